@@ -1,0 +1,49 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
+import { defineConfig } from "vitest/config";
+
+process.env.WRANGLER_SEND_METRICS = "false";
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    projects: [
+      {
+        extends: true,
+        plugins: [
+          cloudflareTest({
+            miniflare: {
+              compatibilityDate: "2026-04-26",
+              compatibilityFlags: ["nodejs_compat"],
+              cf: false,
+              d1Databases: ["DB"],
+              kvNamespaces: ["SESSIONS"],
+              bindings: { MIGRATIONS: await readD1Migrations("migrations"), SEEDS: process.env.SEEDS ?? "" },
+            },
+          }),
+        ],
+        test: {
+          name: "workerd",
+          include: ["packages/{webpush,contract,core}/src/**/*.test.ts", "workers/*/src/**/*.test.ts"],
+          // One workerd serves every file: starting one and loading the modules costs more than most files' tests.
+          isolate: false,
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "node",
+          include: ["packages/{webpush,sdk,cli,sandbox,browser,migrate}/src/**/*.test.ts", "tests/system/**/*.test.ts"],
+          maxWorkers: 2,
+          sequence: { groupOrder: 2 },
+        },
+      },
+      {
+        extends: true,
+        test: { name: "browser", include: ["tests/browser/**/*.test.ts"], maxWorkers: 2, sequence: { groupOrder: 2 } },
+      },
+    ],
+  },
+});
