@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { byLocale, Wording } from "./content.ts";
+import { listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { refusal } from "./parse.ts";
+
+/** Weakest first: each scope includes those before it. */
+export const SCOPES = ["subscribe_only", "notify", "full"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+const Origin = WebUrl.overwrite((text) => (URL.canParse(text) ? new URL(text).origin : text));
+const ShortWording = Wording.refine(
+  ({ title, body }) => title.length + body.length <= 200,
+  "must be under 200 characters",
+);
+
+export const AppSettings = z.strictObject({
+  timezone: TimeZone.meta({ description: "For people whose own zone is unknown." }),
+  allowedOrigins: listOf(Origin, LIMITS.allowedOrigins).meta({
+    description: "The origins whose pages may use the public key. Empty: any.",
+  }),
+  trackClicks: z.boolean(),
+  trackDisplays: z.boolean(),
+  retireFailing: z.boolean().meta({ description: "Retire a device after three notifications in a row failed for it." }),
+  inboxRetentionDays: z.int().min(1).max(3650),
+  privateWording: ShortWording.safeExtend({ locales: byLocale(ShortWording).optional() })
+    .nullable()
+    .meta({ description: "What a private push says. Null: the built-in wording." }),
+});
+export type AppSettings = z.output<typeof AppSettings>;
+
+export const DEFAULT_APP_SETTINGS: AppSettings = {
+  timezone: "UTC",
+  allowedOrigins: [],
+  trackClicks: true,
+  trackDisplays: false,
+  retireFailing: false,
+  inboxRetentionDays: 90,
+  privateWording: null,
+};
+
+export const AppInput = z.strictObject({ name: Name, siteUrl: WebUrl });
+export type AppInput = z.output<typeof AppInput>;
+
+export const AppChange = AppInput.extend(AppSettings.shape).partial();
+export type AppChange = z.output<typeof AppChange>;
+
+export const App = z.object({
+  id: z.string(),
+  teamId: z.string(),
+  name: z.string(),
+  siteUrl: z.string(),
+  ...AppSettings.shape,
+  hasExpoAccessToken: z.boolean(),
+  createdAt: Timestamp,
+});
+export type App = z.output<typeof App>;
+
+export const IdentitySecret = z.object({ identitySecret: z.string() });
+
+export const KeyInput = z.strictObject({
+  name: Name,
+  scope: z
+    .string()
+    .refine(
+      (text) => SCOPES.some((scope) => scope === text),
+      refusal("INVALID_SCOPE", `must be one of ${SCOPES.join(", ")}`),
+    )
+    .meta({ enum: [...SCOPES] })
+    .pipe(z.enum(SCOPES)),
+});
+export type KeyInput = z.output<typeof KeyInput>;
+
+export const ApiKey = z.object({
+  id: z.string(),
+  name: z.string(),
+  scope: z.enum(SCOPES),
+  hint: z.string().meta({ description: "A public key whole; of a secret key, its first characters." }),
+  createdAt: Timestamp,
+  lastUsedAt: Timestamp.nullable(),
+});
+export type ApiKey = z.output<typeof ApiKey>;
+
+export const CreatedKey = ApiKey.extend({ key: z.string().meta({ description: "Shown this once." }) });
+export type CreatedKey = z.output<typeof CreatedKey>;

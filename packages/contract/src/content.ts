@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { Link, Locale, listOf, Name } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { refusal } from "./parse.ts";
+
+const Text = z.string().refine((text) => text.trim() !== "", refusal("MISSING_FIELDS", "must not be empty"));
+
+export const Wording = z.strictObject({ title: Text, body: Text });
+export type Wording = z.output<typeof Wording>;
+
+export function byLocale<Value extends z.ZodType>(value: Value): z.ZodRecord<typeof Locale, Value> {
+  return z
+    .record(Locale, value)
+    .refine((all) => Object.keys(all).length <= LIMITS.locales, `must have at most ${LIMITS.locales} languages`);
+}
+
+function nestsWithin(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => nestsWithin(inner, depth - 1));
+}
+
+const AppLink = z
+  .string()
+  .refine(
+    (text) =>
+      text.length <= LIMITS.urlLength &&
+      (text.startsWith("/") ||
+        (URL.canParse(text) && !/^(javascript|data|vbscript|file):$/.test(new URL(text).protocol))),
+    refusal("INVALID_URL", "must be a path, or a URL such as myapp://orders/7"),
+  );
+
+/** What a notification says. */
+export const Content = Wording.extend({
+  url: Link.optional(),
+  icon: Link.optional(),
+  badge: Link.optional(),
+  image: Link.optional(),
+  actions: listOf(
+    z.strictObject({ action: Name, title: Text, url: Link.optional(), icon: Link.optional() }),
+    LIMITS.actions,
+  ).optional(),
+  data: z
+    .unknown()
+    .refine((data) => nestsWithin(data, LIMITS.dataDepth), `must not nest deeper than ${LIMITS.dataDepth} levels`)
+    .optional(),
+  tag: z.string().min(1, "must not be empty").optional(),
+  locales: byLocale(Wording).optional(),
+  expo: z.strictObject({ sound: Name.nullish(), channelId: Name.optional(), url: AppLink.optional() }).optional(),
+});
+export type Content = z.output<typeof Content>;

@@ -1,0 +1,37 @@
+/** Every bound on input, in one place. Sizes are in bytes, durations in seconds. */
+export const LIMITS = {
+  requestBytes: 1_048_576,
+  importRequestBytes: 4_194_304,
+  /** 4,096 bytes of body, less the 103 that RFC 8291 adds. */
+  pushBytes: 3993,
+  /** Firefox on Android is bridged through FCM as base64, and may be refused above this. */
+  androidFirefoxPushBytes: 2640,
+  /** A reminder's texts in all languages. Hundreds of reminders share one database row as they are sent. */
+  reminderBytes: 16_384,
+  endpointLength: 2048,
+  urlLength: 2048,
+  nameLength: 128,
+  keyLength: 256,
+  dataDepth: 32,
+  ttl: 2_419_200,
+  defaultTtl: 86_400,
+  defaultGrace: 3600,
+  scheduleAhead: 366 * 86_400,
+  /** A `sendAt` this far in the past goes out at once. An older one is taken for a mistake. */
+  scheduleBehind: 3600,
+  actions: 4,
+  locales: 50,
+  labels: 50,
+  categories: 50,
+  resources: 5,
+  userIds: 10_000,
+  batchEndpoints: 100,
+  bulkMessages: 500,
+  importRows: 1000,
+  remindersPerUser: 50,
+  schedulesPerApp: 100,
+  keysPerApp: 100,
+  allowedOrigins: 50,
+  pageSize: 1000,
+  defaultPageSize: 100,
+} as const;

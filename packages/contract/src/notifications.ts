@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { Instant, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
+import { REASONS, type ReasonCode } from "./reasons.ts";
+
+export const FINAL_OUTCOMES = ["sent", "failed", "gone", "skipped", "missed"] as const;
+export type FinalOutcome = (typeof FINAL_OUTCOMES)[number];
+
+export const Outcome = z.enum(["pending", ...FINAL_OUTCOMES]);
+export type Outcome = z.output<typeof Outcome>;
+
+export const NotificationStatus = z.enum(["scheduled", "queued", "sending", "done", "canceled"]);
+export type NotificationStatus = z.output<typeof NotificationStatus>;
+
+/** A `bulk` holds personal sends, a `reminder` all of an app's reminders of one minute, a `schedule` one day's run. */
+export const NOTIFICATION_KINDS = ["send", "bulk", "reminder", "schedule"] as const;
+
+export const Reason = z.enum(Object.keys(REASONS) as ReasonCode[]);
+
+export const Counts = z.object({
+  targeted: z.int(),
+  pending: z.int(),
+  sent: z.int(),
+  failed: z.int(),
+  gone: z.int(),
+  skipped: z.int(),
+  missed: z.int(),
+  displayed: z.int(),
+  clicked: z.int(),
+});
+export type Counts = z.output<typeof Counts>;
+
+export const Notification = z.object({
+  id: z.string(),
+  kind: z.enum(NOTIFICATION_KINDS),
+  status: NotificationStatus,
+  counts: Counts,
+  title: z.string().nullable().meta({ description: "Null where each recipient has a text of their own." }),
+  body: z.string().nullable(),
+  url: z.string().nullable(),
+  audience: z.string().meta({ description: "Who it is for, in words." }),
+  inbox: z.object({ stored: z.int(), overLimit: z.int() }),
+  sendAt: Timestamp.nullable(),
+  localTime: z.string().nullable(),
+  createdAt: Timestamp,
+  finishedAt: Timestamp.nullable(),
+});
+export type Notification = z.output<typeof Notification>;
+
+export const NotificationQuery = PageQuery.extend({ status: NotificationStatus.optional() });
+export type NotificationQuery = z.output<typeof NotificationQuery>;
+
+/** A change to a notification that is still `scheduled`. */
+export const NotificationChange = z.strictObject({
+  title: z.string().optional(),
+  body: z.string().optional(),
+  url: z.string().optional(),
+  sendAt: Instant.optional(),
+  localTime: LocalDateTime.optional(),
+});
+export type NotificationChange = z.output<typeof NotificationChange>;
+
+export const Delivery = z.object({
+  subscriptionId: z.string(),
+  userId: z.string().nullable(),
+  outcome: Outcome,
+  code: Reason,
+  reason: z.string().meta({ description: "In plain words, followed by the push service's own." }),
+  fix: z.string().nullable(),
+  httpStatus: z.int().nullable(),
+  attempts: z.int(),
+  nextAttemptAt: Timestamp.nullable(),
+  displayed: z.boolean(),
+  clicked: z.boolean(),
+});
+export type Delivery = z.output<typeof Delivery>;
+
+export const DeliveryQuery = PageQuery.extend({
+  outcome: Outcome.optional(),
+  subscriptionId: Name.optional(),
+  userId: UserId.optional(),
+});
+export type DeliveryQuery = z.output<typeof DeliveryQuery>;
+
+/** A delivery as seen from its device or user. */
+export const TracedDelivery = Delivery.extend({ notificationId: z.string(), title: z.string(), createdAt: Timestamp });
+export type TracedDelivery = z.output<typeof TracedDelivery>;
+
+export const DeadLetter = z.object({
+  id: z.string(),
+  notificationId: z.string(),
+  recipients: z.int(),
+  reason: z.string(),
+  createdAt: Timestamp,
+});
+export type DeadLetter = z.output<typeof DeadLetter>;
+
+export const Replayed = z.object({ id: z.string(), notificationId: z.string(), queued: z.int() });
+export type Replayed = z.output<typeof Replayed>;
+
+export const Receipt = z.strictObject({ receipt: Name, event: z.enum(["displayed", "clicked"]) });
+export type Receipt = z.output<typeof Receipt>;

@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { Content } from "./content.ts";
+import { Instant, Key, LocalDateTime, Locale, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { NotificationStatus } from "./notifications.ts";
+import { refusal } from "./parse.ts";
+import { Endpoint } from "./subscriptions.ts";
+
+const LabelFilter = nonEmptyListOf(Name, LIMITS.labels);
+
+const TagFilter = z
+  .strictObject({ all: LabelFilter.optional(), any: LabelFilter.optional(), none: LabelFilter.optional() })
+  .refine((filter) => Object.keys(filter).length > 0, "must have all, any or none");
+
+export const To = z
+  .strictObject({
+    userIds: nonEmptyListOf(UserId, LIMITS.userIds).optional(),
+    tags: TagFilter.optional(),
+    topics: LabelFilter.optional(),
+  })
+  .refine(
+    (to) => Object.keys(to).length === 1,
+    "must have exactly one of userIds, tags and topics. To reach everyone, leave it out",
+  );
+export type To = z.output<typeof To>;
+
+export const Narrowing = z.strictObject({
+  exceptUserIds: listOf(UserId, LIMITS.userIds).optional(),
+  onlyLocales: nonEmptyListOf(Locale, LIMITS.locales).optional(),
+});
+
+export const AudienceInput = Narrowing.extend({ endpoint: Endpoint.optional(), to: To.optional() });
+export type AudienceInput = z.output<typeof AudienceInput>;
+
+export const Transport = z.strictObject({
+  ttl: z.int().min(1).max(LIMITS.ttl).optional(),
+  urgency: z.enum(["very-low", "low", "normal", "high"]).optional(),
+  collapseKey: z.string().min(1, "must not be empty").max(1024).optional(),
+});
+
+const Policy = z.strictObject({
+  category: Name.optional(),
+  bypassQuietHours: z.boolean().optional(),
+  inbox: z.boolean().optional(),
+  private: z.boolean().optional(),
+  eventKey: Key.optional(),
+  resources: listOf(Key, LIMITS.resources).optional(),
+});
+
+export const Timing = z.strictObject({ sendAt: Instant.optional(), localTime: LocalDateTime.optional() });
+export type Timing = z.output<typeof Timing>;
+
+/** A send without its audience. */
+export const Payload = Content.extend({ ...Transport.shape, ...Policy.shape, ...Timing.shape })
+  .refine((send) => !send.private || send.inbox, {
+    path: ["private"],
+    message: "needs inbox: true, since only the inbox holds the text",
+  })
+  .refine((send) => !(send.sendAt && send.localTime), { path: ["localTime"], message: "cannot be used with sendAt" });
+export type Payload = z.output<typeof Payload>;
+
+export const Notify = Payload.safeExtend(AudienceInput.shape).refine((send) => !(send.endpoint && send.to), {
+  path: ["to"],
+  message: "cannot be used with endpoint",
+});
+export type Notify = z.output<typeof Notify>;
+
+export const NotifyBatch = z.strictObject({
+  endpoints: z
+    .array(Endpoint)
+    .min(1, "must not be an empty list")
+    .refine(
+      (endpoints) => endpoints.length <= LIMITS.batchEndpoints,
+      refusal(
+        "TOO_MANY_ENDPOINTS",
+        `must have at most ${LIMITS.batchEndpoints} items. Split them over several requests`,
+      ),
+    ),
+  payload: Payload,
+});
+export type NotifyBatch = z.output<typeof NotifyBatch>;
+
+export const NotifyBulk = z.strictObject({
+  messages: nonEmptyListOf(
+    Payload.safeExtend({ to: z.strictObject({ userIds: z.array(UserId).length(1, "must name exactly one user") }) }),
+    LIMITS.bulkMessages,
+  ),
+});
+export type NotifyBulk = z.output<typeof NotifyBulk>;
+
+export const Accepted = z.object({
+  id: z.string(),
+  status: NotificationStatus,
+  queued: z.int().meta({ description: "The devices in the audience now." }),
+  warnings: z.array(z.string()).optional(),
+});
+export type Accepted = z.output<typeof Accepted>;
+
+export const AudienceCount = z.object({ devices: z.int() });
+export type AudienceCount = z.output<typeof AudienceCount>;

@@ -1,0 +1,15 @@
+export const PLAN_NAMES = ["free", "pro", "unlimited"] as const;
+export type PlanName = (typeof PLAN_NAMES)[number];
+
+/** `null` is no limit. Inbox entries have an allowance of their own, the size of `monthlySends`. */
+export interface Plan {
+  apps: number | null;
+  subscribers: number | null;
+  monthlySends: number | null;
+}
+
+export const PLANS: Record<PlanName, Plan> = {
+  free: { apps: 1, subscribers: 1000, monthlySends: 30_000 },
+  pro: { apps: 20, subscribers: 100_000, monthlySends: 5_000_000 },
+  unlimited: { apps: null, subscribers: null, monthlySends: null },
+};

@@ -1,0 +1,67 @@
+/** Why a delivery stands as it does, in plain words, with the remedy where there is one. */
+export const REASONS = {
+  queued: { text: "Waiting for its turn" },
+  accepted: { text: "The push service accepted it" },
+  gone: { text: "The push service says this subscription has ended", fix: "The person has to subscribe again." },
+  service_error: {
+    text: "The push service had a fault",
+    fix: "It is retried three times. After that, replay the dead letter once the service has recovered.",
+  },
+  timeout: {
+    text: "The push service did not answer before the timeout",
+    fix: "It is retried three times. After that, replay the dead letter once the service has recovered.",
+  },
+  network_error: {
+    text: "The push service could not be reached",
+    fix: "It is retried three times. After that, replay the dead letter once the service has recovered.",
+  },
+  throttled: {
+    text: "The push service is throttling this app",
+    fix: "It waits as long as the service asks. Send less often, or give it a longer ttl.",
+  },
+  service_stalled: { text: "Put off, because the push service is not answering other pushes" },
+  vapid_refused: {
+    text: "The push service refused the app's VAPID key or token",
+    fix: "Import the VAPID key that this subscription was made with, and check the VAPID_SUBJECT setting.",
+  },
+  credentials_refused: {
+    text: "Expo or the platform behind it refused the app's credentials",
+    fix: "Check the Expo access token in the app's settings, and the FCM and APNs credentials of the Expo project.",
+  },
+  too_large: {
+    text: "The push service refused the payload as too large",
+    fix: "Shorten the text or the data. Firefox on Android takes about 2,640 bytes.",
+  },
+  refused: { text: "The push service refused it" },
+  redirected: { text: "The push service answered with a redirect, which is never followed" },
+  internal_error: {
+    text: "Shirase kept failing while sending it",
+    fix: "Find the notification's id in the consumer's logs, mend the cause and replay the dead letter.",
+  },
+  expired: {
+    text: "Its TTL ran out before it could be sent",
+    fix: "Give it a longer ttl if it is still worth having late.",
+  },
+  canceled: { text: "The notification was canceled" },
+  device_inactive: { text: "The device was no longer subscribed" },
+  user_changed: { text: "The device no longer belongs to the user it was meant for" },
+  category_off: { text: "The person has turned this category off" },
+  paused: { text: "The person has paused notifications" },
+  quiet_hours: {
+    text: "It fell in the person's quiet hours",
+    fix: "It goes out when they end, if its ttl lasts that long.",
+  },
+  resource_revoked: { text: "The user's access to one of its resources was revoked" },
+  resource_resolved: { text: "One of its resources was resolved first" },
+  reminder_changed: { text: "The reminder or schedule was moved or deleted first" },
+  monthly_limit: { text: "The team's monthly limit of sends was used up", fix: "Move to a larger plan." },
+  team_suspended: { text: "The team is suspended", fix: "Contact the operator of this service." },
+} as const satisfies Record<string, { text: string; fix?: string }>;
+
+export type ReasonCode = keyof typeof REASONS;
+
+/** `detail` is the push service's own wording, if it gave any. */
+export function explain(code: ReasonCode, detail?: string | null): { reason: string; fix: string | null } {
+  const { text, fix }: { text: string; fix?: string } = REASONS[code];
+  return { reason: detail ? `${text}: ${detail}` : text, fix: fix ?? null };
+}

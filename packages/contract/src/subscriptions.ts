@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { identifier, Labels, Locale, Name, PageQuery, Timestamp, TimeZone, UserId } from "./fields.ts";
+import { ImportRows } from "./imports.ts";
+import { LIMITS } from "./limits.ts";
+import { refusal } from "./parse.ts";
+import { Preferences } from "./preferences.ts";
+
+export const CHANNELS = ["webpush", "expo"] as const;
+export const PUSH_SERVICES = ["fcm", "mozilla", "apple", "wns", "expo", "other"] as const;
+export const INACTIVE_REASONS = ["gone", "retired", "unsubscribed", "replaced"] as const;
+/** The JSON that a device's service worker understands. */
+export const PAYLOAD_FORMATS = ["declarative", "onesignal", "flat"] as const;
+
+export type ChannelName = (typeof CHANNELS)[number];
+export type PushService = (typeof PUSH_SERVICES)[number];
+export type InactiveReason = (typeof INACTIVE_REASONS)[number];
+export type PayloadFormat = (typeof PAYLOAD_FORMATS)[number];
+
+export const Endpoint = z
+  .string()
+  .refine(
+    (text) => text.length <= LIMITS.endpointLength && /^[\x21-\x7e]+$/.test(text),
+    refusal(
+      "INVALID_ENDPOINT",
+      `must be the endpoint as the browser gave it: up to ${LIMITS.endpointLength} ASCII characters, with no spaces`,
+    ),
+  );
+
+const ExpoToken = z
+  .string()
+  .refine(
+    (text) => /^(Expo(nent)?PushToken\[[\w-]{1,200}\]|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})$/i.test(text),
+    refusal("INVALID_ENDPOINT", "must be an Expo push token such as ExponentPushToken[xxxxxxxxxxxxxxxxxxxxxx]"),
+  );
+
+const EncodedKey = z.string().refine((text) => text.length <= 200, refusal("INVALID_KEYS", "is too long to be a key"));
+const DeviceId = Name.meta({ description: "Random, and kept secret by the device." });
+
+const address = {
+  endpoint: Endpoint.optional(),
+  p256dh: EncodedKey.optional(),
+  auth: EncodedKey.optional(),
+  keys: z.object({ p256dh: EncodedKey.optional(), auth: EncodedKey.optional() }).optional(),
+  expirationTime: z.number().nullish(),
+  expoToken: ExpoToken.optional(),
+  deviceId: DeviceId.optional(),
+};
+
+/** What is left out is kept. `userToken: null` or `userId: null` logs the device out. */
+export const SubscriptionInput = z.strictObject({
+  ...address,
+  vapidPublicKey: EncodedKey.optional().meta({ description: "The key it was made with. Default: the current one." }),
+  format: z.enum(PAYLOAD_FORMATS).optional(),
+  timezone: TimeZone.nullish(),
+  locale: Locale.nullish(),
+  topics: Labels.optional(),
+  preferences: Preferences.optional(),
+  userToken: z.string().max(4096).nullish(),
+  userId: UserId.nullish(),
+  tags: Labels.optional(),
+});
+export type SubscriptionInput = z.output<typeof SubscriptionInput>;
+
+export const SubscriptionImportRow = SubscriptionInput.omit({ userToken: true }).extend({
+  status: z.enum(["active", "inactive"]).optional(),
+  inactiveReason: z.enum(INACTIVE_REASONS).nullish(),
+  createdAt: Timestamp.optional(),
+});
+export type SubscriptionImportRow = z.output<typeof SubscriptionImportRow>;
+
+export const SubscriptionImport = z.strictObject({ subscriptions: ImportRows, dryRun: z.boolean().optional() });
+
+export const Unsubscribe = z.strictObject(address);
+export type Unsubscribe = z.output<typeof Unsubscribe>;
+
+export const Subscription = z.object({
+  id: z.string(),
+  channel: z.enum(CHANNELS),
+  service: z.enum(PUSH_SERVICES),
+  endpoint: z.string().meta({ description: "The push URL, or the Expo token." }),
+  status: z.enum(["active", "inactive"]),
+  inactiveReason: z.enum(INACTIVE_REASONS).nullable(),
+  userId: z.string().nullable(),
+  tags: z.array(z.string()),
+  topics: z.array(z.string()),
+  timezone: z.string().nullable(),
+  locale: z.string().nullable(),
+  preferences: Preferences,
+  format: z.enum(PAYLOAD_FORMATS),
+  vapidKeyId: z.string().nullable(),
+  createdAt: Timestamp,
+  updatedAt: Timestamp,
+});
+export type Subscription = z.output<typeof Subscription>;
+
+/** What a device may know of itself. `inactive` with the reason `gone` tells it to subscribe anew. */
+export const Registration = Subscription.pick({
+  id: true,
+  status: true,
+  inactiveReason: true,
+  userId: true,
+  topics: true,
+  preferences: true,
+});
+export type Registration = z.output<typeof Registration>;
+
+export const SubscriptionQuery = PageQuery.extend({
+  status: z.enum(["active", "inactive"]).optional(),
+  service: z.enum(PUSH_SERVICES).optional(),
+  userId: UserId.optional(),
+  tag: Name.optional(),
+  topic: Name.optional(),
+  search: identifier(LIMITS.endpointLength)
+    .optional()
+    .meta({ description: "A subscription id, or the beginning of a user id or an endpoint." }),
+});
+export type SubscriptionQuery = z.output<typeof SubscriptionQuery>;
+
+export const VapidPublicKey = z.object({
+  publicKey: z.string(),
+  acceptsSubscribers: z.boolean().meta({ description: "False while the plan's subscriber limit is reached." }),
+});
+export type VapidPublicKey = z.output<typeof VapidPublicKey>;

@@ -1,0 +1,121 @@
+import type { Content } from "./content.ts";
+import { bestLocale } from "./locales.ts";
+import type { PayloadFormat } from "./subscriptions.ts";
+
+/** Ids and receipts have fixed lengths, so a push's size is known before it is accepted. */
+export const NOTIFICATION_ID_LENGTH = 26;
+export const RECEIPT_LENGTH = 32;
+
+export interface Envelope {
+  notificationId: string;
+  siteUrl: string;
+  locale: string | null;
+  /** Absent when the app wants no receipts. */
+  receipt?: string;
+  reportClicked?: boolean;
+  reportDisplayed?: boolean;
+  inbox?: boolean;
+}
+
+/** Declarative Web Push. WebKit refuses a null or a relative URL, so unset members are left out. */
+export interface DeclarativePush {
+  web_push: 8030;
+  notification: {
+    title: string;
+    body: string;
+    navigate: string;
+    tag: string;
+    lang?: string;
+    icon?: string;
+    badge?: string;
+    image?: string;
+    data?: unknown;
+    actions?: { action: string; title: string; navigate: string; icon?: string }[];
+  };
+  /** For Shirase's service worker: the token to report with, which events to report, and whether the inbox changed. */
+  shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true };
+}
+
+/** The content as one reader sees it: in their language, with every URL absolute. */
+export function resolveContent(content: Content, envelope: Envelope): DeclarativePush["notification"] {
+  const absolute = (link: string | undefined): string | undefined => link && new URL(link, envelope.siteUrl).href;
+  const lang = bestLocale(content.locales, envelope.locale);
+  const { title, body } = content.locales?.[lang ?? ""] ?? content;
+  const navigate = absolute(content.url) ?? envelope.siteUrl;
+  return {
+    title,
+    body,
+    navigate,
+    tag: content.tag ?? envelope.notificationId,
+    lang,
+    icon: absolute(content.icon),
+    badge: absolute(content.badge),
+    image: absolute(content.image),
+    data: content.data ?? undefined,
+    actions: content.actions?.map(({ action, title, url, icon }) => ({
+      action,
+      title,
+      navigate: absolute(url) ?? navigate,
+      icon: absolute(icon),
+    })),
+  };
+}
+
+const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], envelope: Envelope) => object> = {
+  declarative: (notification, { receipt, reportClicked, reportDisplayed, inbox }): DeclarativePush => ({
+    web_push: 8030,
+    notification,
+    shirase:
+      receipt || inbox
+        ? {
+            receipt,
+            clicked: reportClicked || undefined,
+            displayed: reportDisplayed || undefined,
+            inbox: inbox || undefined,
+          }
+        : undefined,
+  }),
+  onesignal: ({ title, body, icon, image, navigate, data }, { notificationId }) => ({
+    title,
+    alert: body,
+    icon,
+    image,
+    custom: { i: uuidOf(notificationId), u: navigate, a: data },
+  }),
+  flat: ({ title, body, icon, badge, image, navigate, tag, data }) => ({
+    title,
+    body,
+    icon,
+    badge,
+    image,
+    url: navigate,
+    tag,
+    data,
+  }),
+};
+
+/** OneSignal's worker ignores a push whose id is not shaped like a version 4 UUID. */
+function uuidOf(notificationId: string): string {
+  const hex = [...notificationId.slice(-15)].map((letter) => letter.charCodeAt(0).toString(16)).join("");
+  return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, "$1-$2-4$3-8$4-$5");
+}
+
+/** The plaintext of one push. */
+export function renderPush(content: Content, envelope: Envelope, format: PayloadFormat = "declarative"): string {
+  return JSON.stringify(FORMATS[format](resolveContent(content, envelope), envelope));
+}
+
+/** The size of the largest push that the content can become, with room for a receipt, and the language that has it. */
+export function measurePush(content: Content, siteUrl: string): { bytes: number; locale: string | null } {
+  const envelope = {
+    notificationId: "n".repeat(NOTIFICATION_ID_LENGTH),
+    receipt: "r".repeat(RECEIPT_LENGTH),
+    reportClicked: true,
+    reportDisplayed: true,
+    inbox: true,
+    siteUrl,
+  };
+  return [null, ...Object.keys(content.locales ?? {})]
+    .map((locale) => ({ locale, bytes: new TextEncoder().encode(renderPush(content, { ...envelope, locale })).length }))
+    .reduce((largest, next) => (next.bytes > largest.bytes ? next : largest));
+}
