@@ -1,0 +1,106 @@
+import type { Preferences } from "@shirase/contract/preferences";
+import type { ChannelName, InactiveReason, PayloadFormat, PushService } from "@shirase/contract/subscriptions";
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+
+export const subscriptions = sqliteTable(
+  "subscriptions",
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    appId: text().notNull(),
+    channel: text().$type<ChannelName>().notNull(),
+    service: text().$type<PushService>().notNull(),
+    /** The push URL, or the Expo token. */
+    endpoint: text().notNull(),
+    p256dh: text(),
+    auth: text(),
+    vapidKeyId: text(),
+    format: text().$type<PayloadFormat>().notNull().default("declarative"),
+    deviceId: text(),
+    userId: text(),
+    timezone: text(),
+    locale: text(),
+    tags: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+    topics: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+    preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
+    /** Null while it is active. */
+    inactiveReason: text().$type<InactiveReason>(),
+    failureStreak: integer().notNull().default(0),
+    revision: integer().notNull().default(0),
+    createdAt: integer().notNull(),
+    updatedAt: integer().notNull(),
+  },
+  (table) => [
+    index("subscriptions_app").on(table.appId),
+    uniqueIndex("subscriptions_endpoint").on(table.appId, table.endpoint),
+    uniqueIndex("subscriptions_device")
+      .on(table.appId, table.deviceId)
+      .where(sql`deviceId IS NOT NULL AND inactiveReason IS NULL`),
+    index("subscriptions_former_device")
+      .on(table.appId, table.deviceId)
+      .where(sql`deviceId IS NOT NULL AND inactiveReason IS NOT NULL`),
+    index("subscriptions_user").on(table.appId, table.userId).where(sql`userId IS NOT NULL`),
+    index("subscriptions_inactive").on(table.updatedAt).where(sql`inactiveReason IS NOT NULL`),
+  ],
+);
+
+/** The index of audiences: `topic:…` for a subscription's topics, `tag:…` for its own tags and its user's. */
+export const subscriptionLabels = sqliteTable(
+  "subscriptionLabels",
+  { appId: text().notNull(), label: text().notNull(), subscriptionId: integer().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.label, table.subscriptionId] }),
+    index("subscriptionLabels_subscription").on(table.subscriptionId),
+  ],
+);
+
+/** Active subscriptions, kept by triggers. `vapidKeyId` is empty for those that have none. */
+export const audienceCounts = sqliteTable(
+  "audienceCounts",
+  {
+    appId: text().notNull(),
+    vapidKeyId: text().notNull(),
+    service: text().$type<PushService>().notNull(),
+    active: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.service] })],
+);
+
+export const users = sqliteTable(
+  "users",
+  {
+    appId: text().notNull(),
+    id: text().notNull(),
+    timezone: text(),
+    locale: text(),
+    /** What the user's devices last reported, for use where the user has none of their own. */
+    deviceTimezone: text(),
+    deviceLocale: text(),
+    tags: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+    preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
+    /** Kept by triggers. */
+    unread: integer().notNull().default(0),
+    /** The last of `resourceRules` that the user's inbox entries reflect. */
+    appliedRule: integer().notNull().default(0),
+    revision: integer().notNull().default(0),
+    createdAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.id] })],
+);
+
+export const userTags = sqliteTable(
+  "userTags",
+  { appId: text().notNull(), tag: text().notNull(), userId: text().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.tag, table.userId] }),
+    index("userTags_user").on(table.appId, table.userId),
+  ],
+);
+
+/** Every zone that an app's people have named. A send in local time walks its audience only when one of them is due. */
+export const appZones = sqliteTable("appZones", { appId: text().notNull(), timezone: text().notNull() }, (table) => [
+  primaryKey({ columns: [table.appId, table.timezone] }),
+]);
+
+export type SubscriptionRow = typeof subscriptions.$inferSelect;
+export type UserRow = typeof users.$inferSelect;

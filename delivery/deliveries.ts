@@ -1,0 +1,125 @@
+import type { Outcome } from "@shirase/contract/notifications";
+import type { ReasonCode } from "@shirase/contract/reasons";
+import { type SQL, sql } from "drizzle-orm";
+
+/** One notification on its way to one device. */
+export interface Delivery {
+  subscriptionId: number;
+  /** The device's user when it was planned. */
+  userId: string | null;
+  /** Its index among the batch's messages. */
+  message: number;
+  outcome: Outcome;
+  code: ReasonCode;
+  /** Requests made to the push service. */
+  attempts: number;
+  /** Those that count toward the three retries. A replay starts them again. */
+  failures: number;
+  /** While pending, when it may go out. Once sent with a ticket, when to ask what became of it. */
+  notBefore: number;
+  expiresAt: number;
+  httpStatus: number | null;
+  /** The push service's own words. */
+  detail: string | null;
+  ticket: string | null;
+}
+
+type StoredDelivery = [
+  subscriptionId: number,
+  userId: string | null,
+  message: number,
+  outcome: Outcome,
+  code: ReasonCode,
+  attempts: number,
+  failures: number,
+  notBefore: number,
+  expiresAt: number,
+  httpStatus: number | null,
+  detail: string | null,
+  ticket: string | null,
+];
+
+/** Tuples, with times counted from `epoch`, because this is most of what the database holds. A row's index is its slot. */
+export interface StoredDeliveries {
+  version: 1;
+  epoch: number;
+  rows: StoredDelivery[];
+}
+
+export const MAX_RETRIES = 3;
+
+export function packDeliveries(deliveries: Delivery[], epoch: number): StoredDeliveries {
+  const rows = deliveries.map(
+    (d): StoredDelivery => [
+      d.subscriptionId,
+      d.userId,
+      d.message,
+      d.outcome,
+      d.code,
+      d.attempts,
+      d.failures,
+      d.notBefore - epoch,
+      d.expiresAt - epoch,
+      d.httpStatus,
+      d.detail,
+      d.ticket,
+    ],
+  );
+  return { version: 1, epoch, rows };
+}
+
+export function unpackDeliveries({ version, epoch, rows }: StoredDeliveries): Delivery[] {
+  if (version !== 1) throw new Error(`This batch has format ${version}, which a later release of Shirase wrote.`);
+  return rows.map(
+    ([
+      subscriptionId,
+      userId,
+      message,
+      outcome,
+      code,
+      attempts,
+      failures,
+      notBefore,
+      expiresAt,
+      httpStatus,
+      detail,
+      ticket,
+    ]) => ({
+      subscriptionId,
+      userId,
+      message,
+      outcome,
+      code,
+      attempts,
+      failures,
+      notBefore: notBefore + epoch,
+      expiresAt: expiresAt + epoch,
+      httpStatus,
+      detail,
+      ticket,
+    }),
+  );
+}
+
+/** For SQL that looks inside a batch: `rows` is a table named `delivery`, and the rest are its fields. */
+export const STORED: Record<"rows" | "subscriptionId" | "userId" | "outcome" | "ticket", SQL> = {
+  rows: sql`json_each(batches.deliveries, '$.rows') AS delivery`,
+  subscriptionId: sql`delivery.value ->> 0`,
+  userId: sql`delivery.value ->> 1`,
+  outcome: sql`delivery.value ->> 3`,
+  ticket: sql`delivery.value ->> 11`,
+};
+
+/** Out of retries, and on its way to the dead-letter queue. */
+export function isExhausted(delivery: Delivery): boolean {
+  return delivery.outcome === "pending" && delivery.failures > MAX_RETRIES;
+}
+
+/** Whether the batch has something left to do for it, at `notBefore`. */
+export function isOpen(delivery: Delivery): boolean {
+  return delivery.outcome === "pending" || delivery.ticket !== null;
+}
+
+export function mark(delivery: Delivery, outcome: Outcome, code: ReasonCode, detail: string | null = null): void {
+  Object.assign(delivery, { outcome, code, detail });
+}

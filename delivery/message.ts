@@ -1,0 +1,52 @@
+import type { Content } from "@shirase/contract/content";
+import { fieldError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import type { Payload } from "@shirase/contract/notify";
+import { measurePush } from "@shirase/contract/wire";
+
+/** What is said and under which rules, apart from to whom and when. */
+export interface Message extends Omit<Payload, keyof Content | "sendAt" | "localTime"> {
+  content: Content;
+  ttl: number;
+  /** Meant for the user rather than the device, so it is skipped if the device changes hands. */
+  personal?: boolean;
+  /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
+  recurring?: boolean;
+  reminder?: { id: number; revision: number; time: string };
+}
+
+export function toMessage(payload: Payload, personal: boolean): Message {
+  const { ttl = LIMITS.defaultTtl, urgency, collapseKey, sendAt, localTime, ...rest } = payload;
+  const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
+  return {
+    content,
+    ttl,
+    urgency,
+    collapseKey,
+    category,
+    bypassQuietHours,
+    inbox,
+    private: hidden,
+    eventKey,
+    resources,
+    personal,
+  };
+}
+
+/** Refuses content that cannot fit in a push, and gives a warning for content that some devices will not take. */
+export function checkSize(content: Content, siteUrl: string, path: string): string[] {
+  const { bytes, locale } = measurePush(content, siteUrl);
+  const where = path + (locale ? `locales.${locale}` : "body");
+  if (bytes > LIMITS.pushBytes) {
+    const excess = bytes - LIMITS.pushBytes;
+    throw fieldError(
+      "PAYLOAD_TOO_LARGE",
+      where,
+      `makes a push of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.pushBytes}. Cut ${excess} bytes`,
+    );
+  }
+  if (bytes <= LIMITS.androidFirefoxPushBytes) return [];
+  return [
+    `${where} makes a push of ${bytes} bytes. Firefox on Android may not receive more than ${LIMITS.androidFirefoxPushBytes}.`,
+  ];
+}

@@ -1,0 +1,97 @@
+import { SCOPES, type Scope } from "@shirase/contract/apps";
+import { notFound, ShiraseError } from "@shirase/contract/errors";
+import { useKey } from "@shirase/core/tenants/api-keys";
+import { verifyUserToken } from "@shirase/core/tenants/identity";
+import type { Tenant } from "@shirase/core/tenants/tenant";
+import { authorizeMember } from "../accounts/member-access.ts";
+import type { ApiContext } from "./context.ts";
+import { clientAddress, rateLimit } from "./rate-limit.ts";
+import type { Access } from "./route.ts";
+
+export interface AppCaller {
+  app: Tenant;
+  /** False for the public key, which anyone can read from a page. */
+  trusted: boolean;
+}
+
+export interface UserCaller extends AppCaller {
+  userId: string;
+}
+
+type Role = "viewer" | "editor" | "owner";
+
+function checkOrigin(c: ApiContext, { settings }: Tenant): void {
+  const origin = c.req.header("Origin");
+  // Native apps send no Origin. A page cannot leave it out.
+  if (origin === undefined || settings.allowedOrigins.length === 0 || settings.allowedOrigins.includes(origin)) return;
+  throw new ShiraseError(
+    "ORIGIN_NOT_ALLOWED",
+    `${origin} may not use this public key. Add it to the app's allowed origins.`,
+  );
+}
+
+/** Checks the request's API key, and gives its app and its scope. */
+export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCaller & { scope: Scope }> {
+  const [, key] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
+  if (!key) throw new ShiraseError("UNAUTHORIZED", "Send an API key in the header `Authorization: Bearer KEY`.");
+  const trusted = key.startsWith("sk_");
+  if (!trusted) await rateLimit(c, "IP_LIMITER", clientAddress(c));
+
+  const { app, scope } = await useKey(c.var.core, key);
+  if ((c.req.param("appId") ?? app.id) !== app.id) throw notFound("app");
+  if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed)) {
+    throw new ShiraseError("INSUFFICIENT_SCOPE", `This needs a key with the scope ${needed}, and yours has ${scope}.`);
+  }
+  if (trusted) await rateLimit(c, "APP_LIMITER", app.id);
+  else checkOrigin(c, app);
+  return { app, scope, trusted };
+}
+
+/** A suspended team can still read and delete, so that its people can unsubscribe and it can take its data out. */
+function checkStanding(c: ApiContext, app: Tenant): void {
+  if (app.suspendedAt === null || c.req.method === "GET" || c.req.method === "DELETE") return;
+  throw new ShiraseError("TEAM_SUSPENDED", "This team is suspended. Contact the operator of this service.");
+}
+
+/** A key with at least `scope`, or a member with at least `role`: by default a viewer to read and an editor to write. */
+export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
+  return {
+    kind: "app",
+    scope,
+    cors: scope === "subscribe_only",
+    async authorize(c) {
+      const appId = c.req.param("appId");
+      const caller =
+        appId !== undefined && c.req.header("Authorization") === undefined
+          ? {
+              app: await authorizeMember(c, appId, role ?? (c.req.method === "GET" ? "viewer" : "editor")),
+              trusted: true,
+            }
+          : await authorizeKey(c, scope);
+      checkStanding(c, caller.app);
+      return caller;
+    },
+  };
+}
+
+export const userAccess: Access<UserCaller> = {
+  kind: "user",
+  scope: "subscribe_only",
+  cors: true,
+  async authorize(c) {
+    const { app } = await authorizeKey(c, "subscribe_only");
+    checkStanding(c, app);
+    const token = c.req.header("Shirase-User");
+    if (!token) throw new ShiraseError("INVALID_USER_TOKEN", "Send the user's token in the header `Shirase-User`.");
+    return { app, trusted: false, userId: await verifyUserToken(c.var.core, app, token) };
+  },
+};
+
+export const openAccess: Access<object> = {
+  kind: "open",
+  cors: true,
+  async authorize(c) {
+    await rateLimit(c, "IP_LIMITER", clientAddress(c));
+    return {};
+  },
+};

@@ -1,0 +1,17 @@
+import type { Core, CoreEnv } from "@shirase/core/platform/core";
+import type { Context } from "hono";
+
+export interface ApiEnv extends CoreEnv {
+  SESSIONS: KVNamespace;
+  EMAIL: SendEmail;
+  IP_LIMITER: RateLimit;
+  APP_LIMITER: RateLimit;
+  LOGIN_LIMITER: RateLimit;
+}
+
+export interface HonoEnv {
+  Bindings: ApiEnv;
+  Variables: { core: Core; requestId: string };
+}
+
+export type ApiContext = Context<HonoEnv>;

@@ -1,0 +1,22 @@
+import { ERROR_STATUS, type ErrorBody, type ErrorCode, ShiraseError } from "@shirase/contract/errors";
+import { describeError, type Log } from "@shirase/core/platform/log";
+import { SettingsError } from "@shirase/core/platform/settings";
+import type { ApiContext } from "./context.ts";
+
+const LIFTED_BY_UPGRADE: ErrorCode[] = ["PLAN_LIMIT_EXCEEDED", "MONTHLY_LIMIT_EXCEEDED"];
+
+function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
+  if (error instanceof ShiraseError) return error;
+  log("error", "request.failed", { requestId: c.var.requestId, method: c.req.method, error: describeError(error) });
+  const message =
+    "Shirase failed to handle this request. Try again; the operator finds the cause in the logs by its requestId.";
+  return new ShiraseError("INTERNAL_ERROR", error instanceof SettingsError ? error.message : message);
+}
+
+export function answerError(error: Error, c: ApiContext, log: Log): Response {
+  const { code, message, details } = toRefusal(error, c, log);
+  const body: ErrorBody = { error: message, code, requestId: c.var.requestId, issues: details.issues };
+  if (LIFTED_BY_UPGRADE.includes(code)) body.upgrade_url = `${c.var.core.settings.publicUrl}/plan`;
+  if (details.retryAfter) c.header("Retry-After", String(details.retryAfter));
+  return c.json(body, ERROR_STATUS[code]);
+}

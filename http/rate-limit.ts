@@ -1,0 +1,17 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import type { ApiContext } from "./context.ts";
+
+/** Each limiter's period in wrangler.toml, in seconds. The binding does not tell when its window ends. */
+const PERIODS = { IP_LIMITER: 10, APP_LIMITER: 10, LOGIN_LIMITER: 60 } as const;
+
+export async function rateLimit(c: ApiContext, limiter: keyof typeof PERIODS, key: string): Promise<void> {
+  if ((await c.env[limiter].limit({ key })).success) return;
+  const retryAfter = PERIODS[limiter];
+  throw new ShiraseError("RATE_LIMITED", `Too many requests. Wait ${retryAfter} seconds and try again.`, {
+    retryAfter,
+  });
+}
+
+export function clientAddress(c: ApiContext): string {
+  return c.req.header("CF-Connecting-IP") ?? "unknown";
+}

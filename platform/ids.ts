@@ -1,0 +1,13 @@
+import { base32nopad } from "@scure/base";
+
+/** The prefix, the time and 64 random bits, so that ids sort by age. */
+export function newId(prefix: string, now: number): string {
+  const random = base32nopad.encode(crypto.getRandomValues(new Uint8Array(8))).toLowerCase();
+  return `${prefix}_${Math.floor(now).toString(36).padStart(9, "0")}${random}`;
+}
+
+/** The number in an id such as `sub_17`. Anything else gives 0, which no row has. */
+export function serialOf(prefix: string, id: string): number {
+  const serial = id.slice(prefix.length + 1);
+  return id.startsWith(`${prefix}_`) && /^[1-9]\d{0,14}$/.test(serial) ? Number(serial) : 0;
+}

@@ -1,0 +1,53 @@
+import type { Reminder, Schedule, Weekday } from "@shirase/contract/reminders";
+import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+
+/** What a reminder or a schedule says, as opposed to when. */
+export type Script = Pick<Reminder, "category" | "bypassQuietHours" | "grace" | "payload">;
+
+const ruleColumns = {
+  id: integer().primaryKey({ autoIncrement: true }),
+  appId: text().notNull(),
+  label: text().notNull(),
+  time: text().notNull(),
+  days: text({ mode: "json" }).$type<Weekday[]>().notNull(),
+  /** Its own zone, if it has one. */
+  timezone: text(),
+  /** Raised whenever its owner changes it. */
+  revision: integer().notNull().default(0),
+  script: text({ mode: "json" }).$type<Script>().notNull(),
+};
+
+export const reminders = sqliteTable(
+  "reminders",
+  {
+    ...ruleColumns,
+    userId: text().notNull(),
+    /** The zone in which `nextAt` was worked out. */
+    zone: text().notNull(),
+    nextAt: integer().notNull(),
+    /** The local days of the next occurrence and of the last one that fired or was skipped. */
+    nextDate: text().notNull(),
+    lastDate: text(),
+  },
+  (table) => [
+    uniqueIndex("reminders_label").on(table.appId, table.userId, table.label),
+    index("reminders_due").on(table.nextAt, table.appId),
+  ],
+);
+
+export const schedules = sqliteTable(
+  "schedules",
+  {
+    ...ruleColumns,
+    audience: text({ mode: "json" }).$type<Pick<Schedule, "to" | "exceptUserIds" | "onlyLocales">>().notNull(),
+    /** The next local day that has no notification yet, and when its time first comes in any zone it can be in. */
+    nextDate: text().notNull(),
+    nextAt: integer().notNull(),
+    /** It does not reach back to zones where its time had passed before this. */
+    updatedAt: integer().notNull(),
+  },
+  (table) => [uniqueIndex("schedules_label").on(table.appId, table.label), index("schedules_due").on(table.nextAt)],
+);
+
+export type ReminderRow = typeof reminders.$inferSelect;
+export type ScheduleRow = typeof schedules.$inferSelect;

@@ -1,0 +1,74 @@
+import type { App, AppChange, AppInput } from "@shirase/contract/apps";
+import { notFound } from "@shirase/contract/errors";
+import { PLANS } from "@shirase/contract/plans";
+import { generateVapidKeys } from "@shirase/webpush";
+import { eq, sql } from "drizzle-orm";
+import { commit, ensure } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { newId } from "../platform/ids.ts";
+import { iso } from "../platform/time.ts";
+import { mintKey } from "./api-keys.ts";
+import { newIdentitySecret } from "./identity.ts";
+import { apiKeys, apps, vapidKeys } from "./schema.ts";
+import { findTenant, type Tenant } from "./tenant.ts";
+import { appsOf, type Payer, planLimitExceeded } from "./usage.ts";
+import { sealVapidKeys } from "./vapid-keys.ts";
+
+export function toApp({ id, teamId, name, siteUrl, settings, sealedExpoAccessToken, createdAt }: Tenant): App {
+  return {
+    id,
+    teamId,
+    name,
+    siteUrl,
+    ...settings,
+    hasExpoAccessToken: sealedExpoAccessToken !== null,
+    createdAt: iso(createdAt),
+  };
+}
+
+async function reload(core: Core, appId: string): Promise<Tenant> {
+  const app = await findTenant(core, appId);
+  if (!app) throw notFound("app");
+  return app;
+}
+
+/** A new app comes with its VAPID pair, its identity secret and a public key for the snippet. */
+export async function createApp(core: Core, { teamId, plan }: Payer, { name, siteUrl }: AppInput): Promise<Tenant> {
+  const createdAt = core.now();
+  const id = newId("app", createdAt);
+  const vapidKey = await sealVapidKeys(core, id, await generateVapidKeys());
+  const sealedIdentitySecret = await core.keyring.seal(id, newIdentitySecret());
+  const snippetKey = await mintKey(core, id, { name: "Snippet", scope: "subscribe_only" });
+  const limit = PLANS[plan].apps;
+
+  const committed = await commit(core, [
+    ...(limit === null ? [] : [ensure(sql`${appsOf(teamId)} < ${limit}`)]),
+    core.db
+      .insert(apps)
+      .values({
+        id,
+        teamId,
+        name,
+        siteUrl,
+        sealedIdentitySecret,
+        vapidKeyId: vapidKey.id,
+        inboxPruneAt: createdAt,
+        createdAt,
+      }),
+    core.db.insert(vapidKeys).values(vapidKey),
+    core.db.insert(apiKeys).values(snippetKey.row),
+  ]);
+  if (!committed) throw planLimitExceeded(plan, "apps");
+  return reload(core, id);
+}
+
+export async function changeApp(core: Core, app: Tenant, { name, siteUrl, ...settings }: AppChange): Promise<Tenant> {
+  // Each setting is written on its own, so that two changes at once both hold.
+  const merged = Object.entries(settings).reduce(
+    (json, [setting, value]) => sql`json_set(${json}, ${`$.${setting}`}, json(${JSON.stringify(value)}))`,
+    sql`settings`,
+  );
+  const inboxPruneAt = settings.inboxRetentionDays === undefined ? undefined : core.now();
+  await core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id));
+  return reload(core, app.id);
+}

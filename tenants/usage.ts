@@ -1,0 +1,75 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import { PLANS, type PlanName } from "@shirase/contract/plans";
+import type { Usage } from "@shirase/contract/stats";
+import { type SQL, sql } from "drizzle-orm";
+import { ensure, type Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { utcMonth } from "../platform/time.ts";
+
+/** The monthly meters. Each has the plan's `monthlySends` as its allowance. */
+export interface Amounts {
+  sends: number;
+  inboxEntries: number;
+}
+
+export interface Payer {
+  teamId: string;
+  plan: PlanName;
+}
+
+export function appsOf(teamId: string): SQL<number> {
+  return sql`(SELECT count(*) FROM apps WHERE teamId = ${teamId} AND deletedAt IS NULL)`;
+}
+
+export function subscribersOf(teamId: string): SQL<number> {
+  return sql`(
+    SELECT coalesce(sum(audienceCounts.active), 0) FROM apps CROSS JOIN audienceCounts ON audienceCounts.appId = apps.id
+    WHERE apps.teamId = ${teamId} AND apps.deletedAt IS NULL)`;
+}
+
+export function usedBy(teamId: string, month: string, meter: keyof Amounts): SQL<number> {
+  return sql`coalesce((SELECT ${sql.identifier(meter)} FROM usage WHERE teamId = ${teamId} AND month = ${month}), 0)`;
+}
+
+/** What is left of the month's allowances. */
+export function remaining(plan: PlanName, used: Amounts): Amounts {
+  const allowance = PLANS[plan].monthlySends ?? Number.POSITIVE_INFINITY;
+  return { sends: Math.max(0, allowance - used.sends), inboxEntries: Math.max(0, allowance - used.inboxEntries) };
+}
+
+/** Adds to the month's usage, and fails the transaction if that passes the plan. A negative amount gives back. */
+export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts): Statement[] {
+  const { sends, inboxEntries } = amounts;
+  if (sends === 0 && inboxEntries === 0) return [];
+  const allowance = PLANS[plan].monthlySends;
+  const raised = (["sends", "inboxEntries"] as const).filter((meter) => allowance !== null && amounts[meter] > 0);
+  return [
+    sql`INSERT INTO usage (teamId, month, sends, inboxEntries) VALUES (${teamId}, ${month}, ${sends}, ${inboxEntries})
+        ON CONFLICT DO UPDATE SET sends = sends + excluded.sends, inboxEntries = inboxEntries + excluded.inboxEntries`,
+    ...raised.map((meter) => ensure(sql`${usedBy(teamId, month, meter)} <= ${allowance}`)),
+  ];
+}
+
+export async function readUsage(core: Core, { teamId, plan }: Payer): Promise<Usage> {
+  const month = utcMonth(core.now());
+  const used = await core.db.get<Amounts & { apps: number; subscribers: number }>(sql`
+    SELECT ${appsOf(teamId)} AS apps, ${subscribersOf(teamId)} AS subscribers,
+      ${usedBy(teamId, month, "sends")} AS sends, ${usedBy(teamId, month, "inboxEntries")} AS inboxEntries`);
+  const limits = PLANS[plan];
+  return {
+    plan,
+    month,
+    apps: { used: used.apps, limit: limits.apps },
+    subscribers: { used: used.subscribers, limit: limits.subscribers },
+    sends: { used: used.sends, limit: limits.monthlySends },
+    inboxEntries: { used: used.inboxEntries, limit: limits.monthlySends },
+  };
+}
+
+export function planLimitExceeded(plan: PlanName, what: "apps" | "subscribers"): ShiraseError {
+  const limit = PLANS[plan][what]?.toLocaleString("en");
+  return new ShiraseError(
+    "PLAN_LIMIT_EXCEEDED",
+    `The ${plan} plan's limit on ${what} is ${limit}, and it is reached. Remove some, or move to a larger plan.`,
+  );
+}
