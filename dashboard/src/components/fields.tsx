@@ -1,0 +1,139 @@
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { capitalize } from "../format.ts";
+import { useIssue } from "./form.tsx";
+
+interface Labelled {
+  label: string;
+  name?: string;
+  hint?: ReactNode;
+  optional?: boolean;
+}
+
+interface Control {
+  id: string;
+  name?: string;
+  "aria-invalid": boolean;
+  "aria-describedby": string;
+}
+
+function Remarks({ id, name, hint }: { id: string; name?: string; hint?: ReactNode }): ReactNode {
+  const issue = useIssue(name);
+  const item = issue?.path.match(/\.(\d+)$/)?.[1];
+  const subject = item ? `item ${Number(item) + 1} ` : issue?.message.startsWith("is ") ? "this " : "";
+  return (
+    <div id={id} className="remarks">
+      {issue && (
+        <p className="fault" role="alert">
+          {capitalize(subject + issue.message)}
+        </p>
+      )}
+      {hint && <p>{hint}</p>}
+    </div>
+  );
+}
+
+function Field({ field, children }: { field: Labelled; children: (control: Control) => ReactNode }): ReactNode {
+  const { label, name, hint, optional } = field;
+  const id = useId();
+  const invalid = useIssue(name) !== undefined;
+  return (
+    <div className="field">
+      <div>
+        <label htmlFor={id}>{label}</label> {optional && <small>optional</small>}
+      </div>
+      {children({ id, name, "aria-invalid": invalid, "aria-describedby": `${id}-remarks` })}
+      <Remarks id={`${id}-remarks`} name={name} hint={hint} />
+    </div>
+  );
+}
+
+export function TextField({ label, name, hint, optional, ...input }: Labelled & ComponentProps<"input">): ReactNode {
+  return (
+    <Field field={{ label, name, hint, optional }}>
+      {(control) => <input autoComplete="off" {...control} {...input} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, name, hint, optional, ...area }: Labelled & ComponentProps<"textarea">): ReactNode {
+  return (
+    <Field field={{ label, name, hint, optional }}>{(control) => <textarea rows={3} {...control} {...area} />}</Field>
+  );
+}
+
+/** Labels by value. */
+export type Options = Record<string, string>;
+
+export function Select({ options, ...select }: { options: Options } & ComponentProps<"select">): ReactNode {
+  return (
+    <select {...select}>
+      {Object.entries(options).map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SelectField({ label, name, hint, ...select }: Labelled & ComponentProps<typeof Select>): ReactNode {
+  return <Field field={{ label, name, hint }}>{(control) => <Select {...control} {...select} />}</Field>;
+}
+
+export function ZoneField(props: Labelled & ComponentProps<"input">): ReactNode {
+  const id = useId();
+  return (
+    <>
+      <TextField list={id} {...props} />
+      <datalist id={id}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+export function Checkbox({ label, name, hint, ...input }: Labelled & ComponentProps<"input">): ReactNode {
+  const id = useId();
+  return (
+    <div className="checkbox">
+      <input type="checkbox" id={id} name={name} aria-describedby={`${id}-remarks`} {...input} />
+      <label htmlFor={id}>{label}</label>
+      <Remarks id={`${id}-remarks`} name={name} hint={hint} />
+    </div>
+  );
+}
+
+interface ChoicesProps extends Labelled {
+  name: string;
+  options: Options;
+  type?: "radio" | "checkbox";
+  chosen: readonly string[];
+  onChoose?: (value: string) => void;
+}
+
+/** A few short options side by side. `chosen` is how they start. */
+export function Choices({ label, name, hint, options, type = "radio", chosen, onChoose }: ChoicesProps): ReactNode {
+  const id = useId();
+  return (
+    <fieldset className="field" aria-describedby={id}>
+      <legend>{label}</legend>
+      <div className="choices">
+        {Object.entries(options).map(([value, text]) => (
+          <label key={value}>
+            <input
+              type={type}
+              name={name}
+              value={value}
+              defaultChecked={chosen.includes(value)}
+              onChange={() => onChoose?.(value)}
+            />
+            {text}
+          </label>
+        ))}
+      </div>
+      <Remarks id={id} name={name} hint={hint} />
+    </fieldset>
+  );
+}
