@@ -1,0 +1,20 @@
+import { execSync } from "node:child_process";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { BUNDLING, PACKAGE_DIR } from "./build.ts";
+
+await rm(join(PACKAGE_DIR, "dist"), { recursive: true, force: true });
+await build({
+  ...BUNDLING,
+  format: "esm",
+  splitting: true,
+  outdir: "dist",
+  entryPoints: { index: "src/index.ts", worker: "src/worker/index.ts" },
+});
+for (const project of [".", "src/worker"]) {
+  execSync(`tsc --project ${project} --noEmit false --declaration --emitDeclarationOnly --outDir dist/types`, {
+    cwd: PACKAGE_DIR,
+    stdio: "inherit",
+  });
+}

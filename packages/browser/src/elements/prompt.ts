@@ -1,0 +1,47 @@
+import { html, nothing } from "lit-html";
+import type { Mount } from "../page.ts";
+import styles from "./subscribe.css";
+import { explainIn, WORDS } from "./subscribe-words.ts";
+import { watchSubscribing } from "./subscribing.ts";
+import { createView } from "./view.ts";
+
+const DECLINED_AT = "shirase:not-now";
+const DAY = 86_400_000;
+
+export const prompt: Mount = async (host, page, signal) => {
+  const setting = (name: string, fallback: number): number => {
+    const value = Number.parseFloat(host.getAttribute(name) ?? "");
+    return value >= 0 ? value : fallback;
+  };
+  if (Date.now() - Number(localStorage.getItem(DECLINED_AT)) < setting("snooze", 7) * DAY) return;
+  await new Promise((resolve) => setTimeout(resolve, setting("delay", 3) * 1000));
+  // Someone who turned notifications off has answered already.
+  if (signal.aborted || (await page.device())?.wanted === false) return;
+
+  let over = false;
+  const decline = (): void => {
+    localStorage.setItem(DECLINED_AT, `${Date.now()}`);
+    over = true;
+    draw();
+  };
+  const draw = createView(host, page, signal, styles, (language) => {
+    const { status, busy, failure, run } = subscribing;
+    over ||= status?.state === "subscribed";
+    const worthAsking = status?.state === "unsubscribed" || status?.problem?.code === "NEEDS_HOME_SCREEN";
+    if (over || !worthAsking) return nothing;
+    const words = WORDS[language];
+    // It takes no focus and blocks nothing: the visitor came for the page.
+    return html`<div part="prompt" class="card" role="dialog" aria-labelledby="text" lang=${language}
+      @keydown=${({ key }: KeyboardEvent) => key === "Escape" && decline()}>
+      <p id="text">${host.getAttribute("message") ?? words.invitation}</p>
+      <p part="message" role="status">${failure ? explainIn(language, failure.code) : nothing}</p>
+      <div class="choices">
+        <button part="dismiss" @click=${decline}>${words.notNow}</button>
+        <button part="button" class="primary" aria-disabled=${busy} @click=${() => run(page.shirase.subscribe)}>
+          ${host.getAttribute("subscribe-label") ?? words.subscribe}
+        </button>
+      </div>
+    </div>`;
+  });
+  const subscribing = watchSubscribing(page, signal, draw);
+};

@@ -1,0 +1,109 @@
+import type { InboxPage, Unread } from "@shirase/contract/inbox";
+import type { Page } from "../page.ts";
+import type { Inbox, InboxEntry, InboxOptions, InboxState, Problem } from "../types.ts";
+
+const EMPTY: InboxState = { entries: [], unread: 0, hasMore: false, loaded: false, problem: null };
+const LARGEST_PAGE = 1000;
+
+function mergeById(entries: InboxEntry[], more: InboxEntry[]): InboxEntry[] {
+  return [...new Map([...entries, ...more].map((entry) => [entry.id, entry])).values()];
+}
+
+export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
+  const { pageSize = 20, pollInterval = 60 } = options;
+  const listeners = new Set<(state: InboxState) => void>();
+  const life = new AbortController();
+  const { signal } = life;
+  let state = EMPTY;
+  let cursor: string | null = null;
+  let userLocale: string | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  let waitingRefresh: Promise<void> | undefined;
+
+  function set(change: Partial<InboxState>): void {
+    state = { ...state, ...change };
+    for (const listener of listeners) queueMicrotask(() => listener(state));
+  }
+
+  /** One at a time, so that a slow list cannot undo a later read. An answer for an earlier user is dropped. */
+  function inOrder(work: () => Promise<Partial<InboxState>>): Promise<void> {
+    const { session } = page;
+    const done = queue.then(async () => {
+      const change = session === page.session && (await work());
+      if (change && session === page.session) set(change);
+    });
+    queue = done.catch(() => {});
+    return done;
+  }
+
+  /** Reads on from `from` until there are `count` entries, counting those in `entries`. */
+  async function list(entries: InboxEntry[], from: string | null, count: number): Promise<Partial<InboxState>> {
+    let locale = options.locale ?? page.locale ?? userLocale;
+    locale ??= userLocale = (await page.shirase.me.get()).locale ?? navigator.language;
+    const limit = `${Math.min(count - entries.length, LARGEST_PAGE)}`;
+    const query = new URLSearchParams({ locale, limit, ...(from && { cursor: from }) });
+    const { data, nextCursor, unread } = await page.request<InboxPage>("GET", `/inbox?${query}`);
+    const merged = mergeById(entries, data);
+    if (nextCursor && merged.length < count) return list(merged, nextCursor, count);
+    cursor = nextCursor;
+    return { entries: merged, unread, hasMore: !!nextCursor, loaded: true, problem: null };
+  }
+
+  /** Reads all that is shown again, since any entry may have been revoked, or read on another device. */
+  function refresh(): Promise<void> {
+    waitingRefresh ??= inOrder(async () => {
+      waitingRefresh = undefined;
+      if (!page.session) return {};
+      return list([], null, Math.max(state.entries.length, pageSize)).catch(({ code, message }: Problem) => ({
+        problem: { code, message },
+      }));
+    });
+    return waitingRefresh;
+  }
+
+  function save(path: string, apply: (entries: InboxEntry[]) => InboxEntry[]): Promise<void> {
+    return inOrder(async () => {
+      const { unread } = await page.request<Unread>("POST", `/inbox/${path}`);
+      page.announceInbox();
+      return { unread, entries: apply(state.entries) };
+    });
+  }
+
+  const asRead = (entry: InboxEntry): InboxEntry => ({ ...entry, readAt: entry.readAt ?? new Date().toISOString() });
+  const refreshIfVisible = (): unknown => document.hidden || refresh();
+  const startOver = (): void => {
+    userLocale = waitingRefresh = undefined;
+    set(EMPTY);
+    refresh();
+  };
+
+  const timer = setInterval(refreshIfVisible, Math.max(pollInterval, 1) * 1000);
+  page.events.addEventListener("user", startOver, { signal });
+  page.events.addEventListener("locale", refresh, { signal });
+  page.events.addEventListener("inbox", refresh, { signal });
+  addEventListener("focus", refreshIfVisible, { signal });
+  document.addEventListener("visibilitychange", refreshIfVisible, { signal });
+  refresh();
+
+  return {
+    get state() {
+      return state;
+    },
+    on(_event, listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    refresh,
+    loadMore: () =>
+      inOrder(async () => (state.hasMore ? list(state.entries, cursor, state.entries.length + pageSize) : {})),
+    read: (id) =>
+      save(`${encodeURIComponent(id)}/read`, (all) => all.map((entry) => (entry.id === id ? asRead(entry) : entry))),
+    readAll: () => save("read-all", (all) => all.map(asRead)),
+    archive: (id) => save(`${encodeURIComponent(id)}/archive`, (all) => all.filter((entry) => entry.id !== id)),
+    close() {
+      clearInterval(timer);
+      life.abort();
+      listeners.clear();
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { Device } from "./device.ts";
+import type { Session, UserRequest } from "./session.ts";
+import type { Inbox, InboxOptions, Shirase } from "./types.ts";
+
+/**
+ * What the parts that load on demand may use of the page script. A browser may hold the script from one release and a
+ * part from the next, so members are added here and never changed.
+ */
+export interface Page {
+  shirase: Shirase;
+  /** Fires `user` and `locale` when the member below changes, and `inbox` when an entry has. */
+  events: EventTarget;
+  session?: Session;
+  /** As given to `setLocale`. */
+  locale?: string | null;
+  request: UserRequest;
+  device(): Promise<Device | undefined>;
+  /** Tells the other tabs and inboxes that an entry changed. */
+  announceInbox(): void;
+}
+
+/** Fills an element until `signal` says that it has left the page. */
+export type Mount = (host: HTMLElement, page: Page, signal: AbortSignal) => void;
+
+export interface Parts {
+  subscribe: { subscribe: Mount; prompt: Mount; explain(page: Page, code: string): string };
+  preferences: { preferences: Mount };
+  inbox: { inbox: Mount; openInbox(page: Page, options?: InboxOptions): Inbox };
+}
+
+export type LoadPart = <Name extends keyof Parts>(name: Name) => Promise<Parts[Name]>;
+
+/** Each element is an empty shell until one is on the page, and only then is its code fetched. */
+export function defineElements(page: Page, load: LoadPart): void {
+  const define = (name: string, loadMount: () => Promise<Mount>): void => {
+    if (customElements.get(`shirase-${name}`)) return;
+    customElements.define(
+      `shirase-${name}`,
+      class extends HTMLElement {
+        #presence?: AbortController;
+
+        async connectedCallback(): Promise<void> {
+          this.#presence = new AbortController();
+          const { signal } = this.#presence;
+          const mount = await loadMount();
+          if (!signal.aborted) mount(this, page, signal);
+        }
+
+        disconnectedCallback(): void {
+          this.#presence?.abort();
+        }
+      },
+    );
+  };
+  define("subscribe", async () => (await load("subscribe")).subscribe);
+  define("prompt", async () => (await load("subscribe")).prompt);
+  define("preferences", async () => (await load("preferences")).preferences);
+  define("inbox", async () => (await load("inbox")).inbox);
+}

@@ -1,0 +1,1 @@
+export { preferences } from "../elements/preferences-form.ts";

@@ -1,0 +1,164 @@
+export interface Options {
+  /** The origin that Shirase runs on. */
+  url: string;
+  /** The app's public key, `pk_…`. */
+  key: string;
+  /** Where the site hosts the one-line worker file. Default: `/shirase-sw.js`. */
+  worker?: string;
+  /** The scope of the site's own worker, if that imports Shirase's. Nothing is registered then. */
+  ownWorkerScope?: string;
+  /** Adds a `<shirase-prompt>` to the page. */
+  prompt?: boolean;
+}
+
+/** A function is called again whenever its token has expired. */
+export type UserToken = string | (() => string | Promise<string>);
+
+/** In an update, what is left out is kept and `null` clears. */
+export interface Preferences {
+  categories?: Record<string, boolean> | null;
+  quietHours?: { start: string; end: string } | null;
+  pausedUntil?: string | null;
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+}
+
+export interface Status {
+  /** `unavailable` means that `subscribe()` cannot succeed now, and `problem` says why. */
+  state: "subscribed" | "unsubscribed" | "unavailable";
+  problem: Problem | null;
+  subscriptionId: string | null;
+  userId: string | null;
+  topics: string[];
+  preferences: Preferences;
+}
+
+export interface User {
+  id: string;
+  timezone: string | null;
+  locale: string | null;
+  tags: string[];
+  preferences: Preferences;
+  createdAt: string;
+}
+
+export type UserChange = Partial<Pick<User, "timezone" | "locale" | "preferences">>;
+
+export type Weekday = "mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun";
+
+export interface ReminderPayload {
+  title: string;
+  body: string;
+  url?: string;
+  icon?: string;
+  badge?: string;
+  image?: string;
+  actions?: { action: string; title: string; url?: string; icon?: string }[];
+  data?: unknown;
+  tag?: string;
+  locales?: Record<string, { title: string; body: string }>;
+  urgency?: "very-low" | "low" | "normal" | "high";
+}
+
+export interface ReminderInput {
+  /** Such as `09:00`, in the person's own zone unless `timezone` is set. */
+  time: string;
+  /** Default: every day. */
+  days?: Weekday[];
+  timezone?: string | null;
+  category?: string | null;
+  bypassQuietHours?: boolean;
+  /** Seconds it may be late. Default: an hour. */
+  grace?: number;
+  payload: ReminderPayload;
+}
+
+export interface Reminder extends Required<ReminderInput> {
+  label: string;
+  nextAt: string;
+}
+
+/** The identified user's own data. */
+export interface Me {
+  get(): Promise<User>;
+  update(change: UserChange): Promise<User>;
+  reminders: {
+    list(): Promise<Reminder[]>;
+    set(label: string, reminder: ReminderInput): Promise<Reminder>;
+    /** Skips the next occurrence. */
+    skip(label: string): Promise<Reminder>;
+    delete(label: string): Promise<void>;
+  };
+}
+
+export interface InboxEntry {
+  id: string;
+  notificationId: string;
+  title: string;
+  body: string;
+  url: string | null;
+  icon: string | null;
+  category: string | null;
+  data?: unknown;
+  createdAt: string;
+  readAt: string | null;
+}
+
+export interface InboxState {
+  /** Newest first. */
+  entries: InboxEntry[];
+  unread: number;
+  hasMore: boolean;
+  /** False until the user's first page has arrived. */
+  loaded: boolean;
+  /** Why the last refresh failed, if it did. */
+  problem: Problem | null;
+}
+
+export interface InboxOptions {
+  /** Default: the one given to `setLocale`, else the user's, else the browser's. */
+  locale?: string;
+  /** Default: 20. */
+  pageSize?: number;
+  /** Seconds between refreshes while the page is visible. Default: 60. */
+  pollInterval?: number;
+}
+
+export interface Inbox {
+  /** A new object after each change. */
+  readonly state: InboxState;
+  /** Returns the function that stops listening. */
+  on(event: "change", listener: (state: InboxState) => void): () => void;
+  /** Never rejects: a failure is in `state.problem`. */
+  refresh(): Promise<void>;
+  loadMore(): Promise<void>;
+  read(id: string): Promise<void>;
+  readAll(): Promise<void>;
+  archive(id: string): Promise<void>;
+  /** Stops refreshing. */
+  close(): void;
+}
+
+export interface Shirase {
+  status(): Promise<Status>;
+  /** Returns the function that stops listening. */
+  on(event: "change", listener: (status: Status) => void): () => void;
+  /** Call it from a click. It rejects with a `ShiraseError` unless the device ends up subscribed. */
+  subscribe(): Promise<Status>;
+  unsubscribe(): Promise<void>;
+  /** Call it on each page load while someone is logged in. It never subscribes anyone. */
+  identify(userToken: UserToken): Promise<void>;
+  logout(): Promise<void>;
+  setTopics(topics: string[]): Promise<void>;
+  /** `null` goes back to the browser's language. */
+  setLocale(locale: string | null): Promise<void>;
+  /** For this device. A user's are set with `me.update`. */
+  setPreferences(preferences: Preferences): Promise<void>;
+  /** A problem or an error in words for the visitor, in English, Japanese or Korean. */
+  explain(problem: Pick<Problem, "code">): Promise<string>;
+  me: Me;
+  inbox(options?: InboxOptions): Promise<Inbox>;
+}

@@ -1,0 +1,8 @@
+import { followClick, showPush } from "./notification.ts";
+import { renewSubscription } from "./renewal.ts";
+
+declare const self: ServiceWorkerGlobalScope;
+
+self.addEventListener("push", (event) => event.waitUntil(showPush(event)));
+self.addEventListener("notificationclick", (event) => event.waitUntil(followClick(event)));
+self.addEventListener("pushsubscriptionchange", (event) => event.waitUntil(renewSubscription()));

@@ -1,0 +1,101 @@
+// The site's files are strings so that they travel inside the bundled `shirase` command.
+
+function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+const LOGIN = `<form id="login" method="post" action="/login">
+  <label>Name <input name="name" required maxlength="64" pattern=".*\\S.*" autocomplete="off"></label>
+  <button>Log in</button>
+</form>`;
+
+const REMINDER = `<section>
+  <h2>Daily reminder</h2>
+  <form id="reminder">
+    <label>Remind me to drink water at <input name="time" type="time" value="09:00" required></label>
+    <button>Set</button>
+    <button type="button" id="remove" hidden>Remove</button>
+  </form>
+  <p id="next" role="status"></p>
+</section>`;
+
+export function page(shiraseUrl: string, publicKey: string, user: string | null, isOrder: boolean): string {
+  const account = `<form id="logout" method="post" action="/logout">
+    <shirase-inbox></shirase-inbox> ${escapeHtml(user ?? "")} <button>Log out</button>
+  </form>`;
+  const home = `<h1>Try Shirase as a visitor</h1>
+    <p>This site uses the snippet from another origin. Log in under any name to get an inbox and a daily reminder.</p>
+    <section>
+      <h2>Notifications</h2>
+      <shirase-subscribe></shirase-subscribe>
+      <p><button id="notify">Send ${user ? "me" : "everyone"} a notification</button> <span id="sent" role="status"></span></p>
+    </section>
+    ${user ? REMINDER : ""}
+    <section>
+      <h2>Preferences for ${user ? "your account" : "this device"}</h2>
+      <shirase-preferences categories='{"orders": "Orders", "water": "Water reminders"}'></shirase-preferences>
+    </section>`;
+  const order = `<h1>Order 7</h1><p>The notification brought you here. <a href="/">Back to the demo</a></p>`;
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Shirase demo</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="/app.css">
+<script src="${shiraseUrl}/shirase.js" data-key="${publicKey}" defer></script>
+<script src="/app.js" type="module"></script>
+<header><a href="/">Shirase demo</a>${user ? account : LOGIN}</header>
+<main>${isOrder ? order : home}</main>
+</html>`;
+}
+
+export const SCRIPT = `const $ = (id) => document.getElementById(id);
+const report = (line, work) => work.then((text) => (line.textContent = text), (error) => (line.textContent = error.message));
+
+function describe(reminder) {
+  $("remove").hidden = !reminder;
+  if (!reminder) return "No reminder is set.";
+  $("reminder").time.value = reminder.time;
+  return "Next: " + new Date(reminder.nextAt).toLocaleString([], { dateStyle: "full", timeStyle: "short" });
+}
+
+if ($("logout")) {
+  shirase.identify(() => fetch("/token").then((response) => response.text()));
+  $("logout").onsubmit = (event) => {
+    event.preventDefault();
+    shirase.logout().finally(() => event.target.submit());
+  };
+}
+
+if ($("reminder")) {
+  const { reminders } = shirase.me;
+  report($("next"), reminders.list().then((all) => describe(all.find(({ label }) => label === "water"))));
+  $("remove").onclick = () => report($("next"), reminders.delete("water").then(describe));
+  $("reminder").onsubmit = (event) => {
+    event.preventDefault();
+    const time = event.target.time.value;
+    const payload = { title: "Time for water", body: "Have a glass now." };
+    const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const saving = shirase.me.update({ timezone }).then(() => reminders.set("water", { time, category: "water", payload }));
+    report($("next"), saving.then(describe));
+  };
+}
+
+$("notify")?.addEventListener("click", () => {
+  const sending = fetch("/notify", { method: "POST" }).then((response) => response.json());
+  report($("sent"), sending.then(({ error, queued }) => error ?? "Accepted. Devices: " + queued + "."));
+});
+`;
+
+export const STYLES = `:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
+body { max-width: 44rem; margin: auto; padding: 1rem; }
+header, form { display: flex; flex-wrap: wrap; align-items: center; gap: 0.75rem; }
+header > a { margin-right: auto; color: inherit; font-weight: bold; text-decoration: none; }
+h1 { margin: 2rem 0 0; }
+h2 { margin: 0 0 0.75rem; font-size: 1.15rem; }
+section { margin: 1rem 0; padding: 1.25rem; border: 1px solid #8885; border-radius: 12px; }
+section > p { margin: 0.75rem 0 0; }
+button, input { padding: 0.5em 1em; border: 1px solid #8888; border-radius: 8px; background: none; color: inherit; font: inherit; }
+button { cursor: pointer; }
+`;
