@@ -1,0 +1,38 @@
+import { ACCOUNT_LIMITS, type LimitWarning, type Role } from "@shirase/contract/accounts";
+import type { Letter } from "./mailer.ts";
+
+function letter(kind: Letter["kind"], subject: string, paragraphs: string[]): Letter {
+  return { kind, subject, text: `${paragraphs.join("\n\n")}\n` };
+}
+
+export function verificationLetter(url: string): Letter {
+  return letter("verification", "Confirm your address for Shirase", [
+    "Open this link to confirm that this address is yours:",
+    url,
+    "It works for a day. If you did not sign up for Shirase, do not open it.",
+  ]);
+}
+
+export function resetLetter(url: string): Letter {
+  return letter("reset", "Reset your Shirase password", [
+    "Open this link to choose a new password:",
+    url,
+    "It works once, within an hour. If you did not ask for it, ignore this message: your password stays as it is.",
+  ]);
+}
+
+export function invitationLetter(inviter: string, teamName: string, role: Role, url: string): Letter {
+  return letter("invitation", `Join ${teamName} on Shirase`, [
+    `${inviter} invites you to the team "${teamName}" on Shirase, with the role ${role}.`,
+    url,
+    `The link works for ${ACCOUNT_LIMITS.invitationDays} days, with an account for this address.`,
+  ]);
+}
+
+export function warningLetter(teamName: string, meterName: string, warning: LimitWarning, planUrl: string): Letter {
+  return letter("warning", `${teamName} has used ${warning.level}% of its ${meterName}`, [
+    warning.message,
+    `See the team's usage and the larger plans:\n${planUrl}`,
+    `You get this message as an owner of "${teamName}" on Shirase.`,
+  ]);
+}

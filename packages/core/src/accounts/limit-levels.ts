@@ -1,0 +1,57 @@
+import { type LimitWarning, METERS, type Meter, WARNING_LEVELS } from "@shirase/contract/accounts";
+import { PLANS, type Plan, type PlanName } from "@shirase/contract/plans";
+import type { Usage } from "@shirase/contract/stats";
+import { type SQL, sql } from "drizzle-orm";
+import type { Statement } from "../platform/commit.ts";
+
+export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyond: string }> = {
+  apps: { limit: "apps", name: "apps", beyond: "no further app can be created" },
+  subscribers: { limit: "subscribers", name: "active subscribers", beyond: "new subscribers are turned away" },
+  sends: { limit: "monthlySends", name: "monthly sends", beyond: "a notification that does not fit is refused" },
+  inboxEntries: { limit: "monthlySends", name: "monthly inbox entries", beyond: "no further entry is stored" },
+};
+
+/** A limit of one is reached by the first use, and a warning would stand on every page from then on. */
+function watchedLimit(plan: PlanName, meter: Meter): number | null {
+  const limit = PLANS[plan][METER_RULES[meter].limit];
+  return limit === 1 ? null : limit;
+}
+
+export function toWarning(reading: Omit<LimitWarning, "message">): LimitWarning {
+  const { name, beyond } = METER_RULES[reading.meter];
+  const [used, limit] = [reading.used, reading.limit].map((count) => count.toLocaleString("en"));
+  const when = reading.level === 100 ? "The limit is reached:" : "At the limit,";
+  return { ...reading, message: `Your team has used ${used} of its ${limit} ${name}. ${when} ${beyond}.` };
+}
+
+/** The highest level that each meter stands at now. */
+export function warningsOf(usage: Usage): LimitWarning[] {
+  return METERS.flatMap((meter) => {
+    const limit = watchedLimit(usage.plan, meter);
+    if (limit === null) return [];
+    const { used } = usage[meter];
+    const level = WARNING_LEVELS.findLast((percent) => used * 100 >= limit * percent);
+    return level ? toWarning({ meter, level, used, limit }) : [];
+  });
+}
+
+/**
+ * Belongs in every transaction that raises a meter, after the statements that do. It writes only when `used` first
+ * stands at a level, and cron sends the warning from that row. `month` is for the monthly meters.
+ */
+export function watchLimit(
+  { teamId, plan }: { teamId: string; plan: PlanName },
+  meter: Meter,
+  used: SQL<number>,
+  month = "",
+): Statement[] {
+  const limit = watchedLimit(plan, meter);
+  if (limit === null) return [];
+  return [
+    sql`INSERT INTO limitWarnings (teamId, meter, month, allowance, level, used, dueAt)
+        SELECT ${teamId}, ${meter}, ${month}, ${limit}, levels.value, reading.used, 0
+        FROM (SELECT ${used} AS used) AS reading, json_each(${JSON.stringify(WARNING_LEVELS)}) AS levels
+        WHERE reading.used * 100 >= ${limit} * levels.value
+        ON CONFLICT DO NOTHING`,
+  ];
+}

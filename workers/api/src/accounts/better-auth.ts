@@ -1,0 +1,118 @@
+import { ACCOUNT_LIMITS, type ResetLink } from "@shirase/contract/accounts";
+import { resetLetter, verificationLetter } from "@shirase/core/accounts/letters";
+import { openMailer, sendRationed } from "@shirase/core/accounts/mailer";
+import { credentials, logins, members, oneTimeTokens } from "@shirase/core/accounts/schema";
+import { readAccountSettings } from "@shirase/core/accounts/settings";
+import type { Core } from "@shirase/core/platform/core";
+import { newId } from "@shirase/core/platform/ids";
+import { describeError } from "@shirase/core/platform/log";
+import { randomToken } from "@shirase/core/platform/secrets";
+import { DAY, HOUR, iso } from "@shirase/core/platform/time";
+import type { Auth, BetterAuthOptions } from "better-auth";
+import { drizzleAdapter } from "better-auth/adapters/drizzle";
+import { betterAuth } from "better-auth/minimal";
+import type { ApiContext } from "../http/context.ts";
+import { kvStore } from "./kv-store.ts";
+import { ownOrigins } from "./origins.ts";
+import { signUpHooks } from "./sign-up.ts";
+
+export interface AuthOptions {
+  secret: string;
+  requireVerifiedEmail: boolean;
+}
+
+const ID_PREFIXES: Record<string, string> = { user: "mem", account: "cred", session: "login", verification: "tok" };
+const LOGIN_LIFETIME = 30 * DAY;
+const RESET_LIFETIME = HOUR;
+
+/** GitHub is asked who someone is, once. Its tokens would only be something to steal. */
+const dropTokens = {
+  before: async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } }),
+};
+
+function resetUrl(core: Core, token: string): string {
+  return `${core.settings.publicUrl}/reset-password?token=${token}`;
+}
+
+function emailOptions(
+  c: ApiContext,
+  requireVerifiedEmail: boolean,
+): Pick<BetterAuthOptions, "emailAndPassword" | "emailVerification"> {
+  const { core } = c.var;
+  const mailer = openMailer(core, c.env);
+  return {
+    // Its hash is scrypt from node:crypto, which is native in workerd and outside the cap on PBKDF2.
+    emailAndPassword: {
+      enabled: true,
+      minPasswordLength: ACCOUNT_LIMITS.minPasswordLength,
+      maxPasswordLength: ACCOUNT_LIMITS.maxPasswordLength,
+      requireEmailVerification: requireVerifiedEmail,
+      revokeSessionsOnPasswordReset: true,
+      resetPasswordTokenExpiresIn: RESET_LIFETIME / 1000,
+      sendResetPassword:
+        mailer &&
+        (async ({ user, token }) => {
+          await sendRationed(core, mailer, user.email, resetLetter(resetUrl(core, token)));
+        }),
+    },
+    emailVerification: mailer && {
+      sendOnSignUp: true,
+      sendOnSignIn: true,
+      expiresIn: DAY / 1000,
+      async sendVerificationEmail({ user, token }) {
+        const url = `${core.settings.publicUrl}/api/auth/verify-email?token=${token}&callbackURL=%2Fverified`;
+        await sendRationed(core, mailer, user.email, verificationLetter(url));
+      },
+    },
+  };
+}
+
+export function createAuth(c: ApiContext, { secret, requireVerifiedEmail }: AuthOptions): Auth {
+  const { core, requestId } = c.var;
+  const { github } = readAccountSettings(c.env);
+  const schema = { user: members, account: credentials, session: logins, verification: oneTimeTokens };
+  return betterAuth<BetterAuthOptions>({
+    appName: "Shirase",
+    baseURL: core.settings.publicUrl,
+    trustedOrigins: ownOrigins(c),
+    secret,
+    database: drizzleAdapter(core.db, { provider: "sqlite", schema }),
+    secondaryStorage: kvStore(core, c.env.SESSIONS),
+    session: { fields: { userId: "memberId" }, storeSessionInDatabase: true, expiresIn: LOGIN_LIFETIME / 1000 },
+    account: { fields: { userId: "memberId" }, updateAccountOnSignIn: false },
+    verification: { storeInDatabase: true, storeIdentifier: "hashed", disableCleanup: true },
+    ...emailOptions(c, requireVerifiedEmail),
+    socialProviders: github && { github: { ...github, requireEmailVerification: requireVerifiedEmail } },
+    databaseHooks: { user: signUpHooks(core), account: { create: dropTokens } },
+    // The rate-limit binding does this without a write for each attempt.
+    rateLimit: { enabled: false },
+    telemetry: { enabled: false },
+    onAPIError: { throw: true, errorURL: `${core.settings.publicUrl}/login` },
+    logger: {
+      level: "error",
+      log(_level, message, ...details: unknown[]) {
+        const error = [message, ...details].find((detail) => detail instanceof Error);
+        core.log("warn", "auth.failed", { requestId, error: describeError(error ?? message) });
+      },
+    },
+    advanced: {
+      // Left unset, this follows NODE_ENV.
+      disableOriginCheck: false,
+      ipAddress: { ipAddressHeaders: ["cf-connecting-ip"] },
+      database: { generateId: ({ model }) => newId(ID_PREFIXES[model] ?? model, core.now()) },
+    },
+  });
+}
+
+/** The token that /request-password-reset would e-mail. */
+export async function createResetLink(core: Core, auth: Auth, memberId: string): Promise<ResetLink> {
+  const token = randomToken(24);
+  const expiresAt = core.now() + RESET_LIFETIME;
+  const { internalAdapter } = await auth.$context;
+  await internalAdapter.createVerificationValue({
+    identifier: `reset-password:${token}`,
+    value: memberId,
+    expiresAt: new Date(expiresAt),
+  });
+  return { url: resetUrl(core, token), expiresAt: iso(expiresAt) };
+}

@@ -1,0 +1,73 @@
+import type { Role, TeamSummary } from "@shirase/contract/accounts";
+import { ShiraseError } from "@shirase/contract/errors";
+import { findMemberByLogin, type MemberRow } from "@shirase/core/accounts/members";
+import { appAs, teamAs } from "@shirase/core/accounts/teams";
+import type { Tenant } from "@shirase/core/tenants/tenant";
+import type { ApiContext } from "../http/context.ts";
+import { clientAddress, rateLimit } from "../http/rate-limit.ts";
+import type { Access } from "../http/route.ts";
+import { openAuth } from "./auth.ts";
+import { refuseForeignWrite } from "./origins.ts";
+
+/** On https its name has `__Secure-` in front. */
+const LOGIN_COOKIE = "better-auth.session_token=";
+
+async function authorizeLogin(c: ApiContext): Promise<MemberRow> {
+  if (!c.req.header("Cookie")?.includes(LOGIN_COOKIE)) {
+    throw new ShiraseError("UNAUTHORIZED", "Log in first. An app's own routes also take one of its API keys.");
+  }
+  refuseForeignWrite(c);
+  await rateLimit(c, "IP_LIMITER", clientAddress(c));
+  const auth = await openAuth(c);
+  const login = await auth.api.getSession({ headers: c.req.raw.headers, query: { disableRefresh: true } });
+  // KV may still hold a login that has ended, so D1 has the last word.
+  const member = login && (await findMemberByLogin(c.var.core, login.session.token));
+  if (!member) throw new ShiraseError("INVALID_SESSION", "Your login has ended. Log in again.");
+  c.header("Cache-Control", "no-store");
+  return member;
+}
+
+/** Extends a login that is over a day old. One route does so, since a page's parallel requests would all write to KV. */
+export async function renewLogin(c: ApiContext): Promise<void> {
+  const auth = await openAuth(c);
+  const { ok, headers } = await auth.api.getSession({ headers: c.req.raw.headers, asResponse: true });
+  for (const cookie of ok ? headers.getSetCookie() : []) c.header("Set-Cookie", cookie, { append: true });
+}
+
+export async function authorizeMember(c: ApiContext, appId: string, role: Role): Promise<Tenant> {
+  const member = await authorizeLogin(c);
+  return appAs(c.var.core, member.id, appId, role);
+}
+
+export const loginAccess: Access<{ member: MemberRow }> = {
+  kind: "member",
+  authorize: async (c) => ({ member: await authorizeLogin(c) }),
+};
+
+/** A member with at least `role` in the team that the path names. */
+export function teamAccess(role: Role): Access<{ member: MemberRow; team: TeamSummary }> {
+  return {
+    kind: "member",
+    async authorize(c) {
+      const member = await authorizeLogin(c);
+      return { member, team: await teamAs(c.var.core, member.id, c.req.param("teamId") ?? "", role) };
+    },
+  };
+}
+
+export const operatorAccess: Access<object> = {
+  kind: "member",
+  async authorize(c) {
+    if ((await authorizeLogin(c)).operator) return {};
+    throw new ShiraseError("INSUFFICIENT_SCOPE", "Only the operator of this service may do this.");
+  },
+};
+
+/** For the pages that come before a login. */
+export const visitorAccess: Access<object> = {
+  kind: "open",
+  async authorize(c) {
+    await rateLimit(c, "IP_LIMITER", clientAddress(c));
+    return {};
+  },
+};

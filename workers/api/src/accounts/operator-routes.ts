@@ -1,0 +1,69 @@
+import { OperatorSettings, OperatorSettingsChange, OperatorSetup, OperatorSetupInput, OperatorTeam, OperatorTeamChange, OperatorTeamQuery, ResetLink, ResetLinkInput } from "@shirase/contract/accounts";
+import { fieldError, ShiraseError } from "@shirase/contract/errors";
+import { pageOf } from "@shirase/contract/fields";
+import { findMemberByEmail } from "@shirase/core/accounts/members";
+import { changeOperatorSettings, changeTeam, listAllTeams, readOperatorSettings } from "@shirase/core/accounts/operator";
+import { setUpOperator, verifySetupToken } from "@shirase/core/accounts/operator-setup";
+import { readAccountSettings } from "@shirase/core/accounts/settings";
+import { clientAddress, rateLimit } from "../http/rate-limit.ts";
+import { type Access, type Route, route } from "../http/route.ts";
+import { openAuth } from "./auth.ts";
+import { operatorAccess } from "./member-access.ts";
+
+/** No key and no login can exist yet, so the caller shows that they know the master key. */
+const setupAccess: Access<object> = {
+  kind: "open",
+  async authorize(c) {
+    await rateLimit(c, "LOGIN_LIMITER", clientAddress(c));
+    const [, token] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
+    if (!token) throw new ShiraseError("UNAUTHORIZED", "Send a set-up token as `Authorization: Bearer TOKEN`.");
+    await verifySetupToken(c.var.core, token);
+    return {};
+  },
+};
+
+export const operatorRoutes: Route[] = [
+  route(
+    setupAccess,
+    { id: "setUpOperator", method: "POST", path: "/operator/setup", summary: "Make or find the operator's account, with a token signed by the master key", body: OperatorSetupInput, response: OperatorSetup },
+    async ({ c, core, body }) => {
+      const { password } = await (await openAuth(c)).$context;
+      return setUpOperator(core, password, body);
+    },
+  ),
+  route(
+    operatorAccess,
+    { id: "getOperatorSettings", method: "GET", path: "/operator/settings", summary: "Read who may sign up", response: OperatorSettings },
+    ({ core }) => readOperatorSettings(core),
+  ),
+  route(
+    operatorAccess,
+    { id: "changeOperatorSettings", method: "PATCH", path: "/operator/settings", summary: "Change who may sign up", body: OperatorSettingsChange, response: OperatorSettings },
+    ({ c, core, body }) => {
+      if (body.requireVerifiedEmail && !readAccountSettings(c.env).sender) {
+        throw fieldError("INVALID_INPUT", "requireVerifiedEmail", "needs e-mail. Set EMAIL_FROM first");
+      }
+      return changeOperatorSettings(core, body);
+    },
+  ),
+  route(
+    operatorAccess,
+    { id: "listAllTeams", method: "GET", path: "/operator/teams", summary: "List every team with its usage", query: OperatorTeamQuery, response: pageOf(OperatorTeam) },
+    ({ core, query }) => listAllTeams(core, query),
+  ),
+  route(
+    operatorAccess,
+    { id: "changeTeam", method: "PATCH", path: "/operator/teams/:teamId", summary: "Set a team's plan, or suspend it", body: OperatorTeamChange, response: OperatorTeam },
+    ({ core, params, body }) => changeTeam(core, params.teamId, body),
+  ),
+  route(
+    operatorAccess,
+    { id: "createResetLink", method: "POST", path: "/operator/reset-links", summary: "Make a password reset link to pass on", body: ResetLinkInput, response: ResetLink },
+    async ({ c, core, body }) => {
+      const member = await findMemberByEmail(core, body.email);
+      if (!member) throw fieldError("NOT_FOUND", "email", "has no account");
+      const { createResetLink } = await import("./better-auth.ts");
+      return createResetLink(core, await openAuth(c), member.id);
+    },
+  ),
+];

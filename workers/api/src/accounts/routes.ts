@@ -1,0 +1,44 @@
+import { Account, LoginOptions, TeamAppInput } from "@shirase/contract/accounts";
+import { App } from "@shirase/contract/apps";
+import { PageQuery, pageOf } from "@shirase/contract/fields";
+import { defaultTeam, listApps, requireStanding, teamAs, teamsOf } from "@shirase/core/accounts/teams";
+import { createApp, toApp } from "@shirase/core/tenants/apps";
+import { type Route, route } from "../http/route.ts";
+import { readLoginOptions } from "./auth.ts";
+import { invitationRoutes } from "./invitation-routes.ts";
+import { loginAccess, renewLogin, visitorAccess } from "./member-access.ts";
+import { operatorRoutes } from "./operator-routes.ts";
+import { teamRoutes } from "./team-routes.ts";
+
+export const accountRoutes: Route[] = [
+  route(
+    visitorAccess,
+    { id: "getLoginOptions", method: "GET", path: "/login-options", summary: "The ways to sign up and log in", response: LoginOptions },
+    ({ c }) => readLoginOptions(c),
+  ),
+  route(
+    loginAccess,
+    { id: "getAccount", method: "GET", path: "/account", summary: "Your account and teams", response: Account },
+    async ({ c, core, member: { id, name, email, emailVerified, operator } }) => {
+      await renewLogin(c);
+      return { id, name, email, emailVerified, operator, teams: await teamsOf(core, id) };
+    },
+  ),
+  route(
+    loginAccess,
+    { id: "listApps", method: "GET", path: "/apps", summary: "List the apps of your teams", query: PageQuery, response: pageOf(App) },
+    ({ core, member, query }) => listApps(core, member.id, query),
+  ),
+  route(
+    loginAccess,
+    { id: "createApp", method: "POST", path: "/apps", summary: "Create an app", body: TeamAppInput, response: App, statuses: [201] },
+    async ({ core, member, body: { teamId, ...input } }) => {
+      const team = await (teamId ? teamAs(core, member.id, teamId, "editor") : defaultTeam(core, member.id));
+      requireStanding(team);
+      return toApp(await createApp(core, { teamId: team.id, plan: team.plan }, input));
+    },
+  ),
+  ...teamRoutes,
+  ...invitationRoutes,
+  ...operatorRoutes,
+];

@@ -1,0 +1,51 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import { acceptInvitation, readInvitationFor } from "@shirase/core/accounts/invitations";
+import { readOperatorSettings } from "@shirase/core/accounts/operator";
+import { foundTeam } from "@shirase/core/accounts/teams";
+import type { Core } from "@shirase/core/platform/core";
+import type { BetterAuthOptions } from "better-auth";
+import { APIError, getOAuthState } from "better-auth/api";
+
+type MemberHooks = NonNullable<BetterAuthOptions["databaseHooks"]>["user"];
+
+/** A form sends the token with its fields. Through GitHub it travels in the OAuth state. */
+async function invitationOf(body: { invitation?: unknown } | undefined): Promise<string | undefined> {
+  const token = body?.invitation ?? (await getOAuthState())?.invitation;
+  return typeof token === "string" && token !== "" ? token : undefined;
+}
+
+/** These are 400s because Better Auth turns a 403 into a false success where addresses must be verified. */
+async function admit(core: Core, email: string, invitation: string | undefined): Promise<void> {
+  if (invitation) {
+    await readInvitationFor(core, invitation, email).catch((error: unknown) => {
+      if (!(error instanceof ShiraseError)) throw error;
+      throw new APIError("BAD_REQUEST", { code: "INVALID_INVITATION", message: error.message });
+    });
+  } else if (!(await readOperatorSettings(core)).signUpOpen) {
+    const message = "Sign-up is closed. Ask a team's owner for an invitation.";
+    throw new APIError("BAD_REQUEST", { code: "SIGN_UP_CLOSED", message });
+  }
+}
+
+/** GitHub's names follow no rule of ours, and a name becomes a team's, which stands in e-mail subjects. */
+function usableName(name: string, email: string): string {
+  const text = name.replace(/\p{Cc}/gu, " ").trim() || email.slice(0, email.lastIndexOf("@"));
+  return text.slice(0, LIMITS.nameLength).toWellFormed();
+}
+
+/** Runs for every new member, by password or by GitHub. An invited one joins that team; any other gets their own. */
+export function signUpHooks(core: Core): MemberHooks {
+  return {
+    create: {
+      async before(member, context) {
+        await admit(core, member.email, await invitationOf(context?.body));
+        return { data: { ...member, name: usableName(member.name, member.email), image: null } };
+      },
+      async after(member, context) {
+        const invitation = await invitationOf(context?.body);
+        await (invitation ? acceptInvitation(core, member, invitation) : foundTeam(core, member.id, member.name));
+      },
+    },
+  };
+}

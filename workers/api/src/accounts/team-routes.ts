@@ -1,0 +1,63 @@
+import { Member, MemberChange, Team, TeamInput, type TeamSummary } from "@shirase/contract/accounts";
+import { ShiraseError } from "@shirase/contract/errors";
+import { PageQuery, pageOf } from "@shirase/contract/fields";
+import { warningsOf } from "@shirase/core/accounts/limit-levels";
+import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/accounts/members";
+import { readOperatorSettings } from "@shirase/core/accounts/operator";
+import { checkoutUrlFor, readAccountSettings } from "@shirase/core/accounts/settings";
+import { foundTeam, renameTeam, teamAs } from "@shirase/core/accounts/teams";
+import { readUsage } from "@shirase/core/tenants/usage";
+import type { ApiContext } from "../http/context.ts";
+import { type Route, route } from "../http/route.ts";
+import { loginAccess, teamAccess } from "./member-access.ts";
+
+async function withUsage(c: ApiContext, member: MemberRow, team: TeamSummary): Promise<Team> {
+  const usage = await readUsage(c.var.core, { teamId: team.id, plan: team.plan });
+  const checkoutUrl = checkoutUrlFor(readAccountSettings(c.env), team.id, member.email);
+  return { ...team, usage, warnings: warningsOf(usage), checkoutUrl };
+}
+
+export const teamRoutes: Route[] = [
+  route(
+    loginAccess,
+    { id: "createTeam", method: "POST", path: "/teams", summary: "Create a team, if you own none", body: TeamInput, response: Team, statuses: [201] },
+    async ({ c, core, member, body }) => {
+      if (!(await readOperatorSettings(core)).signUpOpen) {
+        throw new ShiraseError("INSUFFICIENT_SCOPE", "This service takes no new teams. Ask an owner to invite you.");
+      }
+      const teamId = await foundTeam(core, member.id, body.name);
+      if (!teamId) throw new ShiraseError("CONFLICT", "You own a team already. Add apps to that one.");
+      return withUsage(c, member, await teamAs(core, member.id, teamId, "owner"));
+    },
+  ),
+  route(
+    teamAccess("viewer"),
+    { id: "getTeam", method: "GET", path: "/teams/:teamId", summary: "A team, its usage and its warnings", response: Team },
+    ({ c, member, team }) => withUsage(c, member, team),
+  ),
+  route(
+    teamAccess("owner"),
+    { id: "renameTeam", method: "PATCH", path: "/teams/:teamId", summary: "Rename a team", body: TeamInput, response: Team },
+    async ({ c, core, member, team, body }) => withUsage(c, member, await renameTeam(core, team, body.name)),
+  ),
+  route(
+    teamAccess("viewer"),
+    { id: "listMembers", method: "GET", path: "/teams/:teamId/members", summary: "List a team's members", query: PageQuery, response: pageOf(Member) },
+    ({ core, team, query }) => listMembers(core, team.id, query),
+  ),
+  route(
+    teamAccess("owner"),
+    { id: "setRole", method: "PATCH", path: "/teams/:teamId/members/:memberId", summary: "Change a member's role", body: MemberChange, response: Member },
+    ({ core, team, params, body }) => setRole(core, team.id, params.memberId, body.role),
+  ),
+  route(
+    teamAccess("owner"),
+    { id: "removeMember", method: "DELETE", path: "/teams/:teamId/members/:memberId", summary: "Remove a member" },
+    ({ core, team, params }) => removeMember(core, team.id, params.memberId),
+  ),
+  route(
+    teamAccess("viewer"),
+    { id: "leaveTeam", method: "POST", path: "/teams/:teamId/leave", summary: "Leave a team" },
+    ({ core, team, member }) => removeMember(core, team.id, member.id),
+  ),
+];
