@@ -1,3 +1,113 @@
+CREATE TABLE `credentials` (
+	`id` text PRIMARY KEY NOT NULL,
+	`memberId` text NOT NULL,
+	`providerId` text NOT NULL,
+	`accountId` text NOT NULL,
+	`password` text,
+	`accessToken` text,
+	`refreshToken` text,
+	`idToken` text,
+	`accessTokenExpiresAt` integer,
+	`refreshTokenExpiresAt` integer,
+	`scope` text,
+	`createdAt` integer NOT NULL,
+	`updatedAt` integer NOT NULL,
+	FOREIGN KEY (`memberId`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `credentials_account` ON `credentials` (`providerId`,`accountId`);--> statement-breakpoint
+CREATE INDEX `credentials_member` ON `credentials` (`memberId`);--> statement-breakpoint
+CREATE TABLE `invitations` (
+	`id` text PRIMARY KEY NOT NULL,
+	`teamId` text NOT NULL,
+	`email` text NOT NULL,
+	`role` text NOT NULL,
+	`invitedBy` text NOT NULL,
+	`tokenHash` text NOT NULL,
+	`createdAt` integer NOT NULL,
+	`expiresAt` integer NOT NULL,
+	FOREIGN KEY (`teamId`) REFERENCES `teams`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `invitations_token` ON `invitations` (`tokenHash`);--> statement-breakpoint
+CREATE UNIQUE INDEX `invitations_team` ON `invitations` (`teamId`,`email`);--> statement-breakpoint
+CREATE INDEX `invitations_expiry` ON `invitations` (`expiresAt`);--> statement-breakpoint
+CREATE TABLE `limitWarnings` (
+	`teamId` text NOT NULL,
+	`meter` text NOT NULL,
+	`month` text NOT NULL,
+	`allowance` integer NOT NULL,
+	`level` integer NOT NULL,
+	`used` integer NOT NULL,
+	`attempts` integer DEFAULT 0 NOT NULL,
+	`dueAt` integer,
+	PRIMARY KEY(`teamId`, `meter`, `month`, `allowance`, `level`),
+	FOREIGN KEY (`teamId`) REFERENCES `teams`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `limitWarnings_due` ON `limitWarnings` (`dueAt`) WHERE dueAt IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `logins` (
+	`id` text PRIMARY KEY NOT NULL,
+	`memberId` text NOT NULL,
+	`token` text NOT NULL,
+	`ipAddress` text,
+	`userAgent` text,
+	`expiresAt` integer NOT NULL,
+	`createdAt` integer NOT NULL,
+	`updatedAt` integer NOT NULL,
+	FOREIGN KEY (`memberId`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `logins_token` ON `logins` (`token`);--> statement-breakpoint
+CREATE INDEX `logins_member` ON `logins` (`memberId`);--> statement-breakpoint
+CREATE INDEX `logins_expiry` ON `logins` (`expiresAt`);--> statement-breakpoint
+CREATE TABLE `mailCounts` (
+	`key` text PRIMARY KEY NOT NULL,
+	`count` integer NOT NULL,
+	`expiresAt` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `mailCounts_expiry` ON `mailCounts` (`expiresAt`);--> statement-breakpoint
+CREATE TABLE `members` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`email` text NOT NULL,
+	`emailVerified` integer DEFAULT false NOT NULL,
+	`image` text,
+	`operator` integer DEFAULT false NOT NULL,
+	`createdAt` integer NOT NULL,
+	`updatedAt` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `members_email` ON `members` (`email`);--> statement-breakpoint
+CREATE TABLE `memberships` (
+	`teamId` text NOT NULL,
+	`memberId` text NOT NULL,
+	`role` text NOT NULL,
+	`joinedAt` integer NOT NULL,
+	PRIMARY KEY(`teamId`, `memberId`),
+	FOREIGN KEY (`teamId`) REFERENCES `teams`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`memberId`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `memberships_member` ON `memberships` (`memberId`);--> statement-breakpoint
+CREATE TABLE `oneTimeTokens` (
+	`id` text PRIMARY KEY NOT NULL,
+	`identifier` text NOT NULL,
+	`value` text NOT NULL,
+	`expiresAt` integer NOT NULL,
+	`createdAt` integer NOT NULL,
+	`updatedAt` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `oneTimeTokens_identifier` ON `oneTimeTokens` (`identifier`);--> statement-breakpoint
+CREATE INDEX `oneTimeTokens_expiry` ON `oneTimeTokens` (`expiresAt`);--> statement-breakpoint
+CREATE TABLE `operatorSettings` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`signUpOpen` integer NOT NULL,
+	`requireVerifiedEmail` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `appZones` (
 	`appId` text NOT NULL,
 	`timezone` text NOT NULL,

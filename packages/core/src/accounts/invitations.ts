@@ -120,7 +120,10 @@ export async function acceptInvitation(
   const committed = await transact(core, [
     ensure(sql`EXISTS (SELECT 1 FROM invitations WHERE id = ${id})`),
     core.db.delete(invitations).where(eq(invitations.id, id)),
-    core.db.insert(memberships).values({ teamId, memberId: member.id, role, joinedAt: core.now() }).onConflictDoNothing(),
+    core.db
+      .insert(memberships)
+      .values({ teamId, memberId: member.id, role, joinedAt: core.now() })
+      .onConflictDoNothing(),
   ]);
   if (!committed) throw noLongerOpen();
   return teamAs(core, member.id, teamId, "viewer");

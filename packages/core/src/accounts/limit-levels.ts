@@ -55,3 +55,8 @@ export function watchLimit(
         ON CONFLICT DO NOTHING`,
   ];
 }
+
+export function toUsage(plan: PlanName, month: string, used: Record<Meter, number>): Usage {
+  const meters = METERS.map((meter) => [meter, { used: used[meter], limit: PLANS[plan][METER_RULES[meter].limit] }]);
+  return { plan, month, ...Object.fromEntries(meters) };
+}

@@ -8,15 +8,15 @@ import { idCursor, toPage } from "../platform/pages.ts";
 import { utcMonth } from "../platform/time.ts";
 import { teams } from "../tenants/schema.ts";
 import { appsOf, type Payer, subscribersOf, usedBy } from "../tenants/usage.ts";
-import { toUsage } from "./limit-levels.ts";
-import { watchLimit } from "./limit-levels.ts";
+import { toUsage, watchLimit } from "./limit-levels.ts";
 import { operatorSettings } from "./schema.ts";
 import { describeTeam } from "./teams.ts";
 
 const DEFAULT_SETTINGS: OperatorSettings = { signUpOpen: true, requireVerifiedEmail: false };
 
 export async function readOperatorSettings(core: Core): Promise<OperatorSettings> {
-  const { signUpOpen, requireVerifiedEmail } = (await core.db.select().from(operatorSettings).get()) ?? DEFAULT_SETTINGS;
+  const { signUpOpen, requireVerifiedEmail } =
+    (await core.db.select().from(operatorSettings).get()) ?? DEFAULT_SETTINGS;
   return { signUpOpen, requireVerifiedEmail };
 }
 
@@ -32,7 +32,7 @@ export async function changeOperatorSettings(core: Core, change: Partial<Operato
 async function selectTeams(core: Core, where: SQL | undefined, limit: number): Promise<OperatorTeam[]> {
   const month = utcMonth(core.now());
   // Drizzle leaves the table's name off a column in a one-table select, and the subqueries have an `id` of their own.
-  const teamId = sql`teams.id`;
+  const teamId = sql`teams.id` as unknown as string;
   const rows = await core.db
     .select({
       team: teams,

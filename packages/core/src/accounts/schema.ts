@@ -86,7 +86,10 @@ export const oneTimeTokens = sqliteTable(
     expiresAt: integer(asDate).notNull(),
     ...stamps,
   },
-  (table) => [index("oneTimeTokens_identifier").on(table.identifier), index("oneTimeTokens_expiry").on(table.expiresAt)],
+  (table) => [
+    index("oneTimeTokens_identifier").on(table.identifier),
+    index("oneTimeTokens_expiry").on(table.expiresAt),
+  ],
 );
 
 export const memberships = sqliteTable(

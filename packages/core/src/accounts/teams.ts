@@ -40,7 +40,10 @@ export async function teamAs(core: Core, memberId: string, teamId: string, neede
 export async function defaultTeam(core: Core, memberId: string): Promise<TeamSummary> {
   const team = (await teamsOf(core, memberId)).find(({ role }) => hasRole(role, "editor"));
   if (team) return team;
-  throw new ShiraseError("INSUFFICIENT_SCOPE", "You are an editor or owner in no team. Ask an owner, or create a team.");
+  throw new ShiraseError(
+    "INSUFFICIENT_SCOPE",
+    "You are an editor or owner in no team. Ask an owner, or create a team.",
+  );
 }
 
 export function requireStanding(team: TeamSummary): void {

@@ -84,12 +84,16 @@ async function forward(c: ApiContext): Promise<Response> {
 
   const { email, requireVerifiedEmail } = await readLoginOptions(c);
   if (route.needsEmail && !email) {
-    throw new ShiraseError("CONFLICT", "This service sends no e-mail. Its operator can give you a password reset link.");
+    throw new ShiraseError(
+      "CONFLICT",
+      "This service sends no e-mail. Its operator can give you a password reset link.",
+    );
   }
   const headers = new Headers(c.req.raw.headers);
   headers.delete("Content-Length");
   headers.set("Content-Type", "application/json");
-  const body = c.req.method === "GET" ? null : JSON.stringify(parse(route.body ?? z.looseObject({}), await readJson(c)));
+  const body =
+    c.req.method === "GET" ? null : JSON.stringify(parse(route.body ?? z.looseObject({}), await readJson(c)));
   const auth = await openAuth(c, { requireVerifiedEmail, secret: await secretOfLink(c) });
   return auth.handler(new Request(c.req.url, { method: c.req.method, headers, body }));
 }

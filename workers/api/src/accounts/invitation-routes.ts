@@ -1,6 +1,19 @@
-import { CreatedInvitation, Invitation, InvitationInput, InvitationPreview, InvitationToken, TeamSummary } from "@shirase/contract/accounts";
+import {
+  CreatedInvitation,
+  Invitation,
+  InvitationInput,
+  InvitationPreview,
+  InvitationToken,
+  TeamSummary,
+} from "@shirase/contract/accounts";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
-import { acceptInvitation, invite, listInvitations, readInvitation, withdrawInvitation } from "@shirase/core/accounts/invitations";
+import {
+  acceptInvitation,
+  invite,
+  listInvitations,
+  readInvitation,
+  withdrawInvitation,
+} from "@shirase/core/accounts/invitations";
 import { openMailer } from "@shirase/core/accounts/mailer";
 import { requireStanding } from "@shirase/core/accounts/teams";
 import { type Route, route } from "../http/route.ts";
@@ -9,12 +22,27 @@ import { loginAccess, teamAccess, visitorAccess } from "./member-access.ts";
 export const invitationRoutes: Route[] = [
   route(
     teamAccess("owner"),
-    { id: "listInvitations", method: "GET", path: "/teams/:teamId/invitations", summary: "List a team's open invitations", query: PageQuery, response: pageOf(Invitation) },
+    {
+      id: "listInvitations",
+      method: "GET",
+      path: "/teams/:teamId/invitations",
+      summary: "List a team's open invitations",
+      query: PageQuery,
+      response: pageOf(Invitation),
+    },
     ({ core, team, query }) => listInvitations(core, team.id, query),
   ),
   route(
     teamAccess("owner"),
-    { id: "invite", method: "POST", path: "/teams/:teamId/invitations", summary: "Invite someone to a team", body: InvitationInput, response: CreatedInvitation, statuses: [201] },
+    {
+      id: "invite",
+      method: "POST",
+      path: "/teams/:teamId/invitations",
+      summary: "Invite someone to a team",
+      body: InvitationInput,
+      response: CreatedInvitation,
+      statuses: [201],
+    },
     ({ c, core, team, member, body }) => {
       requireStanding(team);
       return invite(core, openMailer(core, c.env), { team, member }, body);
@@ -22,12 +50,24 @@ export const invitationRoutes: Route[] = [
   ),
   route(
     teamAccess("owner"),
-    { id: "withdrawInvitation", method: "DELETE", path: "/teams/:teamId/invitations/:invitationId", summary: "Withdraw an invitation" },
+    {
+      id: "withdrawInvitation",
+      method: "DELETE",
+      path: "/teams/:teamId/invitations/:invitationId",
+      summary: "Withdraw an invitation",
+    },
     ({ core, team, params }) => withdrawInvitation(core, team.id, params.invitationId),
   ),
   route(
     visitorAccess,
-    { id: "previewInvitation", method: "POST", path: "/invitations/preview", summary: "See what an invitation is for", body: InvitationToken, response: InvitationPreview },
+    {
+      id: "previewInvitation",
+      method: "POST",
+      path: "/invitations/preview",
+      summary: "See what an invitation is for",
+      body: InvitationToken,
+      response: InvitationPreview,
+    },
     async ({ core, body }) => {
       const { teamName, email, role } = await readInvitation(core, body.token);
       return { teamName, email, role };
@@ -35,7 +75,14 @@ export const invitationRoutes: Route[] = [
   ),
   route(
     loginAccess,
-    { id: "acceptInvitation", method: "POST", path: "/invitations/accept", summary: "Accept an invitation", body: InvitationToken, response: TeamSummary },
+    {
+      id: "acceptInvitation",
+      method: "POST",
+      path: "/invitations/accept",
+      summary: "Accept an invitation",
+      body: InvitationToken,
+      response: TeamSummary,
+    },
     ({ core, member, body }) => acceptInvitation(core, member, body.token),
   ),
 ];

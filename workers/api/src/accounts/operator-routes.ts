@@ -1,8 +1,23 @@
-import { OperatorSettings, OperatorSettingsChange, OperatorSetup, OperatorSetupInput, OperatorTeam, OperatorTeamChange, OperatorTeamQuery, ResetLink, ResetLinkInput } from "@shirase/contract/accounts";
+import {
+  OperatorSettings,
+  OperatorSettingsChange,
+  OperatorSetup,
+  OperatorSetupInput,
+  OperatorTeam,
+  OperatorTeamChange,
+  OperatorTeamQuery,
+  ResetLink,
+  ResetLinkInput,
+} from "@shirase/contract/accounts";
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { pageOf } from "@shirase/contract/fields";
 import { findMemberByEmail } from "@shirase/core/accounts/members";
-import { changeOperatorSettings, changeTeam, listAllTeams, readOperatorSettings } from "@shirase/core/accounts/operator";
+import {
+  changeOperatorSettings,
+  changeTeam,
+  listAllTeams,
+  readOperatorSettings,
+} from "@shirase/core/accounts/operator";
 import { setUpOperator, verifySetupToken } from "@shirase/core/accounts/operator-setup";
 import { readAccountSettings } from "@shirase/core/accounts/settings";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
@@ -25,7 +40,14 @@ const setupAccess: Access<object> = {
 export const operatorRoutes: Route[] = [
   route(
     setupAccess,
-    { id: "setUpOperator", method: "POST", path: "/operator/setup", summary: "Make or find the operator's account, with a token signed by the master key", body: OperatorSetupInput, response: OperatorSetup },
+    {
+      id: "setUpOperator",
+      method: "POST",
+      path: "/operator/setup",
+      summary: "Make or find the operator's account, with a token signed by the master key",
+      body: OperatorSetupInput,
+      response: OperatorSetup,
+    },
     async ({ c, core, body }) => {
       const { password } = await (await openAuth(c)).$context;
       return setUpOperator(core, password, body);
@@ -33,12 +55,25 @@ export const operatorRoutes: Route[] = [
   ),
   route(
     operatorAccess,
-    { id: "getOperatorSettings", method: "GET", path: "/operator/settings", summary: "Read who may sign up", response: OperatorSettings },
+    {
+      id: "getOperatorSettings",
+      method: "GET",
+      path: "/operator/settings",
+      summary: "Read who may sign up",
+      response: OperatorSettings,
+    },
     ({ core }) => readOperatorSettings(core),
   ),
   route(
     operatorAccess,
-    { id: "changeOperatorSettings", method: "PATCH", path: "/operator/settings", summary: "Change who may sign up", body: OperatorSettingsChange, response: OperatorSettings },
+    {
+      id: "changeOperatorSettings",
+      method: "PATCH",
+      path: "/operator/settings",
+      summary: "Change who may sign up",
+      body: OperatorSettingsChange,
+      response: OperatorSettings,
+    },
     ({ c, core, body }) => {
       if (body.requireVerifiedEmail && !readAccountSettings(c.env).sender) {
         throw fieldError("INVALID_INPUT", "requireVerifiedEmail", "needs e-mail. Set EMAIL_FROM first");
@@ -48,17 +83,38 @@ export const operatorRoutes: Route[] = [
   ),
   route(
     operatorAccess,
-    { id: "listAllTeams", method: "GET", path: "/operator/teams", summary: "List every team with its usage", query: OperatorTeamQuery, response: pageOf(OperatorTeam) },
+    {
+      id: "listAllTeams",
+      method: "GET",
+      path: "/operator/teams",
+      summary: "List every team with its usage",
+      query: OperatorTeamQuery,
+      response: pageOf(OperatorTeam),
+    },
     ({ core, query }) => listAllTeams(core, query),
   ),
   route(
     operatorAccess,
-    { id: "changeTeam", method: "PATCH", path: "/operator/teams/:teamId", summary: "Set a team's plan, or suspend it", body: OperatorTeamChange, response: OperatorTeam },
+    {
+      id: "changeTeam",
+      method: "PATCH",
+      path: "/operator/teams/:teamId",
+      summary: "Set a team's plan, or suspend it",
+      body: OperatorTeamChange,
+      response: OperatorTeam,
+    },
     ({ core, params, body }) => changeTeam(core, params.teamId, body),
   ),
   route(
     operatorAccess,
-    { id: "createResetLink", method: "POST", path: "/operator/reset-links", summary: "Make a password reset link to pass on", body: ResetLinkInput, response: ResetLink },
+    {
+      id: "createResetLink",
+      method: "POST",
+      path: "/operator/reset-links",
+      summary: "Make a password reset link to pass on",
+      body: ResetLinkInput,
+      response: ResetLink,
+    },
     async ({ c, core, body }) => {
       const member = await findMemberByEmail(core, body.email);
       if (!member) throw fieldError("NOT_FOUND", "email", "has no account");

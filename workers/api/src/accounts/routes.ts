@@ -13,7 +13,13 @@ import { teamRoutes } from "./team-routes.ts";
 export const accountRoutes: Route[] = [
   route(
     visitorAccess,
-    { id: "getLoginOptions", method: "GET", path: "/login-options", summary: "The ways to sign up and log in", response: LoginOptions },
+    {
+      id: "getLoginOptions",
+      method: "GET",
+      path: "/login-options",
+      summary: "The ways to sign up and log in",
+      response: LoginOptions,
+    },
     ({ c }) => readLoginOptions(c),
   ),
   route(
@@ -26,12 +32,27 @@ export const accountRoutes: Route[] = [
   ),
   route(
     loginAccess,
-    { id: "listApps", method: "GET", path: "/apps", summary: "List the apps of your teams", query: PageQuery, response: pageOf(App) },
+    {
+      id: "listApps",
+      method: "GET",
+      path: "/apps",
+      summary: "List the apps of your teams",
+      query: PageQuery,
+      response: pageOf(App),
+    },
     ({ core, member, query }) => listApps(core, member.id, query),
   ),
   route(
     loginAccess,
-    { id: "createApp", method: "POST", path: "/apps", summary: "Create an app", body: TeamAppInput, response: App, statuses: [201] },
+    {
+      id: "createApp",
+      method: "POST",
+      path: "/apps",
+      summary: "Create an app",
+      body: TeamAppInput,
+      response: App,
+      statuses: [201],
+    },
     async ({ core, member, body: { teamId, ...input } }) => {
       const team = await (teamId ? teamAs(core, member.id, teamId, "editor") : defaultTeam(core, member.id));
       requireStanding(team);

@@ -20,7 +20,15 @@ async function withUsage(c: ApiContext, member: MemberRow, team: TeamSummary): P
 export const teamRoutes: Route[] = [
   route(
     loginAccess,
-    { id: "createTeam", method: "POST", path: "/teams", summary: "Create a team, if you own none", body: TeamInput, response: Team, statuses: [201] },
+    {
+      id: "createTeam",
+      method: "POST",
+      path: "/teams",
+      summary: "Create a team, if you own none",
+      body: TeamInput,
+      response: Team,
+      statuses: [201],
+    },
     async ({ c, core, member, body }) => {
       if (!(await readOperatorSettings(core)).signUpOpen) {
         throw new ShiraseError("INSUFFICIENT_SCOPE", "This service takes no new teams. Ask an owner to invite you.");
@@ -32,22 +40,49 @@ export const teamRoutes: Route[] = [
   ),
   route(
     teamAccess("viewer"),
-    { id: "getTeam", method: "GET", path: "/teams/:teamId", summary: "A team, its usage and its warnings", response: Team },
+    {
+      id: "getTeam",
+      method: "GET",
+      path: "/teams/:teamId",
+      summary: "A team, its usage and its warnings",
+      response: Team,
+    },
     ({ c, member, team }) => withUsage(c, member, team),
   ),
   route(
     teamAccess("owner"),
-    { id: "renameTeam", method: "PATCH", path: "/teams/:teamId", summary: "Rename a team", body: TeamInput, response: Team },
+    {
+      id: "renameTeam",
+      method: "PATCH",
+      path: "/teams/:teamId",
+      summary: "Rename a team",
+      body: TeamInput,
+      response: Team,
+    },
     async ({ c, core, member, team, body }) => withUsage(c, member, await renameTeam(core, team, body.name)),
   ),
   route(
     teamAccess("viewer"),
-    { id: "listMembers", method: "GET", path: "/teams/:teamId/members", summary: "List a team's members", query: PageQuery, response: pageOf(Member) },
+    {
+      id: "listMembers",
+      method: "GET",
+      path: "/teams/:teamId/members",
+      summary: "List a team's members",
+      query: PageQuery,
+      response: pageOf(Member),
+    },
     ({ core, team, query }) => listMembers(core, team.id, query),
   ),
   route(
     teamAccess("owner"),
-    { id: "setRole", method: "PATCH", path: "/teams/:teamId/members/:memberId", summary: "Change a member's role", body: MemberChange, response: Member },
+    {
+      id: "setRole",
+      method: "PATCH",
+      path: "/teams/:teamId/members/:memberId",
+      summary: "Change a member's role",
+      body: MemberChange,
+      response: Member,
+    },
     ({ core, team, params, body }) => setRole(core, team.id, params.memberId, body.role),
   ),
   route(
