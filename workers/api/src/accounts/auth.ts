@@ -2,6 +2,7 @@ import { Email, type LoginOptions } from "@shirase/contract/accounts";
 import { ERROR_STATUS, ShiraseError } from "@shirase/contract/errors";
 import { Name } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
+import { findMemberByLogin, type MemberRow } from "@shirase/core/accounts/members";
 import { readOperatorSettings } from "@shirase/core/accounts/operator";
 import { readAccountSettings } from "@shirase/core/accounts/settings";
 import type { Auth } from "better-auth";
@@ -18,6 +19,7 @@ interface AuthRoute {
   body?: z.ZodType;
   unlimited?: true;
   needsEmail?: true;
+  readsLogin?: true;
 }
 
 const withEmail = z.looseObject({ email: Email });
@@ -37,13 +39,13 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
   },
   "GET /callback/github": {},
   "POST /sign-out": { unlimited: true },
-  "GET /get-session": { unlimited: true },
+  "GET /get-session": { unlimited: true, readsLogin: true },
   "POST /send-verification-email": { body: withEmail, needsEmail: true },
   "GET /verify-email": {},
   "POST /request-password-reset": { body: withEmail, needsEmail: true },
   "POST /reset-password": {},
-  "POST /change-password": {},
-  "POST /update-user": { body: z.strictObject({ name: Name }) },
+  "POST /change-password": { readsLogin: true },
+  "POST /update-user": { body: z.strictObject({ name: Name }), readsLogin: true },
 };
 
 /** Under the current master key and, during a rotation, the previous one. */
@@ -56,6 +58,13 @@ export async function openAuth(c: ApiContext, options: Partial<AuthOptions> = {}
   const { createAuth } = await import("./better-auth.ts");
   const secret = options.secret ?? ((await authSecrets(c))[0] as string);
   return createAuth(c, { secret, requireVerifiedEmail: options.requireVerifiedEmail ?? false });
+}
+
+/** Whose login the request carries. KV may still hold one that has ended, so D1 has the last word. */
+export async function findLoggedIn(c: ApiContext): Promise<MemberRow | undefined> {
+  const auth = await openAuth(c);
+  const login = await auth.api.getSession({ headers: c.req.raw.headers, query: { disableRefresh: true } });
+  return login ? findMemberByLogin(c.var.core, login.session.token) : undefined;
 }
 
 export async function readLoginOptions(c: ApiContext): Promise<LoginOptions> {
@@ -90,6 +99,7 @@ async function forward(c: ApiContext): Promise<Response> {
     );
   }
   const headers = new Headers(c.req.raw.headers);
+  if (route.readsLogin && !(await findLoggedIn(c))) headers.delete("Cookie");
   headers.delete("Content-Length");
   headers.set("Content-Type", "application/json");
   const body =

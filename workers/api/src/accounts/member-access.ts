@@ -1,12 +1,12 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import { findMemberByLogin, type MemberRow } from "@shirase/core/accounts/members";
+import type { MemberRow } from "@shirase/core/accounts/members";
 import { appAs, teamAs } from "@shirase/core/accounts/teams";
 import type { Tenant } from "@shirase/core/tenants/tenant";
 import type { ApiContext } from "../http/context.ts";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import type { Access } from "../http/route.ts";
-import { openAuth } from "./auth.ts";
+import { findLoggedIn, openAuth } from "./auth.ts";
 import { refuseForeignWrite } from "./origins.ts";
 
 /** On https its name has `__Secure-` in front. */
@@ -18,10 +18,7 @@ async function authorizeLogin(c: ApiContext): Promise<MemberRow> {
   }
   refuseForeignWrite(c);
   await rateLimit(c, "IP_LIMITER", clientAddress(c));
-  const auth = await openAuth(c);
-  const login = await auth.api.getSession({ headers: c.req.raw.headers, query: { disableRefresh: true } });
-  // KV may still hold a login that has ended, so D1 has the last word.
-  const member = login && (await findMemberByLogin(c.var.core, login.session.token));
+  const member = await findLoggedIn(c);
   if (!member) throw new ShiraseError("INVALID_SESSION", "Your login has ended. Log in again.");
   c.header("Cache-Control", "no-store");
   return member;
