@@ -20,6 +20,8 @@ export interface VirtualDevice {
   messages: Message[];
   /** Every request for this device, whatever it was answered. */
   requests: (Push & { receivedAt: number })[];
+  /** Calls the listener with each message that the device decrypts from now on. */
+  onMessage(listener: (message: Message) => void): void;
   /** Gives these answers to the next requests, one each. */
   answer(...answers: Answer[]): void;
   /** Gives this answer to every request, until called with none. */
@@ -41,6 +43,7 @@ export function createVirtualDevice(id: string, endpoint: string): DeviceControl
   privateKey.setPrivateKey(seed.subarray(0, 32));
   const keys = { p256dh: privateKey.getPublicKey("base64url"), auth: seed.toString("base64url", 32) };
   const script: Answer[] = [];
+  const listeners: ((message: Message) => void)[] = [];
   let standing: Answer | undefined;
 
   const device: VirtualDevice = {
@@ -48,6 +51,7 @@ export function createVirtualDevice(id: string, endpoint: string): DeviceControl
     subscription: { endpoint, keys },
     messages: [],
     requests: [],
+    onMessage: (listener) => void listeners.push(listener),
     answer: (...answers) => void script.push(...answers),
     answerAlways: (answer) => {
       standing = answer;
@@ -56,16 +60,17 @@ export function createVirtualDevice(id: string, endpoint: string): DeviceControl
   };
 
   function receive({ headers, body }: Push): Refusal | undefined {
+    const message = { text: "", headers, receivedAt: Date.now() };
     try {
-      const plaintext = body.length
-        ? ece.decrypt(body, { version: "aes128gcm", privateKey, authSecret: keys.auth })
-        : "";
-      device.messages.push({ text: plaintext.toString(), headers, receivedAt: Date.now() });
-      return undefined;
+      if (body.length > 0)
+        message.text = ece.decrypt(body, { version: "aes128gcm", privateKey, authSecret: keys.auth }).toString();
     } catch {
       // A real service cannot know this and answers 201, after which the browser drops the message in silence.
       return refuse(400, "BadWebPushRequest", "The device could not decrypt the message");
     }
+    device.messages.push(message);
+    for (const listener of listeners) listener(message);
+    return undefined;
   }
 
   return { device, receive, nextAnswer: () => script.shift() ?? standing };

@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import type { D1Database } from "@cloudflare/workers-types/index.ts";
+import type { PlanName } from "@shirase/contract/plans";
+import type { Miniflare } from "miniflare";
+import { freePort, isPortBusy, LOOPBACK, onLastPort, portOf } from "./loopback.ts";
+import { type PushService, startPushService } from "./push-service/service.ts";
+import { type DataFolder, openDataFolder } from "./stack/data-folder.ts";
+import { type DemoAccount, ensureDemoAccount } from "./stack/demo-account.ts";
+import { bearer, bodyOf, call, type Reply } from "./stack/http.ts";
+import type { Email } from "./stack/mailbox.ts";
+import { migrate } from "./stack/migrations.ts";
+import { portInUse, requireFreePort, requireUnusedFolder } from "./stack/ports.ts";
+import { type Runtime, startRuntime } from "./stack/runtime.ts";
+
+export interface StackOptions {
+  /** The folder that holds dist/, migrations/ and the wrangler.toml files. */
+  root: string;
+  data: string;
+  /** 0 for any free one. */
+  port: number;
+  plan: PlanName;
+  vars: Record<string, string>;
+  onLog(line: string): void;
+  onEmail(email: Email): void;
+  onCrash(): void;
+}
+
+export interface Stack extends DemoAccount {
+  url: string;
+  push: PushService;
+  folder: DataFolder;
+  miniflare: Miniflare;
+  db(): Promise<D1Database>;
+  /** Calls a path under /api/v1, with the `full` key unless given another. */
+  api<Body = unknown>(method: string, path: string, body?: unknown, key?: string): Promise<Reply<Body>>;
+  /** Fires the cron trigger once and waits for it. */
+  tick(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startStack(options: StackOptions): Promise<Stack> {
+  if (options.port !== 0) await requireFreePort(options.port);
+  const folder = openDataFolder(options.data);
+  await requireUnusedFolder(folder);
+
+  const started: { stop(): Promise<void> }[] = [];
+  async function stop(): Promise<void> {
+    for (const part of started.splice(0).reverse()) await part.stop();
+  }
+
+  try {
+    const push = await onLastPort(folder.state.ports.push, (port) => startPushService({ port }));
+    started.push(push);
+    folder.save({
+      owner: { pid: process.pid, path: folder.path },
+      ports: { ...folder.state.ports, push: portOf(push.url) },
+    });
+
+    const { runtime, url, vars } = await startWorkers(options, folder, push);
+    started.push(runtime);
+    await migrate(runtime.db, join(options.root, "migrations"));
+    // This is where a bad setting is named.
+    bodyOf(await call("GET", `${url}/healthz`, {}));
+
+    const site = { url, publicUrl: new URL(vars.PUBLIC_URL).origin, masterKey: vars.MASTER_KEY };
+    const account = await ensureDemoAccount(site, folder, options.plan);
+    return {
+      ...account,
+      url,
+      push,
+      folder,
+      miniflare: runtime.miniflare,
+      db: async () => runtime.db,
+      api: (method, path, body, key = account.keys.full) => call(method, `${url}/api/v1${path}`, bearer(key), body),
+      tick: runtime.tick,
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function startWorkers(
+  options: StackOptions,
+  folder: DataFolder,
+  push: PushService,
+): Promise<{ runtime: Runtime; url: string; vars: { PUBLIC_URL: string; MASTER_KEY: string } }> {
+  // The Workers are told their URL, so the port has to be chosen before they start.
+  const port = options.port || (await freePort());
+  const url = `http://${LOOPBACK}:${port}`;
+  const vars = {
+    MASTER_KEY: folder.state.masterKey,
+    PUBLIC_URL: url,
+    VAPID_SUBJECT: "mailto:push@example.com",
+    EMAIL_FROM: "Shirase <shirase@example.com>",
+    ...options.vars,
+    EXTRA_PUSH_ORIGINS: `${push.url},${options.vars.EXTRA_PUSH_ORIGINS ?? ""}`,
+  };
+  try {
+    return { runtime: await startRuntime({ ...options, data: folder.path, port, vars }), url, vars };
+  } catch (error) {
+    if (!isPortBusy(error)) throw error;
+    if (options.port !== 0) throw portInUse(port);
+    return startWorkers(options, folder, push);
+  }
+}

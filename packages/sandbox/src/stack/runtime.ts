@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { D1Database } from "@cloudflare/workers-types/index.ts";
+import { Miniflare, type WorkerOptions } from "miniflare";
+import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
+import { LOOPBACK } from "../loopback.ts";
+import { type Email, MAILBOX, mailboxWorker } from "./mailbox.ts";
+
+export interface RuntimeOptions {
+  root: string;
+  data: string;
+  port: number;
+  vars: Record<string, string>;
+  onLog(line: string): void;
+  onEmail(email: Email): void;
+  /** workerd ended without being asked to. */
+  onCrash(): void;
+}
+
+export interface Runtime {
+  miniflare: Miniflare;
+  db: D1Database;
+  /** Fires the consumer's cron trigger and waits for it. */
+  tick(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const ASSETS = "local-assets";
+
+/** The Pages project and both Workers in one workerd, each configured by the wrangler.toml that deploys it. */
+export async function startRuntime({
+  root,
+  data,
+  port,
+  vars,
+  onLog,
+  onEmail,
+  onCrash,
+}: RuntimeOptions): Promise<Runtime> {
+  const pages = readWorker(root, "dashboard/wrangler.toml", "dist/site/_worker.js", {}, { ASSETS });
+  const api = readWorker(root, "wrangler.toml", "dist/api/index.js", vars);
+  const consumer = readWorker(root, "workers/consumer/wrangler.toml", "dist/consumer/index.js", vars);
+  let running = false;
+
+  const miniflare = new Miniflare({
+    host: LOOPBACK,
+    port,
+    // Otherwise Miniflare fetches `request.cf` from Cloudflare.
+    cf: false,
+    logRequests: false,
+    defaultPersistRoot: data,
+    handleRuntimeStdio(stdout: Readable, stderr: Readable) {
+      for (const input of [stdout, stderr]) createInterface({ input }).on("line", onLog);
+      stdout.on("end", () => running && onCrash());
+    },
+    // The first Worker gets the port.
+    workers: [pages, api, consumer, assetsWorker(join(root, "dist/site")), mailboxWorker(onEmail)],
+  });
+
+  async function stop(): Promise<void> {
+    running = false;
+    await miniflare.dispose();
+  }
+
+  try {
+    const db = (await miniflare.getD1Database("DB", api.name)) as D1Database;
+    const scheduler = await miniflare.getWorker(consumer.name);
+    running = true;
+    return {
+      miniflare,
+      db,
+      stop,
+      async tick() {
+        const { outcome } = await scheduler.scheduled({ cron: "* * * * *" });
+        if (outcome !== "ok") throw new Error(`The cron trigger ended with "${outcome}": see the Worker's log`);
+      },
+    };
+  } catch (error) {
+    // After a failed start, disposing cleans up and then throws the same error again.
+    await stop().catch(() => undefined);
+    throw error;
+  }
+}
+
+function readWorker(
+  root: string,
+  configPath: string,
+  bundle: string,
+  vars: Record<string, string>,
+  services: Record<string, string> = {},
+): WorkerOptions {
+  const config = unstable_readConfig({ config: join(root, configPath) });
+  // Naming a file that is not there keeps Wrangler from reading .env and .dev.vars, which may hold real secrets.
+  const options = { envFiles: ["dist/no.env"], overrides: {} };
+  const { workerOptions } = unstable_getMiniflareWorkerOptions(config, undefined, options);
+  const mailboxes = Object.fromEntries(config.send_email.map(({ name }: { name: string }) => [name, MAILBOX]));
+  return {
+    ...workerOptions,
+    name: config.name,
+    modulesRoot: root,
+    modules: [{ type: "ESModule", path: join(root, bundle) }],
+    bindings: { ...workerOptions.bindings, ...vars },
+    email: undefined,
+    serviceBindings: { ...workerOptions.serviceBindings, ...mailboxes, ...services },
+  };
+}
+
+/** Serves as Pages does: with `_headers`, and with index.html for any path that is no file. */
+function assetsWorker(directory: string): WorkerOptions {
+  return {
+    name: ASSETS,
+    compatibilityDate: "2026-04-26",
+    modules: true,
+    script: "export default {}",
+    assets: { directory, assetConfig: { not_found_handling: "single-page-application" } },
+  };
+}
