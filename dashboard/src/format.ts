@@ -69,3 +69,15 @@ export function fromLocalInput(text: string): string {
 }
 
 export const BROWSER_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Undefined for a send that goes out at once. */
+export function describeTiming({
+  sendAt,
+  localTime,
+}: {
+  sendAt?: string | null;
+  localTime?: string | null;
+}): string | undefined {
+  if (localTime) return `${localTime.replace("T", " at ")} in each recipient's zone`;
+  return sendAt ? formatInstant(sendAt) : undefined;
+}

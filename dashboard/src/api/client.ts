@@ -11,6 +11,10 @@ export class ApiError extends Error {
   }
 }
 
+export function isLoggedOut(error: Error | null): boolean {
+  return error instanceof ApiError && error.status === 401;
+}
+
 /** A fault found before asking the server, shown beside its field like one of the server's. */
 export function fieldFault(path: string, message: string): ApiError {
   return new ApiError(400, message, { issues: [{ path, message }] });

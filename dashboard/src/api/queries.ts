@@ -1,7 +1,14 @@
 import type { Page } from "@shirase/contract/fields";
-import { keepPreviousData, MutationCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type UseQueryResult,
+  useQuery,
+} from "@tanstack/react-query";
 import { useState } from "react";
-import { ApiError, type Client, type Params, withParams } from "./client.ts";
+import { ApiError, type Client, isLoggedOut, type Params, rootApi, withParams } from "./client.ts";
 
 const PAGE_SIZE = 50;
 
@@ -16,6 +23,13 @@ export const queryClient: QueryClient = new QueryClient({
     // Otherwise a send made while offline would wait in silence and go out whenever the network returned.
     mutations: { networkMode: "always" },
   },
+  // A login can end while a page is open. The shell learns of it from the account, and leads to the login page.
+  queryCache: new QueryCache({
+    onError: (error, { queryKey }) => {
+      const account = rootApi.url("/account");
+      if (isLoggedOut(error) && queryKey[0] !== account) void queryClient.invalidateQueries({ queryKey: [account] });
+    },
+  }),
   // A page shows few queries, so refetching them all costs less than knowing what each write touches.
   mutationCache: new MutationCache({ onSuccess: () => void queryClient.invalidateQueries() }),
 });

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 
-export type Variant = "primary" | "danger" | "quiet";
+export type Variant = "plain" | "primary" | "danger" | "quiet";
 
 interface ButtonProps extends ComponentProps<"button"> {
   variant?: Variant;
@@ -8,11 +8,11 @@ interface ButtonProps extends ComponentProps<"button"> {
   busy?: boolean;
 }
 
-export function Button({ variant, busy, onClick, ...rest }: ButtonProps): ReactNode {
+export function Button({ variant = "plain", busy, onClick, ...rest }: ButtonProps): ReactNode {
   return (
     <button
       type="button"
-      className={`button ${variant ?? ""}`}
+      className={`button ${variant}`}
       aria-disabled={busy || undefined}
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}

@@ -1,8 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useSearchParams } from "../search-params.ts";
 import { type Options, Select } from "./fields.tsx";
-
-const TYPING_PAUSE = 250;
+import { TYPING_PAUSE } from "./use-settled.ts";
 
 /** Filters keep their value in the URL's query, under `name`. */
 interface FilterProps {

@@ -12,8 +12,8 @@ export interface Values {
   text(name: string): string;
   /** Trimmed, and undefined when empty, so that JSON leaves it out. */
   optional(name: string): string | undefined;
-  /** A field of items apart by commas or lines. */
-  list(name: string): string[];
+  /** A field of items apart by commas or lines. If it still shows `before`, an item with a comma in it stays whole. */
+  list(name: string, before?: string[]): string[];
   checked(name: string): boolean;
   /** The values of the checked boxes of this name. */
   all(name: string): string[];
@@ -26,7 +26,7 @@ export function valuesOf(form: HTMLFormElement | undefined, submitter?: HTMLElem
   return {
     text,
     optional: (name) => text(name) || undefined,
-    list: (name) => splitList(text(name)),
+    list: (name, before) => (before?.join(", ") === text(name) ? before : splitList(text(name))),
     checked: (name) => data.has(name),
     all: (name) => data.getAll(name).map(String),
     data,
@@ -74,7 +74,9 @@ export function Form(props: FormProps): ReactNode {
   });
 
   useEffect(() => {
-    if (error) ref.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+    const atFault = error ? [...(ref.current?.querySelectorAll<HTMLElement>("[aria-invalid=true]") ?? [])] : [];
+    for (const field of atFault) field.closest("details")?.setAttribute("open", "");
+    atFault[0]?.focus();
   }, [error]);
 
   useEffect(() => {

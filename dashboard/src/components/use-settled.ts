@@ -1,0 +1,13 @@
+import { useEffect, useState } from "react";
+
+export const TYPING_PAUSE = 250;
+
+/** The text once it has stopped changing, so that not every keystroke becomes a request. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}

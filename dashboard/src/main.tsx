@@ -1,0 +1,22 @@
+import "@fontsource-variable/inter/wght.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/content.css";
+import "./styles/pages.css";
+import "./styles/shell.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { RouterProvider } from "@tanstack/react-router";
+import { createRoot } from "react-dom/client";
+import { queryClient } from "./api/queries.ts";
+import { Toasts } from "./components/toast.tsx";
+import { router } from "./router.tsx";
+import { applyTheme } from "./theme.ts";
+
+applyTheme();
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <RouterProvider router={router} />
+    <Toasts />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,61 @@
+import { type ReactNode, useState } from "react";
+import { Choices, TextField } from "../../components/fields.tsx";
+import { Form, type Values } from "../../components/form.tsx";
+import { Card, Page } from "../../components/page.tsx";
+import { Notice } from "../../components/states.tsx";
+import { useLoginOptions, useMember } from "../../current-member.ts";
+import { chooseTheme, chosenTheme, THEMES } from "../../theme.ts";
+import { LogOutButton, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
+
+function Password(): ReactNode {
+  const [changes, setChanges] = useState(0);
+  const change = async (values: Values): Promise<void> => {
+    const [currentPassword, newPassword] = [passwordOf(values, "currentPassword"), passwordOf(values, "newPassword")];
+    await postAuth("/change-password", { currentPassword, newPassword, revokeOtherSessions: true });
+    setChanges(changes + 1);
+  };
+  return (
+    <Card title="Password" description="Changing it logs you out everywhere else.">
+      <Form submit="Change the password" variant="plain" done="Password changed" onSubmit={change}>
+        <div key={changes} className="pair">
+          <TextField label="Current password" name="currentPassword" type="password" autoComplete="current-password" />
+          <NewPasswordField label="New password" name="newPassword" />
+        </div>
+      </Form>
+    </Card>
+  );
+}
+
+export function AccountPage(): ReactNode {
+  const { name, email, emailVerified } = useMember().account;
+  const canMail = useLoginOptions().data?.email;
+  const resend = (
+    <Form
+      submit="Send the link"
+      variant="plain"
+      done="A link is on its way"
+      onSubmit={() => postAuth("/send-verification-email", { email })}
+    />
+  );
+  return (
+    <Page title="Account" description={email} actions={<LogOutButton />}>
+      <div className="stack narrow">
+        {!emailVerified && canMail && <Notice action={resend}>Your address is not verified yet.</Notice>}
+        <Card title="Profile">
+          <Form
+            submit="Save"
+            variant="plain"
+            done="Saved"
+            onSubmit={(values) => postAuth("/update-user", { name: values.text("name") })}
+          >
+            <TextField label="Your name" name="name" autoComplete="name" defaultValue={name} />
+          </Form>
+        </Card>
+        <Card title="Appearance">
+          <Choices label="Theme" name="theme" options={THEMES} chosen={[chosenTheme()]} onChoose={chooseTheme} />
+        </Card>
+        <Password />
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from "react";
+import { ApiError, authApi, fieldFault } from "../../api/client.ts";
+import { TextField } from "../../components/fields.tsx";
+import { Form, type Values } from "../../components/form.tsx";
+import { restartAt } from "../../current-member.ts";
+
+/** Refusals that are about one field, although they name none. */
+const FIELD_FAULTS: Record<string, [path: string, message: string]> = {
+  USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL: ["email", "there is an account with this address already. Log in instead"],
+  INVALID_EMAIL: ["email", "must be an e-mail address"],
+  INVALID_PASSWORD: ["currentPassword", "that is not your password"],
+};
+
+export async function postAuth<Answer>(path: string, body: object): Promise<Answer> {
+  try {
+    return await authApi.post(path, body);
+  } catch (error) {
+    const fault = error instanceof ApiError && FIELD_FAULTS[error.details.code ?? ""];
+    throw fault ? fieldFault(...fault) : error;
+  }
+}
+
+/** Spaces are part of a password, so it is not trimmed. */
+export function passwordOf(values: Values, name = "password"): string {
+  return String(values.data.get(name));
+}
+
+export function EmailField({ initial, readOnly }: { initial?: string; readOnly?: boolean }): ReactNode {
+  return (
+    <TextField
+      label="E-mail address"
+      name="email"
+      type="email"
+      autoComplete="email"
+      defaultValue={initial}
+      readOnly={readOnly}
+    />
+  );
+}
+
+export function NewPasswordField({ name, label }: { name: string; label: string }): ReactNode {
+  return (
+    <TextField label={label} name={name} type="password" autoComplete="new-password" hint="At least 8 characters." />
+  );
+}
+
+export function GitHubButton({ next, invitation }: { next: string; invitation?: string }): ReactNode {
+  const leave = async (): Promise<void> => {
+    const additionalData = invitation ? { invitation } : undefined;
+    const body = { provider: "github", callbackURL: next, errorCallbackURL: "/login", additionalData };
+    location.assign((await authApi.post<{ url: string }>("/sign-in/social", body)).url);
+  };
+  return <Form submit="Continue with GitHub" variant="plain" onSubmit={leave} />;
+}
+
+export function LogOutButton({ next = "/login" }: { next?: string }): ReactNode {
+  return (
+    <Form submit="Log out" variant="plain" onSubmit={() => authApi.post("/sign-out").then(() => restartAt(next))} />
+  );
+}

@@ -1,0 +1,42 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { TextField } from "../../components/fields.tsx";
+import { Form, type Values } from "../../components/form.tsx";
+import { Page } from "../../components/page.tsx";
+import { Notice } from "../../components/states.tsx";
+import { restartAt, useLoginOptions } from "../../current-member.ts";
+import { useSearchParams } from "../../search-params.ts";
+import { EmailField, GitHubButton, passwordOf, postAuth } from "./credentials.tsx";
+
+/** The query's own text is never shown: anyone can write a link to this page. */
+const GITHUB_FAILURES = new Map([
+  ["SIGN_UP_CLOSED", "Sign-up is closed on this service. Ask a team's owner for an invitation."],
+  ["INVALID_INVITATION", "The invitation has expired, or is for another address than your GitHub account's."],
+  ["account_not_linked", "An account with that address exists already. Log in with its password."],
+  ["access_denied", "You declined on GitHub, so you are not logged in."],
+]);
+
+export function LoginPage(): ReactNode {
+  const [{ next = "/", error }] = useSearchParams();
+  const options = useLoginOptions().data;
+  const logIn = async (values: Values): Promise<void> => {
+    await postAuth("/sign-in/email", { email: values.text("email"), password: passwordOf(values) });
+    await restartAt(next);
+  };
+  return (
+    <Page title="Log in">
+      {error && (
+        <Notice tone="bad">{GITHUB_FAILURES.get(error) ?? "Logging in with GitHub did not work. Try again."}</Notice>
+      )}
+      <Form submit="Log in" onSubmit={logIn}>
+        <EmailField />
+        <TextField label="Password" name="password" type="password" autoComplete="current-password" />
+      </Form>
+      {options?.github && <GitHubButton next={next} />}
+      <p className="row apart">
+        <Link to="/forgot-password">Forgot your password?</Link>
+        {options?.signUpOpen && <Link to="/signup">Create an account</Link>}
+      </p>
+    </Page>
+  );
+}

@@ -1,0 +1,125 @@
+import type { User, UserInput } from "@shirase/contract/users";
+import type { ReactNode } from "react";
+import { DialogButton } from "../../components/dialog.tsx";
+import { TextField, ZoneField } from "../../components/fields.tsx";
+import type { Values } from "../../components/form.tsx";
+import { Card, Facts, Labels } from "../../components/page.tsx";
+import { useApp } from "../../current-app.tsx";
+import { BROWSER_ZONE, formatInstant, fromLocalInput, toLocalInput } from "../../format.ts";
+import { userPath } from "./links.tsx";
+import { categoriesOff } from "./preferences.ts";
+
+interface EditProps {
+  user: User;
+  title: string;
+  read: (values: Values) => UserInput;
+  children: ReactNode;
+}
+
+function Edit({ user, title, read, children }: EditProps): ReactNode {
+  const { api, canEdit } = useApp();
+  if (!canEdit) return null;
+  return (
+    <DialogButton
+      label="Change"
+      title={title}
+      submit="Save"
+      done="Saved"
+      onSubmit={(values) => api.put(userPath(user.id), read(values))}
+    >
+      {children}
+    </DialogButton>
+  );
+}
+
+export function Profile({ user }: { user: User }): ReactNode {
+  const { timezone, locale, tags, createdAt } = user;
+  const read = (values: Values): UserInput => ({
+    timezone: values.optional("timezone") ?? null,
+    locale: values.optional("locale") ?? null,
+    tags: values.list("tags", tags),
+  });
+  const edit = (
+    <Edit user={user} title="Change the profile" read={read}>
+      <ZoneField label="Time zone" name="timezone" optional defaultValue={timezone ?? ""} />
+      <TextField label="Language" name="locale" optional hint="Such as en or pt-BR." defaultValue={locale ?? ""} />
+      <TextField label="Tags" name="tags" optional hint="Apart by commas." defaultValue={tags.join(", ")} />
+    </Edit>
+  );
+  const facts = {
+    "Time zone": timezone ?? "Their device's",
+    Language: locale ?? "Their device's",
+    Tags: <Labels labels={tags} />,
+    "First seen": formatInstant(createdAt),
+  };
+  return (
+    <Card title="Profile" actions={edit}>
+      <Facts facts={facts} />
+    </Card>
+  );
+}
+
+export function UserPreferences({ user }: { user: User }): ReactNode {
+  const { categories, quietHours, pausedUntil } = user.preferences;
+  const off = categoriesOff(user.preferences);
+  const paused = pausedUntil && Date.parse(pausedUntil) > Date.now() ? pausedUntil : undefined;
+  const read = (values: Values): UserInput => {
+    const [start, end] = [values.text("preferences.quietHours.start"), values.text("preferences.quietHours.end")];
+    const until = values.optional("preferences.pausedUntil");
+    const turnedOff = values.list("preferences.categories", off);
+    const names = [...Object.keys(categories ?? {}), ...turnedOff];
+    return {
+      preferences: {
+        categories: Object.fromEntries(names.map((name) => [name, !turnedOff.includes(name)])),
+        quietHours: start || end ? { start, end } : null,
+        pausedUntil: until ? fromLocalInput(until) : null,
+      },
+    };
+  };
+  const edit = (
+    <Edit user={user} title="Change the preferences" read={read}>
+      <div className="pair">
+        <TextField
+          label="Quiet from"
+          name="preferences.quietHours.start"
+          type="time"
+          optional
+          defaultValue={quietHours?.start}
+          hint="On their own clock."
+        />
+        <TextField
+          label="Quiet until"
+          name="preferences.quietHours.end"
+          type="time"
+          optional
+          defaultValue={quietHours?.end}
+        />
+      </div>
+      <TextField
+        label="Paused until"
+        name="preferences.pausedUntil"
+        type="datetime-local"
+        optional
+        defaultValue={paused && toLocalInput(paused)}
+        hint={`In your own zone, ${BROWSER_ZONE}.`}
+      />
+      <TextField
+        label="Categories turned off"
+        name="preferences.categories"
+        optional
+        hint="Apart by commas."
+        defaultValue={off.join(", ")}
+      />
+    </Edit>
+  );
+  const facts = {
+    "Quiet hours": quietHours ? `${quietHours.start} to ${quietHours.end}` : "None",
+    Paused: paused ? `Until ${formatInstant(paused)}` : "No",
+    "Turned off": <Labels labels={off} />,
+  };
+  return (
+    <Card title="Preferences" actions={edit}>
+      <Facts facts={facts} />
+    </Card>
+  );
+}

@@ -1,0 +1,88 @@
+import type { AudienceCount, AudienceInput, To } from "@shirase/contract/notify";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Choices, TextArea, TextField } from "../../components/fields.tsx";
+import type { Values } from "../../components/form.tsx";
+import { useSettled } from "../../components/use-settled.ts";
+import { useApp } from "../../current-app.tsx";
+import { plural } from "../../format.ts";
+
+const KINDS = { everyone: "Everyone", topics: "Topics", tags: "Tags", userIds: "Users" };
+const TAG_RULES = { any: "Any of these tags", all: "All of these tags", none: "None of these tags" } as const;
+const RULES = Object.keys(TAG_RULES) as (keyof typeof TAG_RULES)[];
+
+export function AudienceFields({ initial }: { initial?: To }): ReactNode {
+  const [kind, setKind] = useState(Object.keys(initial ?? {})[0] ?? "everyone");
+  const commas = "Apart by commas.";
+  return (
+    <>
+      <Choices label="Send to" name="audience" options={KINDS} chosen={[kind]} onChoose={setKind} />
+      {kind === "topics" && (
+        <TextField
+          label="Any of these topics"
+          name="to.topics"
+          hint={commas}
+          defaultValue={initial?.topics?.join(", ")}
+        />
+      )}
+      {kind === "tags" &&
+        RULES.map((rule) => (
+          <TextField
+            key={rule}
+            label={TAG_RULES[rule]}
+            name={`to.tags.${rule}`}
+            hint={commas}
+            defaultValue={initial?.tags?.[rule]?.join(", ")}
+          />
+        ))}
+      {kind === "userIds" && (
+        <TextArea
+          label="User ids"
+          name="to.userIds"
+          hint="Apart by commas or lines."
+          defaultValue={initial?.userIds?.join(", ")}
+        />
+      )}
+    </>
+  );
+}
+
+/** A filter left blank is read as an empty list, which the API refuses. It must never widen to everyone. */
+export function readTo(values: Values, before?: To): To | undefined {
+  switch (values.text("audience")) {
+    case "everyone":
+      return undefined;
+    case "topics":
+      return { topics: values.list("to.topics", before?.topics) };
+    case "tags": {
+      const rules = RULES.map((rule) => [rule, values.list(`to.tags.${rule}`, before?.tags?.[rule])] as const);
+      const given = rules.filter(([, tags]) => tags.length > 0);
+      return { tags: given.length > 0 ? Object.fromEntries(given) : { any: [] } };
+    }
+    default:
+      return { userIds: values.list("to.userIds", before?.userIds) };
+  }
+}
+
+export function describeTo(to: To | undefined): string {
+  if (!to) return "Everyone";
+  if (to.userIds) return to.userIds.length === 1 ? `User ${to.userIds[0]}` : plural(to.userIds.length, "user");
+  if (to.topics) return `Topics: ${to.topics.join(", ")}`;
+  const rules = RULES.flatMap((rule) => (to.tags?.[rule] ? `${rule} of ${to.tags[rule].join(", ")}` : []));
+  return `Tags: ${rules.join("; ")}`;
+}
+
+export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNode {
+  const { api } = useApp();
+  const asked = useSettled(JSON.stringify(audience));
+  const { to, onlyLocales }: AudienceInput = JSON.parse(asked);
+  const blank = (to?.userIds ?? to?.topics ?? to?.tags?.any)?.length === 0;
+  const count = useQuery({
+    queryKey: [api.url("/audience/count"), asked],
+    queryFn: () => api.post<AudienceCount>("/audience/count", { to, onlyLocales }),
+    enabled: !blank,
+    placeholderData: keepPreviousData,
+  });
+  const counted = count.data ? plural(count.data.devices, "device") : "Counting…";
+  return <output className="muted">{blank ? "Nobody yet" : (count.error?.message ?? counted)}</output>;
+}

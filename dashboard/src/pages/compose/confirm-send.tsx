@@ -1,0 +1,39 @@
+import type { Notify } from "@shirase/contract/notify";
+import type { ReactNode } from "react";
+import { Button } from "../../components/button.tsx";
+import { Dialog } from "../../components/dialog.tsx";
+import { Facts } from "../../components/page.tsx";
+import { describeTiming, plural } from "../../format.ts";
+import { describeTo } from "./audience-fields.tsx";
+
+export interface Question {
+  draft: Notify;
+  devices: number;
+  answer: (confirmed: boolean) => void;
+}
+
+export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
+  const later = describeTiming(draft);
+  const verb = later ? "Schedule for" : "Send to";
+  return (
+    <Dialog title={`${verb} ${plural(devices, "device")}?`} onClose={() => answer(false)}>
+      <Facts
+        facts={{
+          Title: draft.title,
+          Audience: describeTo(draft.to),
+          Languages: draft.onlyLocales?.join(", "),
+          Inbox: draft.inbox ? "Each user gets an entry, with or without a device" : null,
+          When: later ?? "Now. What has gone out cannot be taken back.",
+        }}
+      />
+      {/* Going back comes first, so that a held Enter key lands on it. */}
+      <div className="row end">
+        <Button onClick={() => answer(false)}>Go back</Button>
+        {/* The second half of the double click that opened this dialog is no confirmation. */}
+        <Button variant="primary" onClick={(event) => event.detail < 2 && answer(true)}>
+          {later ? "Schedule" : "Send now"}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

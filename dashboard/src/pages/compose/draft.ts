@@ -1,0 +1,57 @@
+import type { Content } from "@shirase/contract/content";
+import { LIMITS } from "@shirase/contract/limits";
+import type { Notify } from "@shirase/contract/notify";
+import { measurePush } from "@shirase/contract/wire";
+import { ApiError, fieldFault } from "../../api/client.ts";
+import type { Values } from "../../components/form.tsx";
+import { fromLocalInput, plural } from "../../format.ts";
+import { readTo } from "./audience-fields.tsx";
+import { readWording } from "./wording-fields.tsx";
+
+/** `userId` is the one recipient, where the page was opened for a user. */
+export function readDraft(values: Values, userId?: string): Notify {
+  const when = values.text("when");
+  const onlyLocales = values.list("onlyLocales");
+  return {
+    ...readWording(values),
+    url: values.optional("url"),
+    icon: values.optional("icon"),
+    image: values.optional("image"),
+    to: readTo(values, userId ? { userIds: [userId] } : undefined),
+    onlyLocales: onlyLocales.length > 0 ? onlyLocales : undefined,
+    sendAt: when === "sendAt" ? fromLocalInput(values.text("sendAt")) : undefined,
+    localTime: when === "localTime" ? values.text("localTime") : undefined,
+    category: values.optional("category"),
+    ttl: Number(values.text("ttl")) || undefined,
+    urgency: values.optional("urgency") as Notify["urgency"],
+    collapseKey: values.optional("collapseKey"),
+    bypassQuietHours: values.checked("bypassQuietHours") || undefined,
+    inbox: values.checked("inbox") || undefined,
+    private: values.checked("private") || undefined,
+  };
+}
+
+/** A link that is still being typed cannot be resolved, so it is left out until it can. */
+export function renderable(draft: Content, siteUrl: string): Content {
+  const whole = (link?: string): string | undefined => (link && URL.canParse(link, siteUrl) ? link : undefined);
+  return { ...draft, url: whole(draft.url), icon: whole(draft.icon), image: whole(draft.image) };
+}
+
+export function pushBytes(draft: Content, siteUrl: string): ReturnType<typeof measurePush> {
+  return measurePush(renderable(draft, siteUrl), siteUrl);
+}
+
+/** The plainest faults, caught before anyone is asked to confirm. The API finds the rest. */
+export function checkDraft(draft: Notify, siteUrl: string): void {
+  const { title, body, sendAt, localTime } = draft;
+  const blank = Object.entries({ title, body, sendAt, localTime }).filter(([, text]) => text === "");
+  if (blank.length > 0) {
+    const issues = blank.map(([path]) => ({ path, message: "is required" }));
+    throw new ApiError(400, "Fill in the title, the message and the time.", { issues });
+  }
+  const { bytes, locale } = pushBytes(draft, siteUrl);
+  if (bytes > LIMITS.pushBytes && !draft.private) {
+    const excess = plural(bytes - LIMITS.pushBytes, "byte");
+    throw fieldFault(locale ? `locales.${locale}.body` : "body", `the push is ${excess} too long. Shorten it`);
+  }
+}

@@ -1,0 +1,67 @@
+import type { Page } from "@shirase/contract/fields";
+import type { Notify } from "@shirase/contract/notify";
+import type { Subscription } from "@shirase/contract/subscriptions";
+import { type ReactNode, useState } from "react";
+import { ApiError, withParams } from "../../api/client.ts";
+import { useGet } from "../../api/queries.ts";
+import { FormDialog } from "../../components/dialog.tsx";
+import { TextField } from "../../components/fields.tsx";
+import type { Values } from "../../components/form.tsx";
+import { Time } from "../../components/page.tsx";
+import { Empty, Loaded } from "../../components/states.tsx";
+import { useSettled } from "../../components/use-settled.ts";
+import { useApp } from "../../current-app.tsx";
+import { SERVICE_NAMES } from "../../format.ts";
+import { useSend } from "./use-send.ts";
+
+export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => void }): ReactNode {
+  const { app, api } = useApp();
+  const send = useSend();
+  const storageKey = `shirase.testDevice.${app.id}`;
+  const remembered = localStorage.getItem(storageKey) ?? "";
+  const [typed, setTyped] = useState(remembered);
+  const path = withParams("/subscriptions", { status: "active", limit: 5, search: useSettled(typed.trim()) });
+  const devices = useGet<Page<Subscription>>(api, path, { keepPrevious: true });
+
+  const submit = async (values: Values): Promise<void> => {
+    const device = devices.data?.data.find(({ id }) => id === values.text("device"));
+    if (!device) throw new ApiError(400, "Choose the device to send the test to.");
+    const { title, body, locales, url, icon, image } = draft;
+    await send({ title, body, locales, url, icon, image, endpoint: device.endpoint, bypassQuietHours: true });
+    localStorage.setItem(storageKey, device.id);
+  };
+
+  return (
+    <FormDialog
+      title="Send a test to one device"
+      submit="Send the test"
+      done="The test is on its way"
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="Find your device"
+        type="search"
+        hint="By user id, device id or endpoint. The test goes out now, with its text, and not to the inbox."
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+      <Loaded query={devices}>
+        {({ data }) => (
+          <fieldset className="stack tight" aria-label="Device">
+            {data.length === 0 && <Empty title="No active device found" />}
+            {data.map(({ id, service, userId, createdAt }) => (
+              <label key={id} className="row option">
+                <input type="radio" name="device" value={id} defaultChecked={id === remembered} />
+                <strong>{userId ?? id}</strong>
+                <small>
+                  {SERVICE_NAMES[service]}, subscribed <Time at={createdAt} />
+                </small>
+              </label>
+            ))}
+          </fieldset>
+        )}
+      </Loaded>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,116 @@
+import type { Wording } from "@shirase/contract/content";
+import { type ReactNode, useRef, useState } from "react";
+import { Button } from "../../components/button.tsx";
+import { TextArea, TextField } from "../../components/fields.tsx";
+import type { Values } from "../../components/form.tsx";
+
+export type Translated = Wording & { locales?: Record<string, Wording> };
+
+const languages = new Intl.DisplayNames("en", { type: "language" });
+
+export function languageName(tag: string): string {
+  return languages.of(tag) ?? tag;
+}
+
+function spellTag(typed: string): string | undefined {
+  try {
+    const [tag] = Intl.getCanonicalLocales(typed.trim().replaceAll("_", "-"));
+    // "Japanese" is a well-formed tag too, which no device would ever match.
+    return tag && /^[a-z]{2,3}(-|$)/.test(tag) && languageName(tag) ? tag : undefined;
+  } catch {
+    // Intl refuses by throwing.
+    return undefined;
+  }
+}
+
+function AddLanguage({ onAdd }: { onAdd: (tag: string) => void }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [refused, setRefused] = useState(false);
+  const add = (): void => {
+    const tag = spellTag(input.current?.value ?? "");
+    setRefused(!tag);
+    if (!tag || !input.current) return;
+    input.current.value = "";
+    onAdd(tag);
+  };
+  return (
+    <div className="stack tight">
+      <div className="row">
+        <input
+          ref={input}
+          aria-label="Language tag"
+          aria-invalid={refused}
+          placeholder="ja, pt-BR…"
+          size={12}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter") return;
+            event.preventDefault();
+            add();
+          }}
+        />
+        <Button onClick={add}>Add a language</Button>
+      </div>
+      {refused && (
+        <small className="fault" role="alert">
+          Type a language tag such as ja or pt-BR.
+        </small>
+      )}
+    </div>
+  );
+}
+
+/** `at` is the path of the wording in the request's body, with its dot: `payload.` */
+interface WordingProps {
+  at?: string;
+  initial?: Translated | null;
+}
+
+export function WordingFields({ at = "", initial }: WordingProps): ReactNode {
+  return (
+    <>
+      <TextField label="Title" name={`${at}title`} dir="auto" defaultValue={initial?.title} />
+      <TextArea label="Message" name={`${at}body`} dir="auto" defaultValue={initial?.body} />
+    </>
+  );
+}
+
+export function TranslationFields({ at = "", initial }: WordingProps): ReactNode {
+  const [tags, setTags] = useState(Object.keys(initial?.locales ?? {}));
+  return (
+    <details open={Boolean(initial?.locales)}>
+      <summary>Other languages</summary>
+      <div className="stack">
+        <small>A device gets its own language, falling back from pt-BR to pt to the text above.</small>
+        {tags.map((tag) => (
+          <fieldset key={tag} className="stack inset" aria-label={languageName(tag)}>
+            <div className="row apart">
+              <strong>{languageName(tag)}</strong>
+              <Button variant="quiet" onClick={() => setTags(tags.filter((other) => other !== tag))}>
+                Remove
+              </Button>
+            </div>
+            <input type="hidden" name="language" value={tag} />
+            <WordingFields at={`${at}locales.${tag}.`} initial={initial?.locales?.[tag]} />
+          </fieldset>
+        ))}
+        <AddLanguage onAdd={(tag) => setTags([...new Set([...tags, tag])])} />
+      </div>
+    </details>
+  );
+}
+
+export function readWording(values: Values, at = ""): Translated {
+  const read = (path: string): Wording => ({ title: values.text(`${path}title`), body: values.text(`${path}body`) });
+  const locales = values.all("language").map((tag) => [tag, read(`${at}locales.${tag}.`)]);
+  return { ...read(at), locales: locales.length > 0 ? Object.fromEntries(locales) : undefined };
+}
+
+export function LinkField({ name = "url", initial }: { name?: string; initial?: string | null }): ReactNode {
+  const hint = "Where a click leads: an https URL, or a path on your site.";
+  return <TextField label="Link" name={name} optional inputMode="url" defaultValue={initial ?? ""} hint={hint} />;
+}
+
+export function CategoryField({ initial }: { initial?: string | null }): ReactNode {
+  const hint = "People who turned it off are skipped.";
+  return <TextField label="Category" name="category" optional defaultValue={initial ?? ""} hint={hint} />;
+}

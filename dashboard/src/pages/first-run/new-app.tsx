@@ -1,0 +1,39 @@
+import type { App } from "@shirase/contract/apps";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { rootApi } from "../../api/client.ts";
+import { queryClient } from "../../api/queries.ts";
+import { Form, type Values } from "../../components/form.tsx";
+import { Page } from "../../components/page.tsx";
+import { Notice } from "../../components/states.tsx";
+import { APPS_PATH, useMember } from "../../current-member.ts";
+import { NoTeam } from "../team/no-team.tsx";
+import { AppFields, readAppFields } from "./app-fields.tsx";
+
+export function NewAppPage(): ReactNode {
+  const { team, apps } = useMember();
+  const navigate = useNavigate();
+  if (!team) return <NoTeam />;
+
+  const create = async (values: Values): Promise<void> => {
+    const app = await rootApi.post<App>("/apps", { ...readAppFields(values), teamId: team.id });
+    await queryClient.refetchQueries({ queryKey: [rootApi.url(APPS_PATH)] });
+    await navigate({ to: `/apps/${app.id}/setup` });
+  };
+  return (
+    <Page
+      title={apps.length > 0 ? "New app" : "Create your first app"}
+      description={`An app is one site, with its own subscribers and keys. It will belong to ${team.name}.`}
+    >
+      {team.role === "viewer" ? (
+        <Notice>Viewers cannot create apps. An owner of the team can make you an editor.</Notice>
+      ) : (
+        <div className="card narrow">
+          <Form submit="Create the app" onSubmit={create}>
+            <AppFields />
+          </Form>
+        </div>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,109 @@
+import type { ApiKey } from "@shirase/contract/apps";
+import type { Page as PageOf } from "@shirase/contract/fields";
+import { LIMITS } from "@shirase/contract/limits";
+import type { Subscription } from "@shirase/contract/subscriptions";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useGet } from "../../api/queries.ts";
+import { CopyBlock } from "../../components/copy.tsx";
+import { Form } from "../../components/form.tsx";
+import { Card, Page, Time } from "../../components/page.tsx";
+import { Loaded, Notice } from "../../components/states.tsx";
+import { AppLink, useApp } from "../../current-app.tsx";
+import { SERVICE_NAMES } from "../../format.ts";
+import { useSend } from "../compose/use-send.ts";
+
+function Snippet({ keys }: { keys: ApiKey[] }): ReactNode {
+  const publicKey = keys.find(({ scope }) => scope === "subscribe_only");
+  if (!publicKey) {
+    return (
+      <Notice tone="warn">
+        This app has no public key. Create one under <AppLink to="/keys">API keys</AppLink>.
+      </Notice>
+    );
+  }
+  const script = `<script src="${location.origin}/shirase.js" data-key="${publicKey.hint}" defer></script>`;
+  return <CopyBlock label="the snippet" text={`${script}\n<shirase-subscribe></shirase-subscribe>`} />;
+}
+
+function FirstTest({ device }: { device: Subscription }): ReactNode {
+  const { app, canEdit } = useApp();
+  const send = useSend();
+  const navigate = useNavigate();
+  const sendTest = async (): Promise<void> => {
+    const { id } = await send({
+      title: app.name,
+      body: "This is a test. Notifications work.",
+      endpoint: device.endpoint,
+    });
+    await navigate({ to: `/apps/${app.id}/notifications/${id}` });
+  };
+  return (
+    <>
+      <Notice tone="good">
+        The newest subscriber arrived <Time at={device.createdAt} />: {SERVICE_NAMES[device.service]},{" "}
+        {device.userId ?? device.id}.
+      </Notice>
+      <Form submit="Send it a test" onSubmit={sendTest} readOnly={!canEdit} />
+    </>
+  );
+}
+
+export function SetupPage(): ReactNode {
+  const { app, api } = useApp();
+  const keys = useGet<PageOf<ApiKey>>(api, `/keys?limit=${LIMITS.keysPerApp}`);
+  const newest = useGet<PageOf<Subscription>>(api, "/subscriptions?status=active&limit=1", { poll: () => 2000 });
+  const curl = [
+    `curl ${location.origin}/api/v1/notify`,
+    `-H "Authorization: Bearer $SHIRASE_API_KEY"`,
+    `-H "Content-Type: application/json"`,
+    `-d '{"title": "Hello", "body": "Sent from my server"}'`,
+  ];
+  const waiting = (
+    <p role="status" className="row muted">
+      <span className="pulse" /> Waiting for the first subscriber…
+    </p>
+  );
+  return (
+    <Page title="Set up" description={`Three steps to the first notification from ${app.name}.`}>
+      <div className="stack narrow">
+        <Card
+          title="1. Add the snippet to your page"
+          description="It shows a subscribe button. The key in it is public, and can only subscribe."
+        >
+          <Loaded query={keys}>{({ data }) => <Snippet keys={data} />}</Loaded>
+        </Card>
+        <Card
+          title="2. Host the service worker"
+          description={`Save this line so that it is served at ${new URL("/shirase-sw.js", app.siteUrl)}.`}
+        >
+          <CopyBlock label="the service worker" text={`importScripts("${location.origin}/shirase-sw.js");`} />
+        </Card>
+        <Card
+          title="3. Subscribe, and send a test"
+          description={
+            <>
+              Open{" "}
+              <a href={app.siteUrl} target="_blank" rel="noreferrer">
+                your site
+              </a>
+              , press the button and allow notifications.
+            </>
+          }
+        >
+          <Loaded query={newest}>{({ data: [device] }) => (device ? <FirstTest device={device} /> : waiting)}</Loaded>
+        </Card>
+        <Card
+          title="Then send from your server"
+          description={
+            <>
+              This reaches every subscriber. It needs a secret key, from <AppLink to="/keys">API keys</AppLink>.
+            </>
+          }
+        >
+          <CopyBlock label="the command" text={curl.join(" \\\n  ")} />
+        </Card>
+      </div>
+    </Page>
+  );
+}

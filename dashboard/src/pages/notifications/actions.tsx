@@ -1,0 +1,70 @@
+import type { Notification, NotificationChange } from "@shirase/contract/notifications";
+import type { ReactNode } from "react";
+import type { Variant } from "../../components/button.tsx";
+import { DialogButton } from "../../components/dialog.tsx";
+import type { Values } from "../../components/form.tsx";
+import { useApp } from "../../current-app.tsx";
+import { fromLocalInput, toLocalInput } from "../../format.ts";
+import { TimingField } from "../compose/timing-field.tsx";
+import { LinkField, WordingFields } from "../compose/wording-fields.tsx";
+import { titleOf } from "./status.tsx";
+
+interface ActionProps {
+  notification: Notification;
+  opener?: Variant;
+}
+
+function ChangeButton({ notification, opener }: ActionProps): ReactNode {
+  const { api } = useApp();
+  const { id, title, body, url, sendAt, localTime } = notification;
+  const timing = localTime ? "localTime" : "sendAt";
+  const time = localTime ?? (sendAt ? toLocalInput(sendAt) : "");
+  const readChange = (values: Values): NotificationChange => {
+    const typed = values.text(timing);
+    const link = values.text("url");
+    return {
+      title: values.text("title"),
+      body: values.text("body"),
+      // A link cannot be taken away, only pointed back at the site.
+      url: link === (url ?? "") ? undefined : link || "/",
+      // The input holds no seconds, so an untouched time is not sent back.
+      [timing]: typed === time ? undefined : localTime ? typed : fromLocalInput(typed),
+    };
+  };
+  return (
+    <DialogButton
+      label="Change"
+      opener={opener}
+      title="Change this scheduled send"
+      submit="Save"
+      done="Saved"
+      onSubmit={(values) => api.patch(`/notifications/${id}`, readChange(values))}
+    >
+      <WordingFields initial={{ title: title ?? "", body: body ?? "" }} />
+      <LinkField initial={url} />
+      <TimingField name={timing} initial={time} />
+    </DialogButton>
+  );
+}
+
+export function NotificationActions({ notification, opener }: ActionProps): ReactNode {
+  const { api, canEdit } = useApp();
+  const { id, status, kind } = notification;
+  if (!canEdit || status === "done" || status === "canceled") return null;
+  return (
+    <>
+      {status === "scheduled" && kind === "send" && <ChangeButton notification={notification} opener={opener} />}
+      <DialogButton
+        label="Cancel"
+        opener={opener}
+        title={`Cancel “${titleOf(notification)}”?`}
+        submit="Cancel the notification"
+        variant="danger"
+        done="Canceled"
+        onSubmit={() => api.post(`/notifications/${id}/cancel`)}
+      >
+        <p>Whatever has not gone out is stopped, and given back to this month's sends.</p>
+      </DialogButton>
+    </>
+  );
+}

@@ -1,0 +1,157 @@
+import type { Counts, Delivery, Notification } from "@shirase/contract/notifications";
+import { useLocation, useParams } from "@tanstack/react-router";
+import { type ReactNode, useEffect } from "react";
+import { useGet, usePages } from "../../api/queries.ts";
+import { Bar } from "../../components/bars.tsx";
+import { SelectFilter } from "../../components/filters.tsx";
+import { Badge, Card, Facts, Page } from "../../components/page.tsx";
+import { Empty, Loaded, Notice } from "../../components/states.tsx";
+import { type Column, PagedTable } from "../../components/table.tsx";
+import { AppLink, useApp } from "../../current-app.tsx";
+import { capitalize, describeTiming, formatInstant, formatNumber, formatShare, plural } from "../../format.ts";
+import { useSearchParams } from "../../search-params.ts";
+import { DeviceLink, UserLink } from "../audience/links.tsx";
+import { NotificationActions } from "./actions.tsx";
+import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, StatusBadge, titleOf } from "./status.tsx";
+
+declare module "@tanstack/react-router" {
+  interface HistoryState {
+    /** What the API warned of when it accepted the send. */
+    warnings?: string[];
+  }
+}
+
+const NOT_SENT = ["pending", "failed", "gone", "skipped", "missed"] as const;
+
+function Funnel({ counts }: { counts: Counts }): ReactNode {
+  const { trackDisplays, trackClicks } = useApp().app;
+  const steps = [
+    ["targeted", "Targeted", true],
+    ["sent", "Sent", true],
+    ["displayed", "Shown", trackDisplays],
+    ["clicked", "Clicked", trackClicks],
+  ] as const;
+  const others = NOT_SENT.filter((outcome) => counts[outcome] > 0);
+  return (
+    <Card title="From targeted to clicked">
+      {steps.map(([step, label, tracked]) => (
+        <Bar
+          key={step}
+          label={label}
+          share={counts[step] / counts.targeted}
+          tone={step === "clicked" ? "good" : "info"}
+        >
+          {tracked || counts[step] > 0 ? (
+            <>
+              {formatNumber(counts[step])}{" "}
+              {step !== "targeted" && <small>{formatShare(counts[step], counts.targeted)}</small>}
+            </>
+          ) : (
+            <small>not tracked</small>
+          )}
+        </Bar>
+      ))}
+      {others.length > 0 && (
+        <div className="labels">
+          {others.map((outcome) => (
+            <Badge key={outcome} tone={OUTCOME_TONES[outcome]}>
+              {formatNumber(counts[outcome])} {outcome}
+            </Badge>
+          ))}
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function Details({ notification }: { notification: Notification }): ReactNode {
+  const { id, status, body, url, audience, inbox, createdAt, finishedAt } = notification;
+  const overLimit = inbox.overLimit > 0 ? `; ${formatNumber(inbox.overLimit)} did not fit the monthly allowance` : "";
+  return (
+    <Card
+      title="Details"
+      actions={
+        <output>
+          <StatusBadge status={status} />
+        </output>
+      }
+    >
+      <Facts
+        facts={{
+          Message: body,
+          Link: url,
+          Audience: capitalize(audience),
+          Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,
+          "Scheduled for": describeTiming(notification),
+          Created: formatInstant(createdAt),
+          Finished: finishedAt && formatInstant(finishedAt),
+          Id: <code>{id}</code>,
+        }}
+      />
+    </Card>
+  );
+}
+
+const COLUMNS: Column<Delivery>[] = [
+  { header: "Device", cell: ({ subscriptionId }) => <DeviceLink id={subscriptionId} /> },
+  { header: "User", cell: ({ userId }) => <UserLink id={userId} /> },
+  { header: "Outcome", cell: (delivery) => <OutcomeBadge {...delivery} /> },
+  { header: "What happened", kind: "main", cell: (delivery) => <Fate {...delivery} /> },
+];
+
+function Log({ notification: { id, status, counts } }: { notification: Notification }): ReactNode {
+  const [{ outcome }] = useSearchParams();
+  const pages = usePages<Delivery>(useApp().api, `/notifications/${id}/deliveries`, { outcome });
+  const { refetch } = pages.query;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the log changes exactly when the polled counts do
+  useEffect(() => void refetch(), [counts, status, refetch]);
+  const filter = <SelectFilter name="outcome" label="Outcome" options={filterOptions("Any outcome", OUTCOME_TONES)} />;
+  const none = outcome
+    ? "No delivery has this outcome"
+    : status === "done"
+      ? "No device was in the audience"
+      : "No deliveries yet";
+  return (
+    <Card title="Delivery log" actions={filter}>
+      <PagedTable
+        label="Deliveries"
+        pages={pages}
+        columns={COLUMNS}
+        rowKey={({ subscriptionId }, index) => `${subscriptionId} ${index}`}
+        empty={<Empty title={none} />}
+      />
+    </Card>
+  );
+}
+
+export function NotificationPage(): ReactNode {
+  const { notificationId } = useParams({ strict: false });
+  const { warnings = [] } = useLocation().state;
+  const query = useGet<Notification>(useApp().api, `/notifications/${encodeURIComponent(notificationId)}`, {
+    poll: (notification) => (isUnderWay(notification) ? 1000 : 10_000),
+  });
+  return (
+    <Page
+      title={query.data ? titleOf(query.data) : "Notification"}
+      back={<AppLink to="/notifications">Notifications</AppLink>}
+      actions={query.data && <NotificationActions notification={query.data} />}
+    >
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <Loaded query={query}>
+        {(notification) => (
+          <>
+            <div className="columns">
+              <Funnel counts={notification.counts} />
+              <Details notification={notification} />
+            </div>
+            <Log notification={notification} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Page as PageOf } from "@shirase/contract/fields";
+import type { Notification } from "@shirase/contract/notifications";
+import type { ReactNode } from "react";
+import { usePages } from "../../api/queries.ts";
+import { SelectFilter } from "../../components/filters.tsx";
+import { Page, Time } from "../../components/page.tsx";
+import { Empty } from "../../components/states.tsx";
+import { type Column, PagedTable } from "../../components/table.tsx";
+import { AppLink, useApp } from "../../current-app.tsx";
+import { formatNumber } from "../../format.ts";
+import { useSearchParams } from "../../search-params.ts";
+import { ComposeLink } from "../compose/compose-link.tsx";
+import { filterOptions, isUnderWay, STATUS_TONES, StatusBadge, titleOf } from "./status.tsx";
+
+export const TITLE_COLUMN: Column<Notification> = {
+  header: "Notification",
+  kind: "main",
+  cell: (notification) => (
+    <>
+      <AppLink to={`/notifications/${notification.id}`} className="clip">
+        {titleOf(notification)}
+      </AppLink>
+      <small className="clip">{notification.audience}</small>
+    </>
+  ),
+};
+
+const COLUMNS: Column<Notification>[] = [
+  TITLE_COLUMN,
+  { header: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    header: "Sent",
+    kind: "number",
+    cell: ({ counts }) => (
+      <>
+        {formatNumber(counts.sent)} <span className="muted">of {formatNumber(counts.targeted)}</span>
+      </>
+    ),
+  },
+  { header: "Failed", kind: "number", cell: ({ counts }) => formatNumber(counts.failed) },
+  { header: "Clicked", kind: "number", cell: ({ counts }) => formatNumber(counts.clicked) },
+  { header: "Created", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
+];
+
+export function NotificationsPage(): ReactNode {
+  const [{ status }] = useSearchParams();
+  const poll = ({ data }: PageOf<Notification>): number => (data.some(isUnderWay) ? 2000 : 15_000);
+  const pages = usePages<Notification>(useApp().api, "/notifications", { status }, { poll });
+  const actions = (
+    <>
+      <SelectFilter name="status" label="Status" options={filterOptions("Any status", STATUS_TONES)} />
+      <ComposeLink />
+    </>
+  );
+  const empty = status ? (
+    <Empty title="No notification has this status" />
+  ) : (
+    <Empty title="Nothing sent yet">What you send from here or through the API is listed with its progress.</Empty>
+  );
+  return (
+    <Page title="Notifications" actions={actions}>
+      <PagedTable label="Notifications" pages={pages} columns={COLUMNS} rowKey={({ id }) => id} empty={empty} />
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import type { ApiKey, CreatedKey, Scope } from "@shirase/contract/apps";
+import { type ReactNode, useState } from "react";
+import { usePages } from "../../api/queries.ts";
+import { Button } from "../../components/button.tsx";
+import { CopyBlock } from "../../components/copy.tsx";
+import { Dialog, DialogButton } from "../../components/dialog.tsx";
+import { SelectField, TextField } from "../../components/fields.tsx";
+import type { Values } from "../../components/form.tsx";
+import { Badge, Page, Time } from "../../components/page.tsx";
+import { Empty } from "../../components/states.tsx";
+import { type Column, PagedTable } from "../../components/table.tsx";
+import { useApp } from "../../current-app.tsx";
+
+const SCOPES: Record<Scope, string> = {
+  subscribe_only: "subscribe_only: public, safe in a page",
+  notify: "notify: sends, users and reminders",
+  full: "full: also subscribers, keys and settings",
+};
+
+function Revoke({ id, name }: ApiKey): ReactNode {
+  const { api, canEdit } = useApp();
+  if (!canEdit) return null;
+  return (
+    <DialogButton
+      label="Revoke"
+      opener="quiet"
+      title={`Revoke “${name}”?`}
+      submit="Revoke the key"
+      variant="danger"
+      done="Revoked"
+      onSubmit={() => api.delete(`/keys/${id}`)}
+    >
+      <p>Whatever uses it stops working at once. This cannot be undone.</p>
+    </DialogButton>
+  );
+}
+
+const COLUMNS: Column<ApiKey>[] = [
+  {
+    header: "Key",
+    kind: "main",
+    cell: ({ name, hint, scope }) => (
+      <>
+        <strong>{name}</strong>
+        <small>
+          <code>{scope === "subscribe_only" ? hint : `${hint}…`}</code>
+        </small>
+      </>
+    ),
+  },
+  { header: "Scope", cell: ({ scope }) => <Badge>{scope}</Badge> },
+  { header: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never") },
+  { header: "Created", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  { header: "Actions", kind: "actions", cell: (key) => <Revoke {...key} /> },
+];
+
+export function KeysPage(): ReactNode {
+  const { api, canEdit } = useApp();
+  const pages = usePages<ApiKey>(api, "/keys");
+  const [created, setCreated] = useState<CreatedKey>();
+  const create = async (values: Values): Promise<void> =>
+    setCreated(await api.post<CreatedKey>("/keys", { name: values.text("name"), scope: values.text("scope") }));
+  const createButton = (
+    <DialogButton label="New key" opener="primary" title="New API key" submit="Create the key" onSubmit={create}>
+      <TextField label="Name" name="name" hint="Where it is used, such as “Production server”." />
+      <SelectField label="Scope" name="scope" options={SCOPES} defaultValue="notify" />
+    </DialogButton>
+  );
+  return (
+    <Page title="API keys" description="A key works for this app alone." actions={canEdit && createButton}>
+      <PagedTable
+        label="API keys"
+        pages={pages}
+        columns={COLUMNS}
+        rowKey={({ id }) => id}
+        empty={<Empty title="No keys">Your site needs a public key, and your server a secret one.</Empty>}
+      />
+      {created && (
+        <Dialog title="Copy your key" onClose={() => setCreated(undefined)}>
+          <p>
+            {created.scope === "subscribe_only"
+              ? "This key is public, and stays in the list."
+              : "It is shown only now. Keep it on your server, never in a page."}
+          </p>
+          <CopyBlock label="the key" text={created.key} />
+          <div className="row">
+            <Button variant="primary" onClick={() => setCreated(undefined)}>
+              Done
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </Page>
+  );
+}

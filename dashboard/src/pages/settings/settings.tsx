@@ -1,0 +1,201 @@
+import type { AppChange } from "@shirase/contract/apps";
+import { type ReactNode, useState } from "react";
+import { fieldFault } from "../../api/client.ts";
+import { useGet } from "../../api/queries.ts";
+import { Button } from "../../components/button.tsx";
+import { CopyBlock } from "../../components/copy.tsx";
+import { DialogButton } from "../../components/dialog.tsx";
+import { Checkbox, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
+import { Form, type Values } from "../../components/form.tsx";
+import { Card, Page } from "../../components/page.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { useApp } from "../../current-app.tsx";
+import { restartAt } from "../../current-member.ts";
+import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
+import { AppFields, readAppFields } from "../first-run/app-fields.tsx";
+
+interface SectionProps {
+  title: string;
+  read: (values: Values) => AppChange;
+  children: ReactNode;
+}
+
+function Section({ title, read, children }: SectionProps): ReactNode {
+  const { api, canEdit } = useApp();
+  return (
+    <Card title={title}>
+      <Form
+        submit="Save"
+        variant="plain"
+        done="Saved"
+        readOnly={!canEdit}
+        onSubmit={(values) => api.patch("", read(values))}
+      >
+        {children}
+      </Form>
+    </Card>
+  );
+}
+
+function Site(): ReactNode {
+  const { app } = useApp();
+  const read = (values: Values): AppChange => ({
+    ...readAppFields(values),
+    allowedOrigins: values
+      .text("allowedOrigins")
+      .split(/[\s,]+/)
+      .filter(Boolean),
+    timezone: values.text("timezone"),
+  });
+  return (
+    <Section title="Site" read={read}>
+      <AppFields app={app} />
+      <TextArea
+        label="Allowed origins"
+        name="allowedOrigins"
+        optional
+        defaultValue={app.allowedOrigins.join("\n")}
+        hint="One on each line. Only their pages may use the public key. Left empty, any page may."
+      />
+      <ZoneField
+        label="Time zone"
+        name="timezone"
+        defaultValue={app.timezone}
+        hint="For people whose own zone is unknown."
+      />
+    </Section>
+  );
+}
+
+function Delivery(): ReactNode {
+  const { app } = useApp();
+  const read = ({ checked }: Values): AppChange => ({
+    trackClicks: checked("trackClicks"),
+    trackDisplays: checked("trackDisplays"),
+    retireFailing: checked("retireFailing"),
+  });
+  return (
+    <Section title="Delivery" read={read}>
+      <Checkbox label="Count clicks" name="trackClicks" defaultChecked={app.trackClicks} />
+      <Checkbox
+        label="Count when a notification is shown"
+        name="trackDisplays"
+        defaultChecked={app.trackDisplays}
+        hint="Every push then makes one more request."
+      />
+      <Checkbox
+        label="Retire devices that keep failing"
+        name="retireFailing"
+        defaultChecked={app.retireFailing}
+        hint="After three notifications in a row. A push service's outage never counts."
+      />
+    </Section>
+  );
+}
+
+function Inbox(): ReactNode {
+  const { inboxRetentionDays, privateWording } = useApp().app;
+  const [worded, setWorded] = useState(privateWording !== null);
+  const read = (values: Values): AppChange => ({
+    inboxRetentionDays: Number(values.text("inboxRetentionDays")),
+    privateWording: worded ? readWording(values, "privateWording.") : null,
+  });
+  return (
+    <Section title="Inbox" read={read}>
+      <TextField
+        label="Days to keep entries"
+        name="inboxRetentionDays"
+        type="number"
+        min={1}
+        defaultValue={inboxRetentionDays}
+        hint="Older entries are deleted."
+      />
+      <Checkbox
+        label="Word private pushes myself"
+        checked={worded}
+        onChange={(event) => setWorded(event.target.checked)}
+        hint="A private push says only that something arrived. The built-in wording is in the device's language."
+      />
+      {worded && <WordingFields at="privateWording." initial={privateWording} />}
+      {worded && <TranslationFields at="privateWording." initial={privateWording} />}
+    </Section>
+  );
+}
+
+function IdentitySecret(): ReactNode {
+  const { api } = useApp();
+  const [shown, setShown] = useState(false);
+  const secret = useGet<{ identitySecret: string }>(api, "/identity-secret", { enabled: shown });
+  return (
+    <Card
+      title="Identity secret"
+      description="Your server signs user tokens with it, which prove who is logged in to your site."
+    >
+      {shown && (
+        <Loaded query={secret}>
+          {({ identitySecret }) => <CopyBlock label="the identity secret" text={identitySecret} />}
+        </Loaded>
+      )}
+      <div className="row">
+        <Button onClick={() => setShown(!shown)}>{shown ? "Hide the secret" : "Show the secret"}</Button>
+        <DialogButton
+          label="Rotate"
+          title="Rotate the identity secret?"
+          submit="Rotate it"
+          variant="danger"
+          done="Rotated"
+          onSubmit={() => api.post("/identity-secret/rotate").then(() => setShown(true))}
+        >
+          <p>
+            Every user token signed with the old secret stops working at once. Give your server the new one straight
+            away.
+          </p>
+        </DialogButton>
+      </div>
+    </Card>
+  );
+}
+
+function DeleteApp(): ReactNode {
+  const { app, api } = useApp();
+  const remove = async (values: Values): Promise<void> => {
+    if (values.text("name") !== app.name.trim()) throw fieldFault("name", "that is not the app's name");
+    await api.delete("");
+    await restartAt("/");
+  };
+  const button = (
+    <DialogButton
+      label="Delete the app"
+      title={`Delete ${app.name}?`}
+      submit="Delete it for good"
+      variant="danger"
+      onSubmit={remove}
+    >
+      <p>This cannot be undone. Everyone would have to subscribe again.</p>
+      <TextField label="Type the app's name to confirm" name="name" />
+    </DialogButton>
+  );
+  return <Card title="Delete this app" description="With its subscribers, users, keys and history." actions={button} />;
+}
+
+export function SettingsPage(): ReactNode {
+  const { app, canEdit } = useApp();
+  return (
+    <Page
+      title="Settings"
+      description={
+        <>
+          App id <code>{app.id}</code>
+        </>
+      }
+    >
+      <div className="stack narrow">
+        <Site />
+        <Delivery />
+        <Inbox />
+        {canEdit && <IdentitySecret />}
+        {canEdit && <DeleteApp />}
+      </div>
+    </Page>
+  );
+}

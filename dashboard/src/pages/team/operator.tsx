@@ -1,0 +1,134 @@
+import type { OperatorSettings, OperatorTeam, ResetLink } from "@shirase/contract/accounts";
+import { PLAN_NAMES } from "@shirase/contract/plans";
+import { type ReactNode, useState } from "react";
+import { rootApi } from "../../api/client.ts";
+import { useGet, usePages } from "../../api/queries.ts";
+import { CopyBlock } from "../../components/copy.tsx";
+import { DialogButton } from "../../components/dialog.tsx";
+import { Checkbox, SelectField, TextField } from "../../components/fields.tsx";
+import { TextFilter } from "../../components/filters.tsx";
+import { Form, type Values } from "../../components/form.tsx";
+import { Badge, Card, Page, Time } from "../../components/page.tsx";
+import { Empty, Loaded, Notice } from "../../components/states.tsx";
+import { type Column, PagedTable } from "../../components/table.tsx";
+import { useMember } from "../../current-member.ts";
+import { capitalize, formatNumber } from "../../format.ts";
+import { useSearchParams } from "../../search-params.ts";
+
+const PLAN_OPTIONS = Object.fromEntries(PLAN_NAMES.map((name) => [name, capitalize(name)]));
+
+function Manage({ id, name, plan, suspended }: OperatorTeam): ReactNode {
+  const save = (values: Values): Promise<unknown> =>
+    rootApi.patch(`/operator/teams/${id}`, { plan: values.text("plan"), suspended: values.checked("suspended") });
+  return (
+    <DialogButton label="Manage" opener="quiet" title={name} submit="Save" done="Saved" onSubmit={save}>
+      <SelectField label="Plan" name="plan" options={PLAN_OPTIONS} defaultValue={plan} />
+      <Checkbox
+        label="Suspended"
+        name="suspended"
+        defaultChecked={suspended}
+        hint="It cannot send. Its data is kept."
+      />
+    </DialogButton>
+  );
+}
+
+const COLUMNS: Column<OperatorTeam>[] = [
+  {
+    header: "Team",
+    kind: "main",
+    cell: ({ name, owners, suspended }) => (
+      <>
+        <strong>{name}</strong> {suspended && <Badge tone="bad">Suspended</Badge>}
+        <small>{owners.join(", ")}</small>
+      </>
+    ),
+  },
+  { header: "Plan", cell: ({ plan }) => capitalize(plan) },
+  { header: "Apps", kind: "number", cell: ({ usage }) => formatNumber(usage.apps.used) },
+  { header: "Subscribers", kind: "number", cell: ({ usage }) => formatNumber(usage.subscribers.used) },
+  { header: "Sends this month", kind: "number", cell: ({ usage }) => formatNumber(usage.sends.used) },
+  { header: "Created", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  { header: "Actions", kind: "actions", cell: (team) => <Manage {...team} /> },
+];
+
+function Teams(): ReactNode {
+  const [{ search }] = useSearchParams();
+  const pages = usePages<OperatorTeam>(rootApi, "/operator/teams", { search });
+  return (
+    <Card title="Teams" actions={<TextFilter name="search" label="Name, address or id" />}>
+      <PagedTable
+        label="Teams"
+        pages={pages}
+        columns={COLUMNS}
+        rowKey={({ id }) => id}
+        empty={<Empty title="No team matches" />}
+      />
+    </Card>
+  );
+}
+
+function SignUp(): ReactNode {
+  const save = (values: Values): Promise<unknown> =>
+    rootApi.patch("/operator/settings", {
+      signUpOpen: values.checked("signUpOpen"),
+      requireVerifiedEmail: values.checked("requireVerifiedEmail"),
+    });
+  return (
+    <Card title="Sign-up">
+      <Loaded query={useGet<OperatorSettings>(rootApi, "/operator/settings")}>
+        {({ signUpOpen, requireVerifiedEmail }) => (
+          <Form submit="Save" variant="plain" done="Saved" onSubmit={save}>
+            <Checkbox
+              label="Anyone may sign up"
+              name="signUpOpen"
+              defaultChecked={signUpOpen}
+              hint="Invitations work either way."
+            />
+            <Checkbox
+              label="Require a verified address"
+              name="requireVerifiedEmail"
+              defaultChecked={requireVerifiedEmail}
+              hint="Needs e-mail to be set up."
+            />
+          </Form>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function ResetLinks(): ReactNode {
+  const [link, setLink] = useState<ResetLink>();
+  const make = async (values: Values): Promise<void> => {
+    setLink(undefined);
+    setLink(await rootApi.post<ResetLink>("/operator/reset-links", { email: values.text("email") }));
+  };
+  return (
+    <Card title="Password reset link" description="For a member whom no e-mail reaches.">
+      <Form submit="Make a link" variant="plain" onSubmit={make}>
+        <TextField label="Member's address" name="email" type="email" />
+      </Form>
+      {link && <CopyBlock label="the reset link" text={link.url} />}
+    </Card>
+  );
+}
+
+export function OperatorPage(): ReactNode {
+  const { operator } = useMember().account;
+  return (
+    <Page title="Operator">
+      {operator ? (
+        <>
+          <Teams />
+          <div className="columns">
+            <SignUp />
+            <ResetLinks />
+          </div>
+        </>
+      ) : (
+        <Notice>This page is for the operator of this service.</Notice>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,127 @@
+import type { Team, TeamSummary } from "@shirase/contract/accounts";
+import type { App } from "@shirase/contract/apps";
+import type { Page as PageOf } from "@shirase/contract/fields";
+import { Link, Navigate, Outlet, useLocation, useParams } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useRef } from "react";
+import { clientAt, isLoggedOut, rootApi, withParams } from "../api/client.ts";
+import { useGet } from "../api/queries.ts";
+import { Page } from "../components/page.tsx";
+import { Empty, ErrorNotice, Loading, Notice } from "../components/states.tsx";
+import { CurrentAppContext } from "../current-app.tsx";
+import { APPS_PATH, type CurrentMember, CurrentMemberContext, useAccount, useMember } from "../current-member.ts";
+import { useSearchParams } from "../search-params.ts";
+import { Gate } from "./gate.tsx";
+import { Sidebar } from "./sidebar.tsx";
+
+const LAST_APP = "shirase.lastApp";
+
+function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }): ReactNode {
+  const { warnings = [] } = useGet<Team>(rootApi, `/teams/${id}`, { enabled: role === "owner" }).data ?? {};
+  return (
+    <>
+      {suspended && (
+        <Notice tone="bad">This team is suspended and cannot send. Contact the operator of this service.</Notice>
+      )}
+      {warnings.map(({ meter, level, message }) => (
+        <Notice key={meter} tone={level === 100 && meter !== "apps" ? "bad" : "warn"}>
+          {message}{" "}
+          <Link to="/plan" search={{ team: id }}>
+            See plans
+          </Link>
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): ReactNode {
+  const { appId } = useParams({ strict: false });
+  const [search] = useSearchParams();
+  const { pathname } = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const shownPath = useRef(pathname);
+
+  const namedTeam = account.teams.find(({ id }) => id === search.team);
+  const candidates = apps.filter(({ teamId }) => !namedTeam || teamId === namedTeam.id);
+  const app = candidates.find(({ id }) => id === (appId ?? localStorage.getItem(LAST_APP))) ?? candidates[0];
+  const team = namedTeam ?? account.teams.find(({ id }) => id === app?.teamId) ?? account.teams[0];
+
+  useEffect(() => {
+    if (app) localStorage.setItem(LAST_APP, app.id);
+  }, [app]);
+  useEffect(() => {
+    // As after a page load, the keyboard and a screen reader begin at the new content.
+    if (shownPath.current !== pathname) main.current?.focus({ preventScroll: true });
+    shownPath.current = pathname;
+  }, [pathname]);
+
+  return (
+    <CurrentMemberContext value={{ account, apps, app, team }}>
+      <div className="shell">
+        <Sidebar />
+        <main id="main" ref={main} tabIndex={-1} className="stack">
+          {team && <TeamWarnings team={team} />}
+          <Outlet />
+        </main>
+      </div>
+    </CurrentMemberContext>
+  );
+}
+
+function ToLogin(): ReactNode {
+  useEffect(() => {
+    const next = location.pathname + location.search;
+    location.replace(withParams("/login", { next: next === "/" ? undefined : next }));
+  }, []);
+  return null;
+}
+
+/** Everything behind the login. */
+export function Shell(): ReactNode {
+  const account = useAccount();
+  const apps = useGet<PageOf<App>>(rootApi, APPS_PATH);
+  if (isLoggedOut(account.error)) return <ToLogin />;
+  if (account.data && apps.data) return <Frame account={account.data} apps={apps.data.data} />;
+  const error = account.error ?? (account.data && apps.error);
+  return <Gate>{error ? <ErrorNotice error={error} retry={() => location.reload()} /> : <Loading />}</Gate>;
+}
+
+export function Home(): ReactNode {
+  const { app } = useMember();
+  return <Navigate to={app ? `/apps/${app.id}` : "/apps/new"} replace />;
+}
+
+export function NotFound(): ReactNode {
+  return (
+    <Page title="Not found">
+      <Empty
+        title="There is no such page"
+        action={
+          <Link to="/" className="button">
+            Go to the overview
+          </Link>
+        }
+      >
+        It may have been deleted, or belong to a team that you are not in.
+      </Empty>
+    </Page>
+  );
+}
+
+export function AppPages(): ReactNode {
+  const { appId } = useParams({ strict: false });
+  const { app, team } = useMember();
+  if (!app || !team || app.id !== appId) return <NotFound />;
+  const current = {
+    app,
+    api: clientAt(rootApi.url(`/apps/${app.id}`)),
+    canEdit: team.role !== "viewer",
+    isOwner: team.role === "owner",
+  };
+  // The key keeps one app's drafts and lists from showing under another.
+  return (
+    <CurrentAppContext key={app.id} value={current}>
+      <Outlet />
+    </CurrentAppContext>
+  );
+}
