@@ -9,6 +9,10 @@ export const MAX_PLAINTEXT_BYTES: number = RECORD_SIZE - CODING_OVERHEAD - POINT
 const KEY_INFO_LABEL = new TextEncoder().encode("WebPush: info\0");
 
 export async function encrypt(plaintext: Uint8Array, keys: SubscriptionKeys): Promise<Bytes> {
+  // A string would be copied as zeros, and arrive as a valid push with nothing in it.
+  if (!(plaintext instanceof Uint8Array)) {
+    throw new WebPushError("payload", "payload must be a Uint8Array: encode text with TextEncoder");
+  }
   if (plaintext.length > MAX_PLAINTEXT_BYTES) {
     throw new WebPushError("payload", `payload is ${plaintext.length} bytes, but at most ${MAX_PLAINTEXT_BYTES} fit`);
   }

@@ -33,7 +33,8 @@ export async function generateVapidKeys(): Promise<VapidKeys> {
 export async function vapidAuthorization({ keys, audience, subject, expiresAt }: VapidClaims): Promise<string> {
   const problem = vapidSubjectProblem(subject);
   if (problem) throw new WebPushError("subject", `subject ${problem}`);
-  if (!URL.canParse(audience)) throw new WebPushError("audience", "audience must be the push service's URL");
+  if (!/^https?:/.test(audience) || !URL.canParse(audience))
+    throw new WebPushError("audience", "audience must be the push service's URL");
   if (!Number.isFinite(expiresAt)) throw new WebPushError("expiresAt", "expiresAt must be a time in Unix seconds");
 
   const point = decodeKey("publicKey", keys.publicKey, POINT_BYTES);
