@@ -1,0 +1,29 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { buildBrowser } from "../build.ts";
+
+let outDir: string;
+
+beforeAll(async () => {
+  outDir = await mkdtemp(join(tmpdir(), "shirase-browser-"));
+  await buildBrowser(outDir);
+});
+afterAll(() => rm(outDir, { recursive: true }));
+
+test.each([
+  ["shirase.js", 5000],
+  ["shirase-sw.js", 2000],
+  ["shirase/inbox.js", 8000],
+  ["shirase/subscribe.js", 8000],
+  ["shirase/preferences.js", 8000],
+])("%s is at most %i bytes gzipped", async (file, budget) => {
+  expect(gzipSync(await readFile(join(outDir, file))).length).toBeLessThanOrEqual(budget);
+});
+
+test("the module can be imported on a server, and says why it cannot start there", async () => {
+  const { init } = await import("./index.ts");
+  expect(() => init({ url: "https://push.example.com", key: "pk_1" })).toThrow("needs a browser");
+});
