@@ -21,7 +21,10 @@ export async function encrypt(plaintext: Uint8Array, keys: SubscriptionKeys): Pr
   return encryptWith(plaintext, recipient, sender, crypto.getRandomValues(new Uint8Array(SALT_BYTES)));
 }
 
-/** RFC 8291 section 3.4. Not public: using a key pair and salt twice would give both messages away. */
+/**
+ * RFC 8291 section 3.4. Not public: using a key pair and salt twice would give both messages away.
+ * @internal
+ */
 export async function encryptWith(
   plaintext: Uint8Array,
   { uaPublic, uaKey, authSecret }: Recipient,

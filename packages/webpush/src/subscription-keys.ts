@@ -7,6 +7,7 @@ export interface SubscriptionKeys {
   auth: string;
 }
 
+/** @internal */
 export interface Recipient {
   uaPublic: Bytes;
   uaKey: CryptoKey;
@@ -18,6 +19,7 @@ export const POINT_BYTES = 65;
 const AUTH_BYTES = 16;
 const UNCOMPRESSED = 4;
 
+/** @internal */
 export async function importRecipient(keys: SubscriptionKeys): Promise<Recipient> {
   const uaPublic = decodeKey("p256dh", keys.p256dh, POINT_BYTES);
   const authSecret = decodeKey("auth", keys.auth, AUTH_BYTES);

@@ -23,7 +23,7 @@ export async function migrate(db: D1Database, folder: string): Promise<void> {
     throw new Error(`The data is from a newer Shirase, which applied ${unknown}. Upgrade, or choose another --data.`);
   }
   for (const name of names.filter((name) => !applied.includes(name))) {
-    const sql = `${readFileSync(join(folder, name), "utf8")}\nINSERT INTO d1_migrations (name) VALUES (?)`;
+    const sql = `${readFileSync(join(folder, name), "utf8")}\n;INSERT INTO d1_migrations (name) VALUES (?)`;
     await db
       .prepare(sql)
       .bind(name)
