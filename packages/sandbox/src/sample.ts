@@ -1,0 +1,96 @@
+import { setTimeout } from "node:timers/promises";
+import type { App } from "@shirase/contract/apps";
+import type { Page } from "@shirase/contract/fields";
+import type { ImportResult } from "@shirase/contract/imports";
+import type { Notification } from "@shirase/contract/notifications";
+import type { Accepted } from "@shirase/contract/notify";
+import type { DeclarativePush } from "@shirase/contract/wire";
+import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
+import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
+import { bodyOf } from "./stack/http.ts";
+import type { Stack } from "./stack.ts";
+
+const MARK = " (sample data)";
+const PATIENCE_MS = 120_000;
+
+/**
+ * Fills the demo app with a month of history, once. Every push in it really goes to a virtual device, so its logs,
+ * counts and charts agree with each other.
+ */
+export async function fillSample(stack: Stack, devices = 600): Promise<void> {
+  const { api, appId } = stack;
+  if (bodyOf(await api<Page<unknown>>("GET", `/subscriptions?tag=${SAMPLE_TAG}&limit=1`)).data.length > 0) return;
+  const { name } = bodyOf(await api<App>("GET", `/apps/${appId}`));
+  bodyOf(await api("PATCH", `/apps/${appId}`, { name: name.replace(MARK, "") + MARK }));
+
+  const db = await stack.db();
+  const backdater = await startBackdating(db, appId);
+  const visitors = makeVisitors(stack, devices);
+  for (const [day, post] of POSTS.entries()) {
+    await enroll(
+      stack,
+      visitors.filter((visitor) => visitor.day === day),
+    );
+    const present = visitors.filter((visitor) => visitor.day <= day);
+    scriptTrouble(present, day);
+    const id = await send(stack, post);
+    if (day < POSTS.length - 1) await backdater.moveBack(id, timeOfDay(day));
+    await click(stack, present, id, day);
+  }
+  await labelBrowsers(db, appId, visitors);
+
+  const localTime = `${new Date(timeOfDay(POSTS.length + 2)).toISOString().slice(0, 10)}T09:00`;
+  bodyOf(await api("POST", "/notify", { ...UPCOMING, to: { topics: ["deals"] }, category: "deals", localTime }));
+  bodyOf(await api("PUT", "/schedules/sample-weekly-menu", WEEKLY_MENU));
+}
+
+async function enroll(stack: Stack, visitors: Visitor[]): Promise<void> {
+  const lists = {
+    users: visitors.flatMap(({ user }) => user ?? []),
+    subscriptions: visitors.map(({ subscription }) => subscription),
+  };
+  for (const [name, rows] of Object.entries(lists).filter(([, rows]) => rows.length > 0)) {
+    const [rejected] = bodyOf(await stack.api<ImportResult>("POST", `/${name}/import`, { [name]: rows })).rejected;
+    if (rejected) throw new Error(`The sample does not fit this app: ${rejected.error}`);
+  }
+}
+
+/** Some devices leave, and a few were subscribed under a key that the app no longer has. */
+function scriptTrouble(visitors: Visitor[], day: number): void {
+  for (const [index, { device }] of visitors.entries()) {
+    if (index % 97 === 11) device.answerAlways({ status: 403, body: '{"reason":"VapidPkHashMismatch"}' });
+    else if (chance("leaves", index, day) < 0.002) device.unsubscribe();
+  }
+}
+
+async function send(stack: Stack, [audience, title, body]: Post): Promise<string> {
+  const fields =
+    audience === "all"
+      ? { to: { tags: { any: [SAMPLE_TAG] } }, category: "news" }
+      : audience === "members"
+        ? { to: { tags: { all: ["member"] } }, category: "orders", inbox: true }
+        : { to: { topics: [audience] }, category: audience };
+  // Quiet hours would hold some of it back until the morning.
+  const { id } = bodyOf(
+    await stack.api<Accepted>("POST", "/notify", { title, body, ...fields, bypassQuietHours: true }),
+  );
+  const deadline = Date.now() + PATIENCE_MS;
+  while (bodyOf(await stack.api<Notification>("GET", `/notifications/${id}`)).status !== "done") {
+    if (Date.now() > deadline) throw new Error(`The sample's notification ${id} did not finish. Its log says why.`);
+    await setTimeout(50);
+  }
+  return id;
+}
+
+async function click(stack: Stack, visitors: Visitor[], notificationId: string, day: number): Promise<void> {
+  const appeal = 0.06 + chance("appeal", day) * 0.08;
+  const clicks = visitors.map(async ({ device }, index) => {
+    const last = device.messages.at(-1);
+    if (!last || chance("clicks", index, day) > appeal) return;
+    const { notification, shirase }: DeclarativePush = JSON.parse(last.text);
+    if (notification.tag !== notificationId || !shirase?.receipt) return;
+    bodyOf(await stack.api("POST", "/receipts", { receipt: shirase.receipt, event: "clicked" }, stack.keys.subscribe));
+  });
+  await Promise.all(clicks);
+}
