@@ -50,13 +50,18 @@ export const NotificationQuery = PageQuery.extend({ status: NotificationStatus.o
 export type NotificationQuery = z.output<typeof NotificationQuery>;
 
 /** A change to a notification that is still `scheduled`. */
-export const NotificationChange = z.strictObject({
-  title: z.string().optional(),
-  body: z.string().optional(),
-  url: z.string().optional(),
-  sendAt: Instant.optional(),
-  localTime: LocalDateTime.optional(),
-});
+export const NotificationChange = z
+  .strictObject({
+    title: z.string().optional(),
+    body: z.string().optional(),
+    url: z.string().optional(),
+    sendAt: Instant.optional(),
+    localTime: LocalDateTime.optional(),
+  })
+  .refine((change) => !(change.sendAt && change.localTime), {
+    path: ["localTime"],
+    message: "cannot be used with sendAt",
+  });
 export type NotificationChange = z.output<typeof NotificationChange>;
 
 export const Delivery = z.object({

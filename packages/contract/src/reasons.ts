@@ -33,6 +33,10 @@ export const REASONS = {
     fix: "Shorten the text or the data. Firefox on Android takes about 2,640 bytes.",
   },
   refused: { text: "The push service refused it" },
+  unknown_service: {
+    text: "Its endpoint is no longer at an allowed push service",
+    fix: "Add its origin to EXTRA_PUSH_ORIGINS.",
+  },
   redirected: { text: "The push service answered with a redirect, which is never followed" },
   internal_error: {
     text: "Shirase kept failing while sending it",

@@ -39,10 +39,9 @@ type StoredDelivery = [
   ticket: string | null,
 ];
 
-/** Tuples, with times counted from `epoch`, because this is most of what the database holds. A row's index is its slot. */
+/** Tuples, with times counted from the batch's `createdAt`, because this is most of what the database holds. A row's index is its slot. */
 export interface StoredDeliveries {
   version: 1;
-  epoch: number;
   rows: StoredDelivery[];
 }
 
@@ -65,47 +64,51 @@ export function packDeliveries(deliveries: Delivery[], epoch: number): StoredDel
       d.ticket,
     ],
   );
-  return { version: 1, epoch, rows };
+  return { version: 1, rows };
 }
 
-export function unpackDeliveries({ version, epoch, rows }: StoredDeliveries): Delivery[] {
+export function unpackDelivery(stored: StoredDelivery, epoch: number): Delivery {
+  const [
+    subscriptionId,
+    userId,
+    message,
+    outcome,
+    code,
+    attempts,
+    failures,
+    notBefore,
+    expiresAt,
+    httpStatus,
+    detail,
+    ticket,
+  ] = stored;
+  return {
+    subscriptionId,
+    userId,
+    message,
+    outcome,
+    code,
+    attempts,
+    failures,
+    notBefore: notBefore + epoch,
+    expiresAt: expiresAt + epoch,
+    httpStatus,
+    detail,
+    ticket,
+  };
+}
+
+export function unpackDeliveries({ version, rows }: StoredDeliveries, epoch: number): Delivery[] {
   if (version !== 1) throw new Error(`This batch has format ${version}, which a later release of Shirase wrote.`);
-  return rows.map(
-    ([
-      subscriptionId,
-      userId,
-      message,
-      outcome,
-      code,
-      attempts,
-      failures,
-      notBefore,
-      expiresAt,
-      httpStatus,
-      detail,
-      ticket,
-    ]) => ({
-      subscriptionId,
-      userId,
-      message,
-      outcome,
-      code,
-      attempts,
-      failures,
-      notBefore: notBefore + epoch,
-      expiresAt: expiresAt + epoch,
-      httpStatus,
-      detail,
-      ticket,
-    }),
-  );
+  return rows.map((stored) => unpackDelivery(stored, epoch));
 }
 
 /** For SQL that looks inside a batch: `rows` is a table named `delivery`, and the rest are its fields. */
-export const STORED: Record<"rows" | "subscriptionId" | "userId" | "outcome" | "ticket", SQL> = {
+export const STORED: Record<"rows" | "subscriptionId" | "userId" | "message" | "outcome" | "ticket", SQL> = {
   rows: sql`json_each(batches.deliveries, '$.rows') AS delivery`,
   subscriptionId: sql`delivery.value ->> 0`,
   userId: sql`delivery.value ->> 1`,
+  message: sql`delivery.value ->> 2`,
   outcome: sql`delivery.value ->> 3`,
   ticket: sql`delivery.value ->> 11`,
 };

@@ -12,7 +12,11 @@ export interface Message extends Omit<Payload, keyof Content | "sendAt" | "local
   personal?: boolean;
   /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
   recurring?: boolean;
-  reminder?: { id: number; revision: number; time: string };
+  reminder?: { id: number; revision: number; localTime: string };
+  /** Sets its default tag apart from those of the notification's other messages to the same user. */
+  variant?: number;
+  /** Its index among a bulk's messages. */
+  position?: number;
 }
 
 export function toMessage(payload: Payload, personal: boolean): Message {

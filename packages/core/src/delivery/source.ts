@@ -38,8 +38,6 @@ export interface Target {
 export interface SourcePage {
   targets: Target[];
   messages: Message[];
-  /** Where `messages` begins among all of the notification's. */
-  firstMessage: number;
   /** Committed together with the page. */
   writes: Statement[];
   /** Null after the last page. */

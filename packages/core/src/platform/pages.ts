@@ -3,9 +3,9 @@ import type { Page } from "@shirase/contract/fields";
 import { serialOf } from "./ids.ts";
 
 /** Makes a page from up to `limit + 1` items: the extra one only tells that there is more. */
-export function toPage<Item extends { id: string }>(items: Item[], limit: number): Page<Item> {
-  const data = items.slice(0, limit);
-  return { data, nextCursor: items.length > limit ? (data.at(-1)?.id ?? null) : null };
+export function toPage<Item extends { id: string } | { label: string }>(items: Item[], limit: number): Page<Item> {
+  const last = items.length > limit ? items[limit - 1] : undefined;
+  return { data: items.slice(0, limit), nextCursor: last ? ("id" in last ? last.id : last.label) : null };
 }
 
 export function badCursor(): ShiraseError {

@@ -1,4 +1,5 @@
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 
 /** A list as a table with the column `value`. It takes one bound parameter, of the hundred that D1 allows. */
 export function rowsOf(list: readonly unknown[]): SQL {
@@ -39,4 +40,22 @@ export function chunked<Item>(
 
 function jsonLength(value: unknown): number {
   return JSON.stringify(value).length;
+}
+
+/** Inserts rows of any number, or updates them where `key` is taken. Lists and objects are stored as JSON. */
+export function upsert<Row extends object>(table: SQLiteTable, key: (keyof Row & string)[], rows: Row[]): SQL[] {
+  const columns = Object.keys(rows[0] ?? {});
+  const names = (list: string[]): SQL =>
+    sql.join(
+      list.map((name) => sql.identifier(name)),
+      sql`, `,
+    );
+  const fields = sql.raw(columns.map((name) => `value ->> '${name}'`).join(", "));
+  const changes = columns
+    .filter((name) => !key.some((part) => part === name))
+    .map((name) => `"${name}" = excluded."${name}"`);
+  return chunked(rows).map(
+    (chunk) => sql`INSERT INTO ${table} (${names(columns)}) SELECT ${fields} FROM ${rowsOf(chunk)} WHERE true
+                   ON CONFLICT (${names(key)}) DO UPDATE SET ${sql.raw(changes.join(", "))}`,
+  );
 }

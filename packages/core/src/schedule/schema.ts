@@ -28,6 +28,8 @@ export const reminders = sqliteTable(
     /** The local days of the next occurrence and of the last one that fired or was skipped. */
     nextDate: text().notNull(),
     lastDate: text(),
+    /** The time of the occurrence that was last skipped. */
+    skippedUntil: integer().notNull().default(0),
   },
   (table) => [
     uniqueIndex("reminders_label").on(table.appId, table.userId, table.label),

@@ -1,4 +1,4 @@
-import type { App, AppChange, AppInput } from "@shirase/contract/apps";
+import { type App, type AppChange, type AppInput, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
@@ -6,7 +6,8 @@ import { eq, sql } from "drizzle-orm";
 import { commit, ensure } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
-import { iso } from "../platform/time.ts";
+import { DAY, iso } from "../platform/time.ts";
+import { rezoneReminders } from "../schedule/rezone.ts";
 import { mintKey } from "./api-keys.ts";
 import { newIdentitySecret } from "./identity.ts";
 import { apiKeys, apps, vapidKeys } from "./schema.ts";
@@ -43,18 +44,16 @@ export async function createApp(core: Core, { teamId, plan }: Payer, { name, sit
 
   const committed = await commit(core, [
     ...(limit === null ? [] : [ensure(sql`${appsOf(teamId)} < ${limit}`)]),
-    core.db
-      .insert(apps)
-      .values({
-        id,
-        teamId,
-        name,
-        siteUrl,
-        sealedIdentitySecret,
-        vapidKeyId: vapidKey.id,
-        inboxPruneAt: createdAt,
-        createdAt,
-      }),
+    core.db.insert(apps).values({
+      id,
+      teamId,
+      name,
+      siteUrl,
+      sealedIdentitySecret,
+      vapidKeyId: vapidKey.id,
+      inboxPruneAt: createdAt + DEFAULT_APP_SETTINGS.inboxRetentionDays * DAY,
+      createdAt,
+    }),
     core.db.insert(vapidKeys).values(vapidKey),
     core.db.insert(apiKeys).values(snippetKey.row),
   ]);
@@ -70,5 +69,7 @@ export async function changeApp(core: Core, app: Tenant, { name, siteUrl, ...set
   );
   const inboxPruneAt = settings.inboxRetentionDays === undefined ? undefined : core.now();
   await core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id));
-  return reload(core, app.id);
+  const changed = await reload(core, app.id);
+  if (changed.settings.timezone !== app.settings.timezone) await rezoneReminders(core, changed);
+  return changed;
 }

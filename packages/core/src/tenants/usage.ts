@@ -1,7 +1,7 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS, type PlanName } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
-import { type SQL, sql } from "drizzle-orm";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { ensure, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { utcMonth } from "../platform/time.ts";
@@ -27,8 +27,8 @@ export function subscribersOf(teamId: string): SQL<number> {
     WHERE apps.teamId = ${teamId} AND apps.deletedAt IS NULL)`;
 }
 
-export function usedBy(teamId: string, month: string, meter: keyof Amounts): SQL<number> {
-  return sql`coalesce((SELECT ${sql.identifier(meter)} FROM usage WHERE teamId = ${teamId} AND month = ${month}), 0)`;
+export function usedBy(teamId: string | SQLWrapper, month: string | SQL, meter: keyof Amounts): SQL<number> {
+  return sql`coalesce((SELECT ${sql.identifier(meter)} FROM usage WHERE usage.teamId = ${teamId} AND usage.month = ${month}), 0)`;
 }
 
 /** What is left of the month's allowances. */

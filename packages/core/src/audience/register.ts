@@ -1,0 +1,79 @@
+import { fieldError, ShiraseError } from "@shirase/contract/errors";
+import type { ImportResult } from "@shirase/contract/imports";
+import { parse } from "@shirase/contract/parse";
+import {
+  type Registration,
+  SubscriptionImportRow,
+  type SubscriptionInput,
+  type Unsubscribe,
+} from "@shirase/contract/subscriptions";
+import { and, eq } from "drizzle-orm";
+import { commit } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { verifyUserToken } from "../tenants/identity.ts";
+import type { Tenant } from "../tenants/tenant.ts";
+import { endpointOf, readAddress, required, toBase64Url } from "./address.ts";
+import { importRows } from "./imports.ts";
+import { saveSubscriptions } from "./save-subscriptions.ts";
+import { type SubscriptionRow, subscriptions } from "./schema.ts";
+import { notOwned, provesOwnership, type SubscriptionChange } from "./subscription-changes.ts";
+import { deactivate, toSubscription } from "./subscriptions.ts";
+
+export function secretKeyOnly(field: string): ShiraseError {
+  return fieldError("INSUFFICIENT_SCOPE", field, "can only be set by your server, with a secret key");
+}
+
+async function userOf(
+  core: Core,
+  app: Tenant,
+  { userId, userToken }: SubscriptionInput,
+): Promise<string | null | undefined> {
+  if (userToken === undefined) return userId;
+  if (userId !== undefined) throw fieldError("INVALID_INPUT", "userId", "cannot be used with userToken");
+  return userToken === null ? null : verifyUserToken(core, app, userToken);
+}
+
+export async function register(
+  core: Core,
+  app: Tenant,
+  trusted: boolean,
+  input: SubscriptionInput,
+): Promise<{ created: boolean; registration: Registration }> {
+  for (const field of ["userId", "tags"] as const)
+    if (!trusted && input[field] !== undefined) throw secretKeyOnly(field);
+  const change = { ...input, ...(await readAddress(core, input)), userId: await userOf(core, app, input) };
+
+  const { effects, rows } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
+  if (effects[0] instanceof ShiraseError) throw effects[0];
+  const row = rows.get(change.endpoint) as SubscriptionRow;
+  const created = effects[0] === "created";
+  const { id, status, inactiveReason, userId, topics, preferences } = toSubscription(row);
+  // Naming a known Expo token again is no error, and no way to learn whose it is.
+  const known = trusted || created || provesOwnership(row, change);
+  const personal = known ? { userId, topics, preferences } : { userId: null, topics: [], preferences: {} };
+  return { created, registration: { id, status, inactiveReason, ...personal } };
+}
+
+/** An unknown address is no error, so that a repeated request ends the same way. */
+export async function unsubscribe(core: Core, app: Tenant, trusted: boolean, input: Unsubscribe): Promise<void> {
+  const named = and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpointOf(input)));
+  const auth = input.auth ?? input.keys?.auth;
+  if (!trusted) required(...(input.expoToken ? ([input.deviceId, "deviceId"] as const) : ([auth, "auth"] as const)));
+
+  const [row] = await core.db.select().from(subscriptions).where(named);
+  if (!row) return;
+  if (!trusted && !provesOwnership(row, { auth: auth && toBase64Url(auth), deviceId: input.deviceId }))
+    throw notOwned(row);
+  await commit(core, deactivate(core, app.id, [row.id], "unsubscribed"));
+}
+
+export function importSubscriptions(core: Core, app: Tenant, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+  return importRows(
+    rows,
+    async (row): Promise<SubscriptionChange> => {
+      const input = parse(SubscriptionImportRow, row, "row");
+      return { ...input, ...(await readAddress(core, input)) };
+    },
+    async (changes) => (await saveSubscriptions(core, app, "import", changes, dryRun)).effects,
+  );
+}

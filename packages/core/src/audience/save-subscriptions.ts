@@ -1,0 +1,197 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import { PLANS } from "@shirase/contract/plans";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
+import { rezoneReminders } from "../schedule/rezone.ts";
+import { vapidKeys } from "../tenants/schema.ts";
+import type { Tenant } from "../tenants/tenant.ts";
+import { planLimitExceeded, subscribersOf } from "../tenants/usage.ts";
+import { devicesAt, nameUsers, noteZones, reindexDevices } from "./indexes.ts";
+import { type SubscriptionRow, subscriptions } from "./schema.ts";
+import {
+  type Author,
+  applyChange,
+  differs,
+  type SubscriptionChange,
+  type SubscriptionState,
+} from "./subscription-changes.ts";
+
+export type Effect = "created" | "changed" | "unchanged";
+
+export interface Saved {
+  /** One for each change, in order. */
+  effects: (Effect | ShiraseError)[];
+  /** By endpoint. A dry run's new rows have the id 0. */
+  rows: Map<string, SubscriptionRow>;
+}
+
+interface Snapshot {
+  byEndpoint: Map<string, SubscriptionRow>;
+  byDevice: Map<string | null, SubscriptionState>;
+  vapidKeyIds: Map<string, string>;
+  subscribers: number;
+}
+
+async function readSnapshot(core: Core, app: Tenant, changes: SubscriptionChange[]): Promise<Snapshot> {
+  const { db } = core;
+  const ofDevices = and(
+    eq(subscriptions.appId, app.id),
+    among(
+      subscriptions.deviceId,
+      changes.flatMap(({ deviceId }) => deviceId ?? []),
+    ),
+  );
+  const [keys, lapsed, active, ...known] = await db.batch([
+    db
+      .select({
+        id: vapidKeys.id,
+        publicKey: vapidKeys.publicKey,
+        subscribers: subscribersOf(app.teamId).as("subscribers"),
+      })
+      .from(vapidKeys)
+      .where(eq(vapidKeys.appId, app.id)),
+    db
+      .select()
+      .from(subscriptions)
+      .where(
+        and(ofDevices, sql`inactiveReason IS NOT NULL`, inArray(subscriptions.inactiveReason, ["gone", "retired"])),
+      ),
+    db
+      .select()
+      .from(subscriptions)
+      .where(and(ofDevices, isNull(subscriptions.inactiveReason))),
+    ...chunked(changes.map(({ endpoint }) => endpoint)).map((endpoints) =>
+      db
+        .select()
+        .from(subscriptions)
+        .where(sql`id IN (${devicesAt(app.id, endpoints)})`),
+    ),
+  ]);
+  return {
+    byEndpoint: new Map(known.flat().map((row) => [row.endpoint, row])),
+    byDevice: new Map([...lapsed.sort((a, b) => a.id - b.id), ...active].map((row) => [row.deviceId, row])),
+    vapidKeyIds: new Map(keys.map(({ publicKey, id }) => [publicKey, id])),
+    subscribers: keys[0]?.subscribers ?? 0,
+  };
+}
+
+const isActive = (row: SubscriptionState | undefined): row is SubscriptionState => row?.inactiveReason === null;
+
+/** Plays the changes in order on the snapshot. Gives each one's effect, and the rows to write by endpoint. */
+function playChanges(
+  core: Core,
+  app: Tenant,
+  author: Author,
+  changes: SubscriptionChange[],
+  snapshot: Snapshot,
+): [Saved["effects"], Map<string, SubscriptionState>] {
+  const { byEndpoint, byDevice, vapidKeyIds } = snapshot;
+  const context = { author, appId: app.id, now: core.now(), currentVapidKeyId: app.vapidKeyId, vapidKeyIds };
+  const written = new Map<string, SubscriptionState>();
+  let room = (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
+
+  function play(change: SubscriptionChange): Effect {
+    const known = written.get(change.endpoint) ?? byEndpoint.get(change.endpoint);
+    const previous = byDevice.get(change.deviceId ?? known?.deviceId ?? null);
+    const next = applyChange(change, { ...context, known, previous });
+    if (known && !differs(known, next)) return "unchanged";
+
+    if (isActive(next) && !isActive(known) && !isActive(previous)) {
+      if (room < 1) throw planLimitExceeded(app.plan, "subscribers");
+      room--;
+    }
+    if (isActive(next) && next.deviceId !== null) {
+      const rival = previous && written.get(previous.endpoint);
+      if (isActive(rival) && rival.deviceId === next.deviceId)
+        written.set(rival.endpoint, { ...rival, inactiveReason: "replaced" });
+      byDevice.set(next.deviceId, next);
+    }
+    written.set(next.endpoint, next);
+    return known ? "changed" : "created";
+  }
+
+  const effects = changes.map((change) => {
+    try {
+      return play(change);
+    } catch (error) {
+      if (error instanceof ShiraseError) return error;
+      throw error;
+    }
+  });
+  return [effects, written];
+}
+
+/** Holds if the active rows among these fit the plan. A row that replaces its device's active one takes no more room. */
+function fitsPlan(app: Tenant, rows: SubscriptionState[]): SQL {
+  const limit = PLANS[app.plan].subscribers;
+  if (limit === null) return sql`true`;
+  const active = sql`SELECT 1 FROM subscriptions WHERE appId = ${app.id} AND inactiveReason IS NULL`;
+  return sql`(
+    SELECT count(*) = 0 OR count(*) + ${subscribersOf(app.teamId)} <= ${limit}
+    FROM ${rowsOf(rows.filter(isActive).map(({ endpoint, deviceId }) => [endpoint, deviceId]))}
+    WHERE NOT EXISTS (${active} AND endpoint = value ->> 0) AND NOT EXISTS (${active} AND deviceId = value ->> 1))`;
+}
+
+function write(core: Core, app: Tenant, states: SubscriptionState[], snapshot: Snapshot): Statement[] {
+  const now = core.now();
+  const rows = states.map((state) => ({ ...state, revision: state.revision + 1, updatedAt: now }));
+  const expected = rows.map(({ endpoint }) => [endpoint, snapshot.byEndpoint.get(endpoint)?.revision ?? null]);
+  const devices = rows.flatMap((row) => (isActive(row) && row.deviceId !== null ? [[row.deviceId, row.endpoint]] : []));
+  const owned = rows.flatMap(({ userId, timezone, locale }) => (userId === null ? [] : [{ userId, timezone, locale }]));
+  const ids = devicesAt(
+    app.id,
+    rows.map(({ endpoint }) => endpoint),
+  );
+  return [
+    ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)}
+      WHERE (SELECT revision FROM subscriptions WHERE appId = ${app.id} AND endpoint = value ->> 0) IS NOT value ->> 1)`),
+    ensure(fitsPlan(app, rows)),
+    sql`UPDATE subscriptions SET inactiveReason = 'replaced', revision = revision + 1, updatedAt = ${now} WHERE id IN (
+          SELECT s.id FROM ${rowsOf(devices)} CROSS JOIN subscriptions AS s
+          ON s.appId = ${app.id} AND s.deviceId = value ->> 0 AND s.inactiveReason IS NULL WHERE s.endpoint <> value ->> 1)`,
+    ...upsert(subscriptions, ["appId", "endpoint"], rows),
+    ...nameUsers(
+      app.id,
+      owned.map(({ userId }) => userId),
+      now,
+    ),
+    sql`UPDATE users SET deviceTimezone = coalesce(value ->> 'timezone', deviceTimezone), deviceLocale = coalesce(value ->> 'locale', deviceLocale)
+        FROM ${rowsOf(owned.filter(({ timezone, locale }) => timezone ?? locale))}
+        WHERE users.rowid = (SELECT rowid FROM users WHERE appId = ${app.id} AND id = value ->> 'userId')`,
+    ...reindexDevices(ids),
+    ...noteZones(app.id, rows),
+    sql`SELECT id AS subscriptionId, endpoint FROM subscriptions WHERE id IN (${ids})`,
+  ];
+}
+
+/** Stores the changes that are allowed and fit, all in one transaction. */
+export function saveSubscriptions(
+  core: Core,
+  app: Tenant,
+  author: Author,
+  changes: SubscriptionChange[],
+  dryRun = false,
+): Promise<Saved> {
+  return untilCommitted(async () => {
+    const snapshot = await readSnapshot(core, app, changes);
+    const [effects, written] = playChanges(core, app, author, changes, snapshot);
+    const states = dryRun ? [] : [...written.values()];
+    const returned = await commit(
+      core,
+      chunked(states).flatMap((chunk) => write(core, app, chunk, snapshot)),
+    );
+    if (!returned) return null;
+
+    await rezoneReminders(
+      core,
+      app,
+      states.flatMap(({ userId, timezone }) => (userId && timezone ? userId : [])),
+    );
+    const ids = new Map(returned.map((row) => [row.endpoint, Number(row.subscriptionId)]));
+    const rows = new Map(snapshot.byEndpoint);
+    for (const [endpoint, state] of written) rows.set(endpoint, { ...state, id: ids.get(endpoint) ?? 0 });
+    return { effects, rows };
+  });
+}

@@ -1,0 +1,105 @@
+import { fieldError, type ShiraseError } from "@shirase/contract/errors";
+import type { SubscriptionImportRow } from "@shirase/contract/subscriptions";
+import { sameSecret } from "../platform/secrets.ts";
+import { type Address, toBase64Url } from "./address.ts";
+import { changePreferences, kept } from "./preferences.ts";
+import type { SubscriptionRow } from "./schema.ts";
+
+/** Who asks: a page with the public key, the customer's server, or an import, which knows only the past. */
+export type Author = "device" | "server" | "import";
+
+export type SubscriptionChange = Omit<SubscriptionImportRow, keyof Address> & Address;
+export type SubscriptionState = Omit<SubscriptionRow, "id">;
+
+export interface ChangeContext {
+  author: Author;
+  appId: string;
+  now: number;
+  currentVapidKeyId: string;
+  vapidKeyIds: Map<string, string>;
+  /** The row with this endpoint. */
+  known?: SubscriptionState;
+  /** The row that the same device had before. */
+  previous?: SubscriptionState;
+}
+
+/** The address alone proves nothing, since endpoints and tokens turn up in logs and exports. */
+export function provesOwnership(row: SubscriptionState, claim: { auth?: string | null; deviceId?: string }): boolean {
+  const [secret, shown] = row.channel === "expo" ? [row.deviceId, claim.deviceId] : [row.auth, claim.auth];
+  return Boolean(secret && shown && sameSecret(secret, shown));
+}
+
+export function notOwned(row: SubscriptionState): ShiraseError {
+  const field = row.channel === "expo" ? "deviceId" : "auth";
+  return fieldError(
+    "INSUFFICIENT_SCOPE",
+    field,
+    "must be the one that this subscription was registered with, unless the key is a secret one",
+  );
+}
+
+function vapidKeyFor(change: SubscriptionChange, context: ChangeContext): string | null {
+  if (change.channel !== "webpush") return null;
+  if (change.vapidPublicKey === undefined) return context.known?.vapidKeyId ?? context.currentVapidKeyId;
+  const id = context.vapidKeyIds.get(toBase64Url(change.vapidPublicKey));
+  if (id) return id;
+  throw fieldError(
+    "INVALID_KEYS",
+    "vapidPublicKey",
+    "is not one of this app's VAPID keys. Import that pair, or subscribe again with the current key",
+  );
+}
+
+function inactiveReasonAfter(
+  change: SubscriptionChange,
+  { author, known }: ChangeContext,
+): SubscriptionRow["inactiveReason"] {
+  const wasInactive = known?.inactiveReason ?? null;
+  if (author === "import")
+    return wasInactive ?? change.inactiveReason ?? (change.status === "inactive" ? "unsubscribed" : null);
+  // A push service never takes a dead endpoint back. An Expo token does return, with a reinstall.
+  return wasInactive === "gone" && change.channel === "webpush" ? "gone" : null;
+}
+
+/** The row as it is after the change. */
+export function applyChange(change: SubscriptionChange, context: ChangeContext): SubscriptionState {
+  const { author, appId, now, known, previous } = context;
+  const stranger = author === "device" && known !== undefined && !provesOwnership(known, change);
+  // A reinstall has a new deviceId. It may take over its dead token, but nothing that the token had.
+  const reinstall = stranger && known.channel === "expo" && known.inactiveReason !== null;
+  const old = reinstall ? undefined : (known ?? previous);
+  // Once the snippet has synced a device, its word on the format is newer than any file's.
+  const synced = author === "import" && Boolean(known?.deviceId);
+
+  const next: SubscriptionState = {
+    appId,
+    channel: change.channel,
+    service: change.service,
+    endpoint: change.endpoint,
+    p256dh: change.p256dh,
+    auth: change.auth,
+    vapidKeyId: vapidKeyFor(change, context),
+    format: (synced ? undefined : change.format) ?? known?.format ?? "declarative",
+    deviceId: change.deviceId ?? old?.deviceId ?? null,
+    userId: kept(change.userId, old?.userId ?? null),
+    timezone: kept(change.timezone, old?.timezone ?? null),
+    locale: kept(change.locale, old?.locale ?? null),
+    tags: change.tags ?? old?.tags ?? [],
+    topics: change.topics ?? old?.topics ?? [],
+    preferences: changePreferences(old?.preferences ?? {}, change.preferences),
+    inactiveReason: inactiveReasonAfter(change, context),
+    failureStreak: known?.inactiveReason === null ? known.failureStreak : 0,
+    revision: known?.revision ?? 0,
+    createdAt: known?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
+    updatedAt: known?.updatedAt ?? now,
+  };
+  if (stranger && !reinstall && (known.channel === "webpush" || differs(known, next))) throw notOwned(known);
+  return next;
+}
+
+export function differs(known: SubscriptionState, next: SubscriptionState): boolean {
+  const fields = Object.keys(next) as (keyof SubscriptionState)[];
+  return fields.some(
+    (field) => field !== "failureStreak" && JSON.stringify(known[field]) !== JSON.stringify(next[field]),
+  );
+}

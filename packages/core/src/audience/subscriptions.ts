@@ -1,0 +1,106 @@
+import { notFound } from "@shirase/contract/errors";
+import type { Page } from "@shirase/contract/fields";
+import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
+import { and, desc, eq, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { commit, type Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { serialOf } from "../platform/ids.ts";
+import { serialCursor, toPage } from "../platform/pages.ts";
+import { among, startsWith } from "../platform/sql.ts";
+import { iso } from "../platform/time.ts";
+import type { Tenant } from "../tenants/tenant.ts";
+import { devicesOf, tagLabel, topicLabel } from "./indexes.ts";
+import { type SubscriptionRow, subscriptions } from "./schema.ts";
+
+export function toSubscription(row: SubscriptionRow): Subscription {
+  const {
+    channel,
+    service,
+    endpoint,
+    inactiveReason,
+    userId,
+    tags,
+    topics,
+    timezone,
+    locale,
+    preferences,
+    format,
+    vapidKeyId,
+  } = row;
+  return {
+    id: `sub_${row.id}`,
+    channel,
+    service,
+    endpoint,
+    status: inactiveReason ? "inactive" : "active",
+    inactiveReason,
+    userId,
+    tags,
+    topics,
+    timezone,
+    locale,
+    preferences,
+    format,
+    vapidKeyId,
+    createdAt: iso(row.createdAt),
+    updatedAt: iso(row.updatedAt),
+  };
+}
+
+/** A retired device is only resting, so a firmer reason replaces that one. */
+export function deactivate(core: Core, appId: string, ids: number[], reason: InactiveReason): Statement[] {
+  if (ids.length === 0) return [];
+  return [
+    sql`UPDATE subscriptions SET inactiveReason = ${reason}, revision = revision + 1, updatedAt = ${core.now()}
+        WHERE ${among(sql`id`, ids)} AND +appId = ${appId} AND coalesce(inactiveReason, 'retired') = 'retired'`,
+  ];
+}
+
+export async function findSubscription(core: Core, app: Tenant, id: string): Promise<SubscriptionRow> {
+  const [row] = await core.db
+    .select()
+    .from(subscriptions)
+    .where(and(eq(subscriptions.id, serialOf("sub", id)), eq(subscriptions.appId, app.id)));
+  if (!row) throw notFound("subscription");
+  return row;
+}
+
+/** The row stays, inactive, so that its log can still be read and an old import file cannot bring it back. */
+export async function removeSubscription(core: Core, app: Tenant, id: string): Promise<void> {
+  await commit(core, deactivate(core, app.id, [(await findSubscription(core, app, id)).id], "unsubscribed"));
+}
+
+function matching(appId: string, search: string): SQL {
+  const ofApp = sql`SELECT id FROM subscriptions WHERE appId = ${appId}`;
+  return sql`id IN (SELECT ${serialOf("sub", search)}
+    UNION ALL ${ofApp} AND ${startsWith(sql`userId`, search)} UNION ALL ${ofApp} AND ${startsWith(sql`endpoint`, search)})`;
+}
+
+/** Newest first. */
+export async function listSubscriptions(
+  core: Core,
+  app: Tenant,
+  query: SubscriptionQuery,
+): Promise<Page<Subscription>> {
+  const { limit, cursor, status, service, userId, tag, topic, search } = query;
+  const labelled = (label: string): SQL =>
+    sql`id IN (SELECT subscriptionId FROM subscriptionLabels WHERE appId = ${app.id} AND label = ${label})`;
+  const rows = await core.db
+    .select()
+    .from(subscriptions)
+    .where(
+      and(
+        eq(subscriptions.appId, app.id),
+        lt(subscriptions.id, serialCursor("sub", cursor)),
+        status && (status === "active" ? isNull : isNotNull)(subscriptions.inactiveReason),
+        service && eq(subscriptions.service, service),
+        userId === undefined ? undefined : sql`id IN (${devicesOf(app.id, [userId])})`,
+        tag === undefined ? undefined : labelled(tagLabel(tag)),
+        topic === undefined ? undefined : labelled(topicLabel(topic)),
+        search === undefined ? undefined : matching(app.id, search),
+      ),
+    )
+    .orderBy(desc(subscriptions.id))
+    .limit(limit + 1);
+  return toPage(rows.map(toSubscription), limit);
+}

@@ -1,0 +1,185 @@
+import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
+import type { Page } from "@shirase/contract/fields";
+import type { ImportResult } from "@shirase/contract/imports";
+import { parse } from "@shirase/contract/parse";
+import { type User, UserImportRow, type UserInput, type UserQuery } from "@shirase/contract/users";
+import { and, eq, gt, sql } from "drizzle-orm";
+import { commit, ensure, untilCommitted } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { toPage } from "../platform/pages.ts";
+import { among, rowsOf, startsWith, upsert } from "../platform/sql.ts";
+import { iso } from "../platform/time.ts";
+import { checkReminder, saveReminders } from "../schedule/reminders.ts";
+import { rezoneReminders } from "../schedule/rezone.ts";
+import type { Tenant } from "../tenants/tenant.ts";
+import { required } from "./address.ts";
+import { importRows } from "./imports.ts";
+import { devicesOf, noteZones, reindexUsers } from "./indexes.ts";
+import { changePreferences, kept } from "./preferences.ts";
+import { secretKeyOnly } from "./register.ts";
+import type { Effect } from "./save-subscriptions.ts";
+import { type UserRow, users } from "./schema.ts";
+import { deactivate } from "./subscriptions.ts";
+
+type Profile = Pick<UserRow, "id" | "timezone" | "locale" | "tags" | "preferences" | "revision" | "createdAt">;
+type UserChange = UserImportRow & { id: string };
+
+export function toUser({ id, timezone, locale, tags, preferences, createdAt }: Profile): User {
+  return { id, timezone, locale, tags, preferences, createdAt: iso(createdAt) };
+}
+
+function applyChange(change: UserChange, old: Profile | undefined, now: number): Profile {
+  return {
+    id: change.id,
+    timezone: kept(change.timezone, old?.timezone ?? null),
+    locale: kept(change.locale, old?.locale ?? null),
+    tags: change.tags ?? old?.tags ?? [],
+    preferences: changePreferences(old?.preferences ?? {}, change.preferences),
+    revision: old?.revision ?? 0,
+    createdAt: old?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
+  };
+}
+
+function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = false): Promise<(Effect | ShiraseError)[]> {
+  return untilCommitted(async () => {
+    const named = and(
+      eq(users.appId, app.id),
+      among(
+        users.id,
+        changes.map(({ id }) => id),
+      ),
+    );
+    const stored = new Map((await core.db.select().from(users).where(named)).map((row) => [row.id, row]));
+    const written = new Map<string, Profile>();
+    const effects = changes.map((change) => {
+      const old = written.get(change.id) ?? stored.get(change.id);
+      try {
+        const next = applyChange(change, old, core.now());
+        if (old && JSON.stringify(toUser(old)) === JSON.stringify(toUser(next))) return "unchanged";
+        written.set(change.id, next);
+        return old ? "changed" : "created";
+      } catch (error) {
+        if (error instanceof ShiraseError) return error;
+        throw error;
+      }
+    });
+    if (dryRun || written.size === 0) return effects;
+
+    const rows = [...written.values()].map((row) => ({ ...row, appId: app.id, revision: row.revision + 1 }));
+    const expected = rows.map(({ id }) => [id, stored.get(id)?.revision ?? null]);
+    const retagged = rows.filter(({ id, tags }) => JSON.stringify(tags) !== JSON.stringify(stored.get(id)?.tags ?? []));
+    const committed = await commit(core, [
+      ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)} AS expected WHERE
+        (SELECT revision FROM users WHERE appId = ${app.id} AND id = expected.value ->> 0) IS NOT expected.value ->> 1)`),
+      ...upsert(users, ["appId", "id"], rows),
+      ...reindexUsers(
+        app.id,
+        retagged.map(({ id }) => id),
+      ),
+      ...noteZones(app.id, rows),
+    ]);
+    if (!committed) return null;
+    await rezoneReminders(
+      core,
+      app,
+      changes.flatMap(({ id, timezone }) => (timezone !== undefined && stored.has(id) ? id : [])),
+    );
+    return effects;
+  });
+}
+
+export async function findUser(core: Core, app: Tenant, userId: string): Promise<UserRow | undefined> {
+  const [row] = await core.db
+    .select()
+    .from(users)
+    .where(and(eq(users.appId, app.id), eq(users.id, userId)));
+  return row;
+}
+
+export async function getUser(core: Core, app: Tenant, userId: string): Promise<User> {
+  const row = await findUser(core, app, userId);
+  if (!row) throw notFound("user");
+  return toUser(row);
+}
+
+export async function putUser(
+  core: Core,
+  app: Tenant,
+  trusted: boolean,
+  userId: string,
+  input: UserInput,
+): Promise<User> {
+  if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
+  const [effect] = await saveUsers(core, app, [{ ...input, id: userId }]);
+  if (effect instanceof ShiraseError) throw effect;
+  return getUser(core, app, userId);
+}
+
+/** In the order of their ids. */
+export async function listUsers(
+  core: Core,
+  app: Tenant,
+  { limit, cursor = "", search = "" }: UserQuery,
+): Promise<Page<User>> {
+  const rows = await core.db
+    .select()
+    .from(users)
+    .where(
+      and(
+        eq(users.appId, app.id),
+        cursor ? gt(users.id, cursor) : undefined,
+        search ? startsWith(cursor ? sql`+id` : users.id, search) : undefined,
+      ),
+    )
+    .orderBy(users.id)
+    .limit(limit + 1);
+  return toPage(rows.map(toUser), limit);
+}
+
+export function importUsers(core: Core, app: Tenant, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+  function read(row: unknown): UserChange {
+    const input = parse(UserImportRow, row, "row");
+    if (input.id && input.userId && input.id !== input.userId)
+      throw fieldError("INVALID_INPUT", "userId", "differs from id");
+    for (const [index, reminder] of input.reminders?.entries() ?? [])
+      checkReminder(app, reminder, `reminders.${index}.`);
+    return { ...input, id: required(input.id ?? input.userId, "id") };
+  }
+
+  async function save(changes: UserChange[]): Promise<(Effect | ShiraseError)[]> {
+    const effects = await saveUsers(core, app, changes, dryRun);
+    const wanted = changes.flatMap(({ id, reminders = [] }, index) =>
+      effects[index] instanceof ShiraseError ? [] : reminders.map((reminder) => ({ ...reminder, userId: id })),
+    );
+    const { changed, refused } = await saveReminders(core, app, wanted, dryRun);
+    return changes.map(({ id }, index) => {
+      const effect = effects[index] as Effect | ShiraseError;
+      return refused.get(id) ?? (effect === "unchanged" && changed.has(id) ? "changed" : effect);
+    });
+  }
+  return importRows(rows, read, save);
+}
+
+/** Removes the profile, devices, reminders, inbox and event keys. Delivery logs age out with their retention. */
+export async function eraseUser(core: Core, app: Tenant, trusted: boolean, userId: string): Promise<void> {
+  const theirs = sql`appId = ${app.id} AND userId = ${userId}`;
+  const devices = devicesOf(app.id, [userId]);
+  const deviceIds = (await core.db.all<{ id: number }>(devices)).map(({ id }) => id);
+  await commit(core, [
+    ...deactivate(core, app.id, deviceIds, "unsubscribed"),
+    sql`DELETE FROM subscriptionLabels WHERE subscriptionId IN (${devices})`,
+    sql`DELETE FROM inboxContents WHERE id IN (SELECT contentId FROM inboxEntries WHERE ${theirs})
+        AND NOT EXISTS (SELECT 1 FROM inboxEntries WHERE contentId = inboxContents.id AND userId <> ${userId})`,
+    sql`DELETE FROM users WHERE appId = ${app.id} AND id = ${userId}`,
+    sql`DELETE FROM eventKeys WHERE appId = ${app.id} AND recipient = ${`user:${userId}`}`,
+    // Users who erase themselves do not thereby lift what their server has revoked.
+    ...[
+      "subscriptions",
+      "userTags",
+      "reminders",
+      "inboxEntries",
+      "entryResources",
+      ...(trusted ? ["resourceRules"] : []),
+    ].map((table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`),
+  ]);
+}

@@ -1,0 +1,30 @@
+import type { Content } from "@shirase/contract/content";
+import type { Envelope } from "@shirase/contract/wire";
+import type { Core } from "../platform/core.ts";
+import type { Answer } from "./answers.ts";
+import type { Claim, Device } from "./claim.ts";
+import type { Delivery } from "./deliveries.ts";
+import type { Message } from "./message.ts";
+
+/** Everything that one push says, whichever channel carries it. */
+export interface Push extends Pick<Message, "urgency" | "collapseKey"> {
+  device: Device;
+  content: Content;
+  envelope: Envelope;
+  /** In seconds. */
+  ttl: number;
+}
+
+/** Sends pushes that share an origin, within one `SEND_TIMEOUT` and one connection. Gives an answer for each, in order. */
+export type Transmit = (pushes: Push[]) => Promise<Answer[]>;
+
+/** A way to reach devices. The pipeline knows channels by this alone. */
+export interface Channel {
+  pushesPerRequest: number;
+  /** The service that takes the device's pushes. Throttling and stalls are tracked for each. */
+  origin(core: Core, device: Device): string;
+  /** Gets the credentials for these devices ready. */
+  open(core: Core, claim: Claim, devices: Device[]): Promise<Transmit>;
+  /** Learns what became of sent deliveries whose tickets are due, and edits them. A settled one has its ticket cleared. */
+  confirm?(core: Core, claim: Claim, deliveries: Delivery[]): Promise<void>;
+}

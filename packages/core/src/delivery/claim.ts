@@ -1,0 +1,165 @@
+import { and, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
+import { type SubscriptionRow, subscriptions, type UserRow, users } from "../audience/schema.ts";
+import type { Core } from "../platform/core.ts";
+import { randomToken } from "../platform/secrets.ts";
+import { enqueue } from "../platform/wakes.ts";
+import { apps, teams } from "../tenants/schema.ts";
+import { type Tenant, tenantColumns, toTenant } from "../tenants/tenant.ts";
+import { BATCH_WAKE } from "./batches.ts";
+import { type Delivery, STORED, unpackDeliveries } from "./deliveries.ts";
+import type { Message } from "./message.ts";
+import {
+  type BatchRow,
+  batches,
+  type NotificationRow,
+  notifications,
+  type ServiceState,
+  serviceStates,
+} from "./schema.ts";
+import type { Standing } from "./tally.ts";
+
+const {
+  id,
+  channel,
+  endpoint,
+  p256dh,
+  auth,
+  vapidKeyId,
+  format,
+  userId,
+  timezone,
+  locale,
+  preferences,
+  inactiveReason,
+  failureStreak,
+} = getTableColumns(subscriptions);
+const deviceColumns = {
+  id,
+  channel,
+  endpoint,
+  p256dh,
+  auth,
+  vapidKeyId,
+  format,
+  userId,
+  timezone,
+  locale,
+  preferences,
+  inactiveReason,
+  failureStreak,
+};
+
+export type Device = Pick<SubscriptionRow, keyof typeof deviceColumns>;
+export type Person = Pick<UserRow, "id" | "timezone" | "deviceTimezone" | "locale" | "preferences">;
+
+/** A batch under lease, with its recipients as they are now. Its holder edits `deliveries`, then records them. */
+export interface Claim {
+  batch: BatchRow;
+  notification: Pick<NotificationRow, "id" | "appId" | "queue" | "month" | "createdAt" | "canceledAt">;
+  app: Tenant;
+  messages: Message[];
+  deliveries: Delivery[];
+  /** The deliveries as they were last recorded. */
+  recorded: Standing[];
+  /** Those of the open deliveries. One that has been erased is missing. */
+  devices: Map<number, Device>;
+  people: Map<string | null, Person>;
+  services: Map<string, ServiceState>;
+  /** No request may start after this, since it could outlast the lease. */
+  sliceEnd: number;
+}
+
+/** Long enough for a batch at a push service's usual speed. Longer, and the queue scales up later. */
+const MAX_SLICE = 20_000;
+const MIN_SLICE = 1000;
+/** For the claim's own round trip, and again for the record's. */
+const MARGIN = 2500;
+
+export function holdsLease({ id, leaseToken }: Pick<BatchRow, "id" | "leaseToken">): SQL {
+  return sql`batches.id = ${id} AND batches.leaseToken = ${leaseToken}`;
+}
+
+/** Takes the lease, if it is free and `condition` holds, and reads the recipients in the same round trip. */
+export async function claimBatch(core: Core, batchId: number, condition: SQL): Promise<Claim | undefined> {
+  const { db, settings } = core;
+  const now = core.now();
+  const slice = Math.min(MAX_SLICE, Math.max(MIN_SLICE, settings.stallAfterMs / 2));
+  const lease = { leaseToken: randomToken(12), leaseUntil: now + slice + settings.sendTimeoutMs + 2 * MARGIN };
+  const held = holdsLease({ id: batchId, ...lease });
+  const ofBatch = (column: SQL): SQL => sql`(SELECT ${column} FROM batches WHERE ${held})`;
+  const open = sql`FROM batches, ${STORED.rows} WHERE ${held} AND (${STORED.outcome} = 'pending' OR ${STORED.ticket} IS NOT NULL)`;
+  const { appId, queue, month, createdAt, canceledAt, message } = notifications;
+
+  const [[batch], [notification], [app], devices, people, services] = await db.batch([
+    db
+      .update(batches)
+      .set(lease)
+      .where(and(eq(batches.id, batchId), lte(batches.leaseUntil, now), condition))
+      .returning(),
+    db
+      .select({ id: notifications.id, appId, queue, month, createdAt, canceledAt, message })
+      .from(notifications)
+      .where(eq(notifications.id, ofBatch(sql`notificationId`))),
+    db
+      .select(tenantColumns)
+      .from(apps)
+      .innerJoin(teams, eq(teams.id, apps.teamId))
+      .where(eq(apps.id, ofBatch(sql`appId`))),
+    db
+      .select(deviceColumns)
+      .from(subscriptions)
+      .where(sql`subscriptions.id IN (SELECT ${STORED.subscriptionId} ${open})`),
+    db
+      .select({
+        id: users.id,
+        timezone: users.timezone,
+        deviceTimezone: users.deviceTimezone,
+        locale: users.locale,
+        preferences: users.preferences,
+      })
+      .from(users)
+      .where(
+        sql`users.appId = ${ofBatch(sql`appId`)} AND users.id IN (SELECT (SELECT userId FROM subscriptions WHERE subscriptions.id = ${STORED.subscriptionId}) ${open})`,
+      ),
+    db
+      .select()
+      .from(serviceStates)
+      .where(eq(serviceStates.appId, ofBatch(sql`appId`))),
+  ]);
+  if (!batch || !notification || !app) return undefined;
+
+  const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
+  return {
+    batch,
+    notification,
+    app: toTenant(app),
+    messages: batch.messages ?? [notification.message as Message],
+    deliveries,
+    recorded: deliveries.map(({ outcome, code }) => ({ outcome, code })),
+    devices: new Map(devices.map((device) => [device.id, device])),
+    people: new Map(people.map((person) => [person.id, person])),
+    services: new Map(services.map((state) => [state.origin, state])),
+    sliceEnd: Math.min(core.now() + slice, lease.leaseUntil - settings.sendTimeoutMs - MARGIN),
+  };
+}
+
+/** Runs `work` under the batch's lease, if the batch is due. A wake-up call that came early is made again. */
+export async function whenDue(core: Core, batchId: number, work: (claim: Claim) => Promise<void>): Promise<void> {
+  const now = core.now();
+  const claim = await claimBatch(core, batchId, lte(batches.dueAt, now));
+  if (!claim) {
+    const early = sql`SELECT ${BATCH_WAKE} AS wake, id, queue, dueAt FROM batches WHERE id = ${batchId} AND dueAt > ${now}`;
+    return enqueue(core, await core.db.all(early));
+  }
+  try {
+    await work(claim);
+  } catch (error) {
+    await releaseLease(core, claim);
+    throw error;
+  }
+}
+
+/** Gives the batch up unchanged, so that the queue's own retry need not wait for the lease to lapse. */
+export async function releaseLease(core: Core, { batch }: Claim): Promise<void> {
+  await core.db.update(batches).set({ leaseToken: null, leaseUntil: 0 }).where(holdsLease(batch));
+}

@@ -1,0 +1,83 @@
+import { sql } from "drizzle-orm";
+import type { Core } from "../platform/core.ts";
+import { describeError } from "../platform/log.ts";
+import { type Answer, applyAnswer } from "./answers.ts";
+import { type Claim, holdsLease } from "./claim.ts";
+import { composePush } from "./compose.ts";
+import { canStart, type Lane, noteAnswer, noteRequest } from "./lane.ts";
+import { defer, type Sendable } from "./recheck.ts";
+
+/** A Worker has six connections. A seventh would wait in the runtime while its timeout runs. */
+const CONNECTIONS = 6;
+/** How long a cancel can go unnoticed. Each look is one small read. */
+const LOOK_UP_EVERY = 1000;
+const MAX_HOLD_SPREAD = 15_000;
+
+async function stillWanted(core: Core, { batch }: Claim): Promise<boolean> {
+  const wanted = sql`SELECT 1 FROM batches JOIN notifications ON notifications.id = batches.notificationId
+    WHERE ${holdsLease(batch)} AND canceledAt IS NULL`;
+  // If D1 cannot tell, stop: what has been sent must still be recorded.
+  return core.db.all(wanted).then(
+    (rows) => rows.length > 0,
+    () => false,
+  );
+}
+
+async function answersFor(core: Core, claim: Claim, lane: Lane, group: Sendable[]): Promise<Answer[]> {
+  try {
+    return await lane.transmit(await Promise.all(group.map((sendable) => composePush(core, claim, sendable))));
+  } catch (error) {
+    // One push that cannot be built must not lose the record of the others.
+    core.log("error", "push.threw", { notificationId: claim.notification.id, error: describeError(error) });
+    return group.map(() => ({ verdict: "retry", code: "internal_error" }));
+  }
+}
+
+async function request(core: Core, claim: Claim, lane: Lane, chance: number): Promise<void> {
+  const now = core.now();
+  // What has expired while it waited for a connection is left for the next claim to mark.
+  const group = (lane.waiting.shift() ?? []).filter(({ delivery }) => delivery.expiresAt > now);
+  if (group.length === 0) return;
+  const number = ++lane.started;
+  lane.inFlight++;
+  const answers = await answersFor(core, claim, lane, group);
+  lane.inFlight--;
+  for (const [index, { delivery }] of group.entries()) {
+    applyAnswer(core, delivery, answers[index] as Answer, chance);
+    noteAnswer(core, lane, delivery.subscriptionId, answers[index] as Answer);
+  }
+  noteRequest(core, lane, number, answers[0]?.code === "timeout");
+}
+
+/** Held batches come back spread out, so that the first can renew the hold before the others run into the same refusal. */
+function deferHeld({ state, waiting }: Lane, now: number, chance: number): void {
+  if (state.holdUntil <= now) return;
+  const notBefore = state.holdUntil + Math.round(chance * Math.min(MAX_HOLD_SPREAD, (state.holdUntil - now) / 4));
+  for (const { delivery } of waiting.flat()) defer(delivery, notBefore, state.holdReason ?? "throttled");
+}
+
+/** Sends until the lanes are empty or held, or the claim's time is up. What is left stays pending. */
+export async function runPool(core: Core, claim: Claim, lanes: Lane[]): Promise<void> {
+  const inFlight = new Set<Promise<void>>();
+  // One draw for the whole claim, so that deliveries that fail together are retried by one wake-up call.
+  const chance = core.random();
+  let [lookedAt, wanted] = [core.now(), true];
+  for (;;) {
+    const now = core.now();
+    const ready =
+      wanted && now < claim.sliceEnd && inFlight.size < CONNECTIONS ? lanes.filter((lane) => canStart(lane, now)) : [];
+    if (ready.length === 0) {
+      if (inFlight.size === 0) break;
+      await Promise.race(inFlight);
+    } else if (now - lookedAt >= LOOK_UP_EVERY) {
+      wanted = await stillWanted(core, claim);
+      lookedAt = core.now();
+    } else {
+      // The least busy service goes next, so that one that hangs takes no more than its share of the connections.
+      const lane = ready.reduce((least, other) => (other.inFlight < least.inFlight ? other : least));
+      const running: Promise<void> = request(core, claim, lane, chance).finally(() => inFlight.delete(running));
+      inFlight.add(running);
+    }
+  }
+  for (const lane of lanes) deferHeld(lane, core.now(), chance);
+}

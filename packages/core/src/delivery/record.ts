@@ -1,0 +1,63 @@
+import { eq, sql } from "drizzle-orm";
+import { commit, ensure, type Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { describeError } from "../platform/log.ts";
+import { due, waking } from "../platform/wakes.ts";
+import { charge } from "../tenants/usage.ts";
+import { BATCH_WAKE, homeQueue, nextDue } from "./batches.ts";
+import { hurryCanceled } from "./cancel.ts";
+import { type Claim, holdsLease } from "./claim.ts";
+import { isExhausted, packDeliveries } from "./deliveries.ts";
+import { deviceWrites } from "./device-health.ts";
+import { batches } from "./schema.ts";
+import { difference, tally, total } from "./tally.ts";
+
+/** The pauses between tries, which together fit the lease's margin. What goes unrecorded is pushed again. */
+const RETRY_PAUSES = [100, 500, 1500];
+
+function recordWrites(core: Core, claim: Claim): Statement[] {
+  const { batch, notification, deliveries } = claim;
+  const counts = difference(claim.recorded, deliveries);
+  const pending = deliveries.some(({ outcome }) => outcome === "pending");
+  return [
+    ensure(sql`EXISTS (SELECT 1 FROM batches WHERE ${holdsLease(batch)})`),
+    core.db
+      .update(batches)
+      .set({
+        deliveries: packDeliveries(deliveries, batch.createdAt),
+        queue: deliveries.some(isExhausted) ? "dead" : homeQueue(notification, deliveries),
+        ...due(core, nextDue(deliveries)),
+        leaseToken: null,
+        leaseUntil: 0,
+        rescues: 0,
+      })
+      .where(eq(batches.id, batch.id))
+      .returning(waking(BATCH_WAKE)),
+    // A cancel that came during the claim must not wait out the delay that was just written.
+    ...(pending ? [hurryCanceled(core, sql`batches.id = ${batch.id}`)] : []),
+    ...charge(claim.app, notification.month as string, { sends: -total(counts, "skipped", "missed"), inboxEntries: 0 }),
+    ...tally(core, notification, batch.createdAt, counts),
+    ...deviceWrites(core, claim),
+  ];
+}
+
+/**
+ * Writes the claim's outcomes, the counters and the deactivations as one transaction, and gives up the lease. Only the
+ * lease's holder can, which also makes it safe to try again. False if the lease had passed to another.
+ */
+export async function record(core: Core, claim: Claim, alongside: Statement[] = []): Promise<boolean> {
+  const statements = [...recordWrites(core, claim), ...alongside];
+  const ids = { notificationId: claim.notification.id, batchId: claim.batch.id };
+  for (let tries = 0; ; tries++) {
+    try {
+      const committed = await commit(core, statements);
+      if (!committed) core.log("warn", "lease.lost", ids);
+      return committed !== null;
+    } catch (error) {
+      const pause = RETRY_PAUSES[tries];
+      if (pause === undefined) throw error;
+      core.log("warn", "record.failed", { ...ids, error: describeError(error) });
+      await core.sleep(pause);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { FINAL_OUTCOMES, type FinalOutcome } from "@shirase/contract/notifications";
+import { sql } from "drizzle-orm";
+import type { Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { addDailyCounts, type Count } from "../stats/daily-counts.ts";
+import type { Delivery } from "./deliveries.ts";
+import type { NotificationRow } from "./schema.ts";
+
+export type Standing = Pick<Delivery, "outcome" | "code">;
+
+/** How the final outcomes differ between two states of some deliveries. */
+export function difference(before: Standing[], after: Standing[]): Count<FinalOutcome>[] {
+  const counts = new Map<string, Count<FinalOutcome>>();
+  function add({ outcome, code }: Standing, amount: number): void {
+    if (outcome === "pending") return;
+    const key = `${outcome} ${code}`;
+    counts.set(key, { metric: outcome, reason: code, count: (counts.get(key)?.count ?? 0) + amount });
+  }
+  for (const standing of before) add(standing, -1);
+  for (const standing of after) add(standing, 1);
+  return [...counts.values()].filter(({ count }) => count !== 0);
+}
+
+export function total(counts: Count<FinalOutcome>[], ...outcomes: FinalOutcome[]): number {
+  return counts.reduce((sum, { metric, count }) => sum + (outcomes.includes(metric) ? count : 0), 0);
+}
+
+const COMPLETE = sql`(dueAt IS NULL AND planned = sent + failed + gone + skipped + missed)`;
+
+/** Adds outcomes to the notification's counters and the app's, and marks it finished or, after a replay, unfinished. */
+export function tally(
+  core: Core,
+  { id, appId }: Pick<NotificationRow, "id" | "appId">,
+  plannedAt: number,
+  counts: Count<FinalOutcome>[],
+): Statement[] {
+  const increments = FINAL_OUTCOMES.map(
+    (outcome) => sql`${sql.identifier(outcome)} = ${sql.identifier(outcome)} + ${total(counts, outcome)}`,
+  );
+  return [
+    ...(counts.length > 0 ? [sql`UPDATE notifications SET ${sql.join(increments, sql`, `)} WHERE id = ${id}`] : []),
+    ...addDailyCounts(appId, plannedAt, counts),
+    sql`UPDATE notifications SET finishedAt = iif(${COMPLETE}, ${core.now()}, NULL) WHERE id = ${id} AND (finishedAt IS NULL) = ${COMPLETE}`,
+  ];
+}

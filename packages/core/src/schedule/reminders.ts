@@ -1,0 +1,206 @@
+import { fieldError, notFound, type ShiraseError } from "@shirase/contract/errors";
+import type { Page, PageQuery } from "@shirase/contract/fields";
+import { LIMITS } from "@shirase/contract/limits";
+import { type LabelledReminder, type Reminder, type ReminderInput, WEEKDAYS } from "@shirase/contract/reminders";
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { nameUsers } from "../audience/indexes.ts";
+import { users } from "../audience/schema.ts";
+import { checkSize } from "../delivery/message.ts";
+import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { toPage } from "../platform/pages.ts";
+import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
+import { iso } from "../platform/time.ts";
+import type { Tenant } from "../tenants/tenant.ts";
+import { openMinutes } from "./minutes.ts";
+import { moveReminders, type Timing, timing } from "./rezone.ts";
+import { type ReminderRow, reminders } from "./schema.ts";
+import { toScript } from "./script.ts";
+
+export type UserReminder = LabelledReminder & { userId: string };
+type Rule = Pick<ReminderRow, "label" | "time" | "days" | "timezone" | "script">;
+type ReminderState = Omit<ReminderRow, "id">;
+
+/** Of the reminders written at once. Their users' other reminders are read too. */
+const SAVE_STEP = 1000;
+
+export function toReminder({ label, time, days, timezone, script, nextAt }: Rule & { nextAt: number }): Reminder {
+  return { label, time, days, timezone, ...script, nextAt: iso(nextAt) };
+}
+
+export function toRule(label: string, input: ReminderInput): Rule {
+  return {
+    label,
+    time: input.time,
+    days: input.days ?? [...WEEKDAYS],
+    timezone: input.timezone ?? null,
+    script: toScript(input),
+  };
+}
+
+export function sameRule(a: Rule, b: Rule): boolean {
+  const spell = ({ time, days, timezone, script }: Rule): string => JSON.stringify([time, days, timezone, script]);
+  return spell(a) === spell(b);
+}
+
+export function checkReminder(app: Tenant, { payload }: ReminderInput, path = ""): void {
+  checkSize(payload, app.siteUrl, `${path}payload.`);
+  if (new TextEncoder().encode(JSON.stringify(payload)).length > LIMITS.reminderBytes) {
+    throw fieldError(
+      "PAYLOAD_TOO_LARGE",
+      `${path}payload`,
+      `must be at most ${LIMITS.reminderBytes} bytes, all languages together`,
+    );
+  }
+}
+
+function timingAfterChange(rule: Rule, zone: string, old: ReminderRow | undefined, now: number): Timing {
+  if (!old) return timing(rule, zone, now, null);
+  const { nextAt, nextDate, lastDate } = old;
+  if (old.zone === zone && old.time === rule.time && String(old.days) === String(rule.days))
+    return { zone, nextAt, nextDate, lastDate };
+  // Someone who moves today's reminder to a later hour expects it then, unless they have skipped it. A new zone brings no second one.
+  const again = old.zone === zone && old.time !== rule.time && old.skippedUntil <= now;
+  return timing(rule, zone, now, again ? null : lastDate);
+}
+
+function write(core: Core, app: Tenant, rows: ReminderState[], stored: ReminderRow[]): Statement[] {
+  if (rows.length === 0) return [];
+  const userIds = [...new Set(rows.map(({ userId }) => userId))];
+  const written = new Set(userIds);
+  const expected = stored
+    .filter(({ userId }) => written.has(userId))
+    .map(({ id, revision, nextAt }) => `${id} ${revision} ${nextAt}`);
+  return [
+    // These users' reminders must be just those that were read, since the limit was checked against them.
+    ensure(sql`(SELECT count(*) = ${expected.length} AND total(id || ' ' || revision || ' ' || nextAt IN (SELECT value FROM ${rowsOf(expected)})) = count(*)
+      FROM reminders WHERE appId = ${app.id} AND ${among(sql`userId`, userIds)})`),
+    ...nameUsers(app.id, userIds, core.now()),
+    ...upsert(reminders, ["appId", "userId", "label"], rows),
+    ...openMinutes(core, rows),
+  ];
+}
+
+interface SavedReminders {
+  /** The users of whom a reminder changed, and those who would have too many. */
+  changed: Set<string>;
+  refused: Map<string, ShiraseError>;
+}
+
+async function saveStep(
+  core: Core,
+  app: Tenant,
+  wanted: Map<string, UserReminder[]>,
+  saved: SavedReminders,
+  dryRun: boolean,
+): Promise<true | null> {
+  const userIds = [...wanted.keys()];
+  const [stored, zones] = await core.db.batch([
+    core.db
+      .select()
+      .from(reminders)
+      .where(and(eq(reminders.appId, app.id), among(reminders.userId, userIds))),
+    core.db
+      .select({ id: users.id, zone: sql<string | null>`coalesce(timezone, deviceTimezone)`.as("zone") })
+      .from(users)
+      .where(and(eq(users.appId, app.id), among(users.id, userIds))),
+  ]);
+  const storedByUser = Map.groupBy(stored, ({ userId }) => userId);
+  const userZones = new Map(zones.map(({ id, zone }) => [id, zone]));
+
+  const rows = [...wanted].flatMap(([userId, inputs]): ReminderState[] => {
+    const own = new Map(storedByUser.get(userId)?.map((row) => [row.label, row]));
+    const rules = new Map(inputs.map((input) => [input.label, toRule(input.label, input)]));
+    if (new Set([...own.keys(), ...rules.keys()]).size > LIMITS.remindersPerUser) {
+      saved.refused.set(
+        userId,
+        fieldError(
+          "INVALID_INPUT",
+          "label",
+          `would be one too many: a user can have ${LIMITS.remindersPerUser} reminders`,
+        ),
+      );
+      return [];
+    }
+    return [...rules.values()].flatMap((rule) => {
+      const old = own.get(rule.label);
+      if (old && sameRule(old, rule)) return [];
+      const zone = rule.timezone ?? userZones.get(userId) ?? app.settings.timezone;
+      const version = { revision: (old?.revision ?? 0) + 1, skippedUntil: old?.skippedUntil ?? 0 };
+      return { appId: app.id, userId, ...rule, ...timingAfterChange(rule, zone, old, core.now()), ...version };
+    });
+  });
+  if (!dryRun && !(await commit(core, write(core, app, rows, stored)))) return null;
+  for (const { userId } of rows) saved.changed.add(userId);
+  return true;
+}
+
+export async function saveReminders(
+  core: Core,
+  app: Tenant,
+  wanted: UserReminder[],
+  dryRun = false,
+): Promise<SavedReminders> {
+  const saved: SavedReminders = { changed: new Set(), refused: new Map() };
+  for (const step of chunked([...Map.groupBy(wanted, ({ userId }) => userId)], SAVE_STEP)) {
+    await untilCommitted(() => saveStep(core, app, new Map(step), saved, dryRun));
+  }
+  return saved;
+}
+
+function named(app: Tenant, userId: string, label?: string): SQL | undefined {
+  return and(
+    eq(reminders.appId, app.id),
+    eq(reminders.userId, userId),
+    label === undefined ? undefined : eq(reminders.label, label),
+  );
+}
+
+async function findReminder(core: Core, app: Tenant, userId: string, label: string): Promise<ReminderRow> {
+  const [row] = await core.db
+    .select()
+    .from(reminders)
+    .where(named(app, userId, label));
+  if (!row) throw notFound("reminder");
+  return row;
+}
+
+export async function putReminder(core: Core, app: Tenant, reminder: UserReminder): Promise<Reminder> {
+  checkReminder(app, reminder);
+  const refusal = (await saveReminders(core, app, [reminder])).refused.get(reminder.userId);
+  if (refusal) throw refusal;
+  return toReminder(await findReminder(core, app, reminder.userId, reminder.label));
+}
+
+export async function listReminders(
+  core: Core,
+  app: Tenant,
+  userId: string,
+  { limit, cursor = "" }: PageQuery,
+): Promise<Page<Reminder>> {
+  const rows = await core.db
+    .select()
+    .from(reminders)
+    .where(and(named(app, userId), gt(reminders.label, cursor)))
+    .orderBy(reminders.label)
+    .limit(limit + 1);
+  return toPage(rows.map(toReminder), limit);
+}
+
+export async function deleteReminder(core: Core, app: Tenant, userId: string, label: string): Promise<void> {
+  await core.db.delete(reminders).where(named(app, userId, label));
+}
+
+/** Skipping again before the skipped time has come changes nothing, so a double tap does not cost tomorrow's too. */
+export function skipReminder(core: Core, app: Tenant, userId: string, label: string): Promise<Reminder> {
+  return untilCommitted(async () => {
+    const row = await findReminder(core, app, userId, label);
+    if (row.skippedUntil > core.now()) return toReminder(row);
+    const next = timing(row, row.zone, core.now(), row.nextDate);
+    const committed = await commit(core, [
+      ...moveReminders(core, app.id, [[row, next]]),
+      core.db.update(reminders).set({ skippedUntil: row.nextAt }).where(eq(reminders.id, row.id)),
+    ]);
+    return committed && toReminder({ ...row, ...next });
+  });
+}

@@ -1,0 +1,36 @@
+import { sql } from "drizzle-orm";
+import { commit, type Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { startsWith } from "../platform/sql.ts";
+
+/** Every column that holds a sealed value, with the column that names its app. VAPID tokens are simply signed anew. */
+export const SEALED_COLUMNS: [table: string, column: string, owner: string][] = [
+  ["apps", "sealedIdentitySecret", "id"],
+  ["apps", "sealedExpoAccessToken", "id"],
+  ["vapidKeys", "sealedPrivateKey", "appId"],
+  ["apiKeys", "sealedDigest", "appId"],
+];
+
+const ROWS_PER_RUN = 200;
+
+/** While PREVIOUS_MASTER_KEY is set, moves sealed values to the current key, and logs when none are left. */
+export async function reseal(core: Core): Promise<void> {
+  if (core.settings.masterKeys.length < 2) return;
+  const version = await core.keyring.version();
+  const writes: Statement[] = [];
+  for (const names of SEALED_COLUMNS) {
+    const [table, column, owner] = names.map((name) => sql.identifier(name));
+    const rows = await core.db.all<{ row: number; appId: string; sealed: string }>(sql`
+      SELECT rowid AS row, ${owner} AS appId, ${column} AS sealed FROM ${table}
+      WHERE NOT ${startsWith(sql`${column}`, `${version}.`)} LIMIT ${ROWS_PER_RUN}`);
+    for (const { row, appId, sealed } of rows) {
+      const text = await core.keyring.unseal(appId, sealed);
+      const rehash = names[1] === "sealedDigest" ? sql`, hash = ${await core.keyring.sign("api-key", text)}` : sql``;
+      writes.push(
+        sql`UPDATE ${table} SET ${column} = ${await core.keyring.seal(appId, text)} ${rehash} WHERE rowid = ${row} AND ${column} = ${sealed}`,
+      );
+    }
+  }
+  await commit(core, writes);
+  core.log("info", writes.length > 0 ? "master_key.rotating" : "master_key.rotated", { resealed: writes.length });
+}

@@ -1,0 +1,47 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import { createCore, type Runtime } from "@shirase/core/platform/core";
+import { newId } from "@shirase/core/platform/ids";
+import { readHealth } from "@shirase/core/upkeep/health";
+import { Hono } from "hono";
+import { cors } from "hono/cors";
+import { handleAuth } from "./accounts/auth.ts";
+import { limitBody } from "./http/body.ts";
+import type { HonoEnv } from "./http/context.ts";
+import { answerError } from "./http/errors.ts";
+import { pathsOf } from "./http/route.ts";
+import { ROUTES } from "./route-table.ts";
+
+/** Any origin may ask: the key decides, and a page can only read a refusal that carries these headers. */
+const allowPages = cors({
+  allowHeaders: ["Authorization", "Content-Type", "Shirase-User"],
+  allowMethods: ["GET", "POST", "PUT", "DELETE"],
+  exposeHeaders: ["Retry-After", "X-Request-Id"],
+  maxAge: 86_400,
+});
+
+export function createApi(runtime: Runtime): Hono<HonoEnv> {
+  const api = new Hono<HonoEnv>();
+
+  api.use(async (c, next) => {
+    c.set("requestId", newId("req", runtime.now()));
+    c.header("X-Request-Id", c.var.requestId);
+    c.header("Cache-Control", "no-store");
+    c.set("core", createCore(c.env, runtime));
+    await next();
+  });
+
+  for (const route of ROUTES) {
+    const paths = pathsOf(route).map((path) => `/api/v1${path}`);
+    if (route.access.cors) api.on([route.method, "OPTIONS"], paths, allowPages);
+    api.on(route.method, paths, limitBody(route.maxBytes ?? LIMITS.requestBytes), route.handle);
+  }
+  api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
+  api.get("/healthz", async (c) => c.json(await readHealth(c.var.core)));
+
+  api.notFound((c) => {
+    throw new ShiraseError("NOT_FOUND", `There is no route ${c.req.method} ${c.req.path}. /openapi.json lists them.`);
+  });
+  api.onError((error, c) => answerError(error, c, runtime.log));
+  return api;
+}

@@ -1,0 +1,27 @@
+import { accountRoutes } from "./accounts/routes.ts";
+import type { Route } from "./http/route.ts";
+import { appRoutes } from "./routes/apps.ts";
+import { deadLetterRoutes } from "./routes/dead-letters.ts";
+import { inboxRoutes } from "./routes/inbox.ts";
+import { keyRoutes } from "./routes/keys.ts";
+import { notificationRoutes } from "./routes/notifications.ts";
+import { notifyRoutes } from "./routes/notify.ts";
+import { reminderRoutes } from "./routes/reminders.ts";
+import { statsRoutes } from "./routes/stats.ts";
+import { subscriptionRoutes } from "./routes/subscriptions.ts";
+import { profileRoutes } from "./routes/users.ts";
+
+/** Everything under /api/v1. The router, the OpenAPI document and the refusal tests all read this one list. */
+export const ROUTES: Route[] = [
+  ...notifyRoutes,
+  ...notificationRoutes,
+  ...subscriptionRoutes,
+  ...profileRoutes,
+  ...reminderRoutes,
+  ...inboxRoutes,
+  ...deadLetterRoutes,
+  ...statsRoutes,
+  ...keyRoutes,
+  ...appRoutes,
+  ...accountRoutes,
+];

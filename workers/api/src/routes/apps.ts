@@ -1,0 +1,58 @@
+import { App, AppChange, IdentitySecret } from "@shirase/contract/apps";
+import { changeApp, toApp } from "@shirase/core/tenants/apps";
+import { deleteApp } from "@shirase/core/tenants/delete-app";
+import { readIdentitySecret, rotateIdentitySecret } from "@shirase/core/tenants/identity";
+import { appAccess } from "../http/access.ts";
+import { type Route, route } from "../http/route.ts";
+
+export const appRoutes: Route[] = [
+  route(
+    appAccess("notify"),
+    { id: "getOwnApp", method: "GET", path: "/app", summary: "Get the app that the key belongs to", response: App },
+    async ({ app }) => toApp(app),
+  ),
+  route(
+    appAccess("full"),
+    { id: "getApp", method: "GET", path: "/apps/:appId", summary: "Get an app and its settings", response: App },
+    async ({ app }) => toApp(app),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "changeApp",
+      method: "PATCH",
+      path: "/apps/:appId",
+      summary: "Change an app's name, site or settings",
+      body: AppChange,
+      response: App,
+    },
+    async ({ core, app, body }) => toApp(await changeApp(core, app, body)),
+  ),
+  route(
+    appAccess("full", "owner"),
+    { id: "deleteApp", method: "DELETE", path: "/apps/:appId", summary: "Delete an app and all its data" },
+    ({ core, app }) => deleteApp(core, app),
+  ),
+  route(
+    appAccess("full", "editor"),
+    {
+      id: "getIdentitySecret",
+      method: "GET",
+      path: "/identity-secret",
+      summary: "Get the secret that signs user tokens",
+      response: IdentitySecret,
+    },
+    async ({ core, app }) => ({ identitySecret: await readIdentitySecret(core, app) }),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "rotateIdentitySecret",
+      method: "POST",
+      path: "/identity-secret/rotate",
+      summary: "Replace the identity secret. Existing user tokens stop working",
+      response: IdentitySecret,
+    },
+    async ({ core, app }) => ({ identitySecret: await rotateIdentitySecret(core, app) }),
+  ),
+];

@@ -1,0 +1,84 @@
+import { Key } from "@shirase/contract/fields";
+import { InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+import { resolveResource, setAccess } from "@shirase/core/inbox/access";
+import { archive, markAllRead, markRead, readInbox } from "@shirase/core/inbox/inbox";
+import { z } from "zod";
+import { appAccess } from "../http/access.ts";
+import { type Route, route } from "../http/route.ts";
+import { userRoutes } from "../http/user-route.ts";
+
+const ofResource = { method: "POST", params: z.object({ resource: Key }), response: ResourceState } as const;
+
+export const inboxRoutes: Route[] = [
+  ...userRoutes(
+    {
+      id: "getInbox",
+      method: "GET",
+      path: "/inbox",
+      summary: "Get a page of a user's inbox, and the unread count",
+      query: InboxQuery,
+      response: InboxPage,
+    },
+    ({ core, app, userId, query }) => readInbox(core, { app, userId }, query),
+  ),
+  ...userRoutes(
+    { id: "markAllRead", method: "POST", path: "/inbox/read-all", summary: "Mark every entry read", response: Unread },
+    ({ core, app, userId }) => markAllRead(core, { app, userId }),
+  ),
+  ...userRoutes(
+    { id: "markRead", method: "POST", path: "/inbox/:id/read", summary: "Mark an entry read", response: Unread },
+    ({ core, app, userId, params }) => markRead(core, { app, userId }, params.id),
+  ),
+  ...userRoutes(
+    {
+      id: "archiveEntry",
+      method: "POST",
+      path: "/inbox/:id/archive",
+      summary: "Take an entry off the list",
+      response: Unread,
+    },
+    ({ core, app, userId, params }) => archive(core, { app, userId }, params.id),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      ...ofResource,
+      id: "revokeResource",
+      path: "/resources/:resource/revoke",
+      summary: "Hide a resource's inbox entries and stop its pushes",
+      body: ResourceChange,
+    },
+    async ({ core, app, params: { resource }, body }) => {
+      await setAccess(core, app, resource, true, body.userIds);
+      return { resource, state: "revoked" as const };
+    },
+  ),
+  route(
+    appAccess("notify"),
+    {
+      ...ofResource,
+      id: "restoreResource",
+      path: "/resources/:resource/restore",
+      summary: "Undo a revoke",
+      body: ResourceChange,
+    },
+    async ({ core, app, params: { resource }, body }) => {
+      await setAccess(core, app, resource, false, body.userIds);
+      return { resource, state: "restored" as const };
+    },
+  ),
+  route(
+    appAccess("notify"),
+    {
+      ...ofResource,
+      id: "resolveResource",
+      path: "/resources/:resource/resolve",
+      summary: "Stop a resource's waiting pushes, and keep its inbox entries",
+      body: z.strictObject({}),
+    },
+    async ({ core, app, params: { resource } }) => {
+      await resolveResource(core, app, resource);
+      return { resource, state: "resolved" as const };
+    },
+  ),
+];

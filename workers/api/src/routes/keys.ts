@@ -1,0 +1,38 @@
+import { ApiKey, CreatedKey, KeyInput } from "@shirase/contract/apps";
+import { PageQuery, pageOf } from "@shirase/contract/fields";
+import { createKey, listKeys, revokeKey } from "@shirase/core/tenants/api-keys";
+import { appAccess } from "../http/access.ts";
+import { type Route, route } from "../http/route.ts";
+
+export const keyRoutes: Route[] = [
+  route(
+    appAccess("full"),
+    {
+      id: "listKeys",
+      method: "GET",
+      path: "/keys",
+      summary: "List API keys",
+      query: PageQuery,
+      response: pageOf(ApiKey),
+    },
+    ({ core, app, query }) => listKeys(core, app, query),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "createKey",
+      method: "POST",
+      path: "/keys",
+      summary: "Make an API key",
+      body: KeyInput,
+      response: CreatedKey,
+      statuses: [201],
+    },
+    ({ core, app, body }) => createKey(core, app, body),
+  ),
+  route(
+    appAccess("full"),
+    { id: "revokeKey", method: "DELETE", path: "/keys/:id", summary: "Revoke an API key at once" },
+    ({ core, app, params }) => revokeKey(core, app, params.id),
+  ),
+];

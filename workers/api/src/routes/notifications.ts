@@ -1,0 +1,91 @@
+import { pageOf } from "@shirase/contract/fields";
+import {
+  Delivery,
+  DeliveryQuery,
+  Notification,
+  NotificationChange,
+  NotificationQuery,
+  Receipt,
+} from "@shirase/contract/notifications";
+import { listDeliveries } from "@shirase/core/delivery/delivery-log";
+import {
+  cancelNotification,
+  changeNotification,
+  getNotification,
+  listNotifications,
+} from "@shirase/core/delivery/notifications";
+import { acceptReceipt } from "@shirase/core/delivery/receipts";
+import { appAccess, openAccess } from "../http/access.ts";
+import { type Route, route } from "../http/route.ts";
+
+export const notificationRoutes: Route[] = [
+  route(
+    appAccess("notify"),
+    {
+      id: "listNotifications",
+      method: "GET",
+      path: "/notifications",
+      summary: "List notifications, newest first",
+      query: NotificationQuery,
+      response: pageOf(Notification),
+    },
+    ({ core, app, query }) => listNotifications(core, app, query),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "getNotification",
+      method: "GET",
+      path: "/notifications/:id",
+      summary: "Get a notification's status and counts",
+      response: Notification,
+    },
+    ({ core, app, params }) => getNotification(core, app, params.id),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "changeNotification",
+      method: "PATCH",
+      path: "/notifications/:id",
+      summary: "Change the text or time of a scheduled send",
+      body: NotificationChange,
+      response: Notification,
+    },
+    ({ core, app, params, body }) => changeNotification(core, app, params.id, body),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "listDeliveries",
+      method: "GET",
+      path: "/notifications/:id/deliveries",
+      summary: "See what became of a notification on each device",
+      query: DeliveryQuery,
+      response: pageOf(Delivery),
+    },
+    ({ core, app, params, query }) => listDeliveries(core, app, params.id, query),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "cancelNotification",
+      method: "POST",
+      path: "/notifications/:id/cancel",
+      summary: "Stop whatever is not yet sent",
+      response: Notification,
+    },
+    ({ core, app, params }) => cancelNotification(core, app, params.id),
+  ),
+  route(
+    openAccess,
+    {
+      id: "reportReceipt",
+      method: "POST",
+      path: "/receipts",
+      summary: "Report that a push was displayed or clicked. Its receipt is the credential",
+      body: Receipt,
+    },
+    ({ core, body }) => acceptReceipt(core, body),
+  ),
+];

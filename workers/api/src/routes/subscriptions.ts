@@ -1,0 +1,124 @@
+import { PageQuery, pageOf } from "@shirase/contract/fields";
+import { ImportResult } from "@shirase/contract/imports";
+import { LIMITS } from "@shirase/contract/limits";
+import { TracedDelivery } from "@shirase/contract/notifications";
+import {
+  Registration,
+  Subscription,
+  SubscriptionImport,
+  SubscriptionInput,
+  SubscriptionQuery,
+  Unsubscribe,
+  VapidPublicKey,
+} from "@shirase/contract/subscriptions";
+import { importSubscriptions, register, unsubscribe } from "@shirase/core/audience/register";
+import {
+  findSubscription,
+  listSubscriptions,
+  removeSubscription,
+  toSubscription,
+} from "@shirase/core/audience/subscriptions";
+import { traceSubscription } from "@shirase/core/delivery/delivery-log";
+import { readVapidPublicKey } from "@shirase/core/tenants/vapid-keys";
+import { appAccess } from "../http/access.ts";
+import { type Route, route } from "../http/route.ts";
+
+export const subscriptionRoutes: Route[] = [
+  route(
+    appAccess("subscribe_only"),
+    {
+      id: "getVapidPublicKey",
+      method: "GET",
+      path: "/vapid-public-key",
+      summary: "Get the key that browsers subscribe with",
+      response: VapidPublicKey,
+    },
+    ({ core, app }) => readVapidPublicKey(core, app),
+  ),
+  route(
+    appAccess("subscribe_only"),
+    {
+      id: "subscribe",
+      method: "POST",
+      path: "/subscriptions",
+      summary: "Register a device, or update a known one",
+      body: SubscriptionInput,
+      response: Registration,
+      statuses: [200, 201],
+    },
+    async ({ c, core, app, trusted, body }) => {
+      const { created, registration } = await register(core, app, trusted, body);
+      if (created) c.status(201);
+      return registration;
+    },
+  ),
+  route(
+    appAccess("subscribe_only"),
+    {
+      id: "unsubscribe",
+      method: "DELETE",
+      path: "/subscriptions",
+      summary: "Unsubscribe a device by its address",
+      body: Unsubscribe,
+    },
+    ({ core, app, trusted, body }) => unsubscribe(core, app, trusted, body),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "listSubscriptions",
+      method: "GET",
+      path: "/subscriptions",
+      summary: "List subscriptions, newest first",
+      query: SubscriptionQuery,
+      response: pageOf(Subscription),
+    },
+    ({ core, app, query }) => listSubscriptions(core, app, query),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "importSubscriptions",
+      method: "POST",
+      path: "/subscriptions/import",
+      summary: "Import up to 1,000 subscriptions",
+      body: SubscriptionImport,
+      maxBytes: LIMITS.importRequestBytes,
+      response: ImportResult,
+    },
+    ({ core, app, body }) => importSubscriptions(core, app, body.subscriptions, body.dryRun),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "getSubscription",
+      method: "GET",
+      path: "/subscriptions/:id",
+      summary: "Get a subscription",
+      response: Subscription,
+    },
+    async ({ core, app, params }) => toSubscription(await findSubscription(core, app, params.id)),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "deleteSubscription",
+      method: "DELETE",
+      path: "/subscriptions/:id",
+      summary: "Unsubscribe a device by its id",
+    },
+    ({ core, app, params }) => removeSubscription(core, app, params.id),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "traceSubscription",
+      method: "GET",
+      path: "/subscriptions/:id/deliveries",
+      summary: "See what became of each recent notification on a device",
+      query: PageQuery,
+      response: pageOf(TracedDelivery),
+    },
+    ({ core, app, params, query }) => traceSubscription(core, app, params.id, query),
+  ),
+];
