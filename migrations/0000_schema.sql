@@ -369,7 +369,8 @@ CREATE TABLE `reminders` (
 	`zone` text NOT NULL,
 	`nextAt` integer NOT NULL,
 	`nextDate` text NOT NULL,
-	`lastDate` text
+	`lastDate` text,
+	`skippedUntil` integer DEFAULT 0 NOT NULL
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `reminders_label` ON `reminders` (`appId`,`userId`,`label`);--> statement-breakpoint
