@@ -55,13 +55,17 @@ export const SubscriptionInput = z.strictObject({
   locale: Locale.nullish(),
   topics: Labels.optional(),
   preferences: Preferences.optional(),
+  resync: z
+    .boolean()
+    .optional()
+    .meta({ description: "The person did not just ask for this, so an unsubscribed device stays so." }),
   userToken: z.string().max(4096).nullish(),
   userId: UserId.nullish(),
   tags: Labels.optional(),
 });
 export type SubscriptionInput = z.output<typeof SubscriptionInput>;
 
-export const SubscriptionImportRow = SubscriptionInput.omit({ userToken: true }).extend({
+export const SubscriptionImportRow = SubscriptionInput.omit({ userToken: true, resync: true }).extend({
   status: z.enum(["active", "inactive"]).optional(),
   inactiveReason: z.enum(INACTIVE_REASONS).nullish(),
   createdAt: Timestamp.optional(),

@@ -58,7 +58,7 @@ export async function register(
 export async function unsubscribe(core: Core, app: Tenant, trusted: boolean, input: Unsubscribe): Promise<void> {
   const named = and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpointOf(input)));
   const auth = input.auth ?? input.keys?.auth;
-  if (!trusted) required(...(input.expoToken ? ([input.deviceId, "deviceId"] as const) : ([auth, "auth"] as const)));
+  if (!trusted) required(input.expoToken ? input.deviceId : auth, input.expoToken ? "deviceId" : "auth");
 
   const [row] = await core.db.select().from(subscriptions).where(named);
   if (!row) return;

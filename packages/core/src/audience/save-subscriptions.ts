@@ -1,6 +1,7 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { watchLimit } from "../accounts/limit-levels.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
@@ -162,6 +163,7 @@ function write(core: Core, app: Tenant, states: SubscriptionState[], snapshot: S
         WHERE users.rowid = (SELECT rowid FROM users WHERE appId = ${app.id} AND id = value ->> 'userId')`,
     ...reindexDevices(ids),
     ...noteZones(app.id, rows),
+    ...watchLimit(app, "subscribers", subscribersOf(app.teamId)),
     sql`SELECT id AS subscriptionId, endpoint FROM subscriptions WHERE id IN (${ids})`,
   ];
 }

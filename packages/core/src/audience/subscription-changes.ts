@@ -1,5 +1,5 @@
 import { fieldError, type ShiraseError } from "@shirase/contract/errors";
-import type { SubscriptionImportRow } from "@shirase/contract/subscriptions";
+import type { SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
 import { sameSecret } from "../platform/secrets.ts";
 import { type Address, toBase64Url } from "./address.ts";
 import { changePreferences, kept } from "./preferences.ts";
@@ -8,7 +8,9 @@ import type { SubscriptionRow } from "./schema.ts";
 /** Who asks: a page with the public key, the customer's server, or an import, which knows only the past. */
 export type Author = "device" | "server" | "import";
 
-export type SubscriptionChange = Omit<SubscriptionImportRow, keyof Address> & Address;
+export type SubscriptionChange = Omit<SubscriptionImportRow, keyof Address> &
+  Address &
+  Pick<SubscriptionInput, "resync">;
 export type SubscriptionState = Omit<SubscriptionRow, "id">;
 
 export interface ChangeContext {
@@ -57,6 +59,7 @@ function inactiveReasonAfter(
   const wasInactive = known?.inactiveReason ?? null;
   if (author === "import")
     return wasInactive ?? change.inactiveReason ?? (change.status === "inactive" ? "unsubscribed" : null);
+  if (change.resync && wasInactive === "unsubscribed") return wasInactive;
   // A push service never takes a dead endpoint back. An Expo token does return, with a reinstall.
   return wasInactive === "gone" && change.channel === "webpush" ? "gone" : null;
 }

@@ -1,6 +1,6 @@
 import { base64urlnopad } from "@scure/base";
 
-type Purpose = "seal" | "api-key" | "receipt";
+type Purpose = "seal" | "api-key" | "receipt" | "login";
 
 /** One master key's derived keys. `version` is derived too, so that nobody has to number the keys. */
 type Generation = Record<Purpose, CryptoKey> & { version: string };
@@ -53,6 +53,7 @@ async function derive(masterKey: string): Promise<Generation> {
     ]),
     "api-key": await hmacKey("api-key"),
     receipt: await hmacKey("receipt"),
+    login: await hmacKey("login"),
   };
 }
 

@@ -3,6 +3,7 @@ import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
 import { eq, sql } from "drizzle-orm";
+import { watchLimit } from "../accounts/limit-levels.ts";
 import { commit, ensure } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
@@ -56,6 +57,7 @@ export async function createApp(core: Core, { teamId, plan }: Payer, { name, sit
     }),
     core.db.insert(vapidKeys).values(vapidKey),
     core.db.insert(apiKeys).values(snippetKey.row),
+    ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
   ]);
   if (!committed) throw planLimitExceeded(plan, "apps");
   return reload(core, id);

@@ -2,6 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS, type PlanName } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { toUsage, watchLimit } from "../accounts/limit-levels.ts";
 import { ensure, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { utcMonth } from "../platform/time.ts";
@@ -17,11 +18,11 @@ export interface Payer {
   plan: PlanName;
 }
 
-export function appsOf(teamId: string): SQL<number> {
+export function appsOf(teamId: string | SQLWrapper): SQL<number> {
   return sql`(SELECT count(*) FROM apps WHERE teamId = ${teamId} AND deletedAt IS NULL)`;
 }
 
-export function subscribersOf(teamId: string): SQL<number> {
+export function subscribersOf(teamId: string | SQLWrapper): SQL<number> {
   return sql`(
     SELECT coalesce(sum(audienceCounts.active), 0) FROM apps CROSS JOIN audienceCounts ON audienceCounts.appId = apps.id
     WHERE apps.teamId = ${teamId} AND apps.deletedAt IS NULL)`;
@@ -47,6 +48,7 @@ export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts)
     sql`INSERT INTO usage (teamId, month, sends, inboxEntries) VALUES (${teamId}, ${month}, ${sends}, ${inboxEntries})
         ON CONFLICT DO UPDATE SET sends = sends + excluded.sends, inboxEntries = inboxEntries + excluded.inboxEntries`,
     ...raised.map((meter) => ensure(sql`${usedBy(teamId, month, meter)} <= ${allowance}`)),
+    ...raised.flatMap((meter) => watchLimit({ teamId, plan }, meter, usedBy(teamId, month, meter), month)),
   ];
 }
 
@@ -55,15 +57,7 @@ export async function readUsage(core: Core, { teamId, plan }: Payer): Promise<Us
   const used = await core.db.get<Amounts & { apps: number; subscribers: number }>(sql`
     SELECT ${appsOf(teamId)} AS apps, ${subscribersOf(teamId)} AS subscribers,
       ${usedBy(teamId, month, "sends")} AS sends, ${usedBy(teamId, month, "inboxEntries")} AS inboxEntries`);
-  const limits = PLANS[plan];
-  return {
-    plan,
-    month,
-    apps: { used: used.apps, limit: limits.apps },
-    subscribers: { used: used.subscribers, limit: limits.subscribers },
-    sends: { used: used.sends, limit: limits.monthlySends },
-    inboxEntries: { used: used.inboxEntries, limit: limits.monthlySends },
-  };
+  return toUsage(plan, month, used);
 }
 
 export function planLimitExceeded(plan: PlanName, what: "apps" | "subscribers"): ShiraseError {
