@@ -1,0 +1,130 @@
+import { env } from "cloudflare:workers";
+import { createCore } from "@shirase/core/platform/core";
+import { expect, onTestFinished } from "vitest";
+import { createApi } from "../../workers/api/src/app.ts";
+import { runCron } from "../../workers/consumer/src/cron.ts";
+import { consume } from "../../workers/consumer/src/queue.ts";
+import { emptyDatabase } from "./database.ts";
+import { createPushService } from "./push-service.ts";
+import { createQueues } from "./queues.ts";
+import { createTenant } from "./tenant.ts";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+export const ORIGIN = "https://push.example.com";
+
+export type World = Awaited<ReturnType<typeof createWorld>>;
+
+/**
+ * Both Workers' real code in workerd on real D1, with the clock, the queues and the network in the test's hands. Call
+ * it inside a test. An error in the log fails that test, unless it sets `expectsErrors`.
+ */
+export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } = {}) {
+  const db = await emptyDatabase();
+  const push = createPushService(() => world.now);
+  const queues = createQueues(
+    () => world.now,
+    (batch) => consume(world.core, batch),
+  );
+  const unlimited = { limit: async () => ({ success: true }) };
+  const runtime = {
+    now: () => world.now,
+    sleep: async (ms: number) => world.advance(ms),
+    random: () => 0.5,
+    fetch: (url, init) => world.fetch(url, init),
+    log: (level, event, fields) => void world.logs.push({ level, event, ...fields }),
+  };
+  const api = createApi(runtime);
+
+  const world = {
+    now: Date.parse(start),
+    push,
+    queues,
+    runtime,
+    /** Replace it to stand in for something other than a push service. */
+    fetch: push.fetch,
+    logs: [] as Record<string, unknown>[],
+    emails: [] as Record<string, unknown>[],
+    expectsErrors: false,
+    /** Replace the whole object to change a setting, since settings are read once for each. */
+    env: {
+      DB: db,
+      SESSIONS: env.SESSIONS,
+      EMAIL: { send: async (email) => void world.emails.push(email) },
+      DIRECT_QUEUE: queues.producer("direct"),
+      BULK_QUEUE: queues.producer("bulk"),
+      EVENTS_QUEUE: queues.producer("events"),
+      DEAD_QUEUE: queues.producer("dead"),
+      IP_LIMITER: unlimited,
+      APP_LIMITER: unlimited,
+      LOGIN_LIMITER: unlimited,
+      MASTER_KEY: "a master key for tests, and for nothing else",
+      PUBLIC_URL: ORIGIN,
+      VAPID_SUBJECT: "mailto:push@example.com",
+      ...vars,
+    },
+    get core() {
+      return createCore(world.env, runtime);
+    },
+
+    tenant: (options?: Parameters<typeof createTenant>[1]) => createTenant(world, options),
+
+    /** A string is sent as it is, anything else as JSON. */
+    async request(method: string, path: string, body?: unknown, headers = {}) {
+      const init = {
+        method,
+        headers: { "Content-Type": "application/json", ...headers },
+        body: typeof body === "string" ? body : JSON.stringify(body),
+      };
+      const response = await api.fetch(new Request(ORIGIN + path, init), world.env, {
+        waitUntil() {},
+        passThroughOnException() {},
+      });
+      const text = await response.text();
+      const isJson = text !== "" && response.headers.get("Content-Type")?.includes("application/json");
+      return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    },
+
+    sql: async (query: string, ...params: unknown[]) =>
+      (
+        await db
+          .prepare(query)
+          .bind(...params)
+          .all()
+      ).results,
+
+    /** Moves the clock and runs nothing, as in an outage. */
+    advance(ms: number) {
+      world.now += ms;
+    },
+    cron: () => runCron(world.core, world.env),
+    /** Runs every message that is due now. */
+    async drain() {
+      for (let steps = 0; await queues.step(); steps++) if (steps > 10_000) throw new Error("The queues never run dry");
+    },
+    /** Lets time pass, with each message delivered on time and, if asked, cron every `tick`. */
+    async run(ms: number, { tick = Number.POSITIVE_INFINITY } = {}) {
+      const end = world.now + ms;
+      let cronAt = world.now + tick;
+      for (await world.drain(); world.now < end; await world.drain()) {
+        world.now = Math.max(world.now, Math.min(end, cronAt, ...queues.waiting.map(({ at }) => at)));
+        if (world.now < cronAt) continue;
+        await world.cron();
+        cronAt += tick;
+      }
+    },
+    /** Lets time pass until no message is left. */
+    async settle() {
+      for (await world.drain(); queues.waiting.length > 0; await world.drain()) {
+        world.now = Math.max(world.now, Math.min(...queues.waiting.map(({ at }) => at)));
+      }
+    },
+  };
+
+  onTestFinished(() => {
+    if (!world.expectsErrors) expect(world.logs.filter(({ level }) => level === "error")).toEqual([]);
+  });
+  return world;
+}
