@@ -3,6 +3,7 @@ import type { App } from "@shirase/contract/apps";
 import { startDemoSite } from "./demo.ts";
 import type { DevFlags } from "./dev-command.ts";
 import { onLastPort, portOf } from "./loopback.ts";
+import { fillSample } from "./sample.ts";
 import { bodyOf } from "./stack/http.ts";
 import { type Stack, startStack } from "./stack.ts";
 import { welcome } from "./welcome.ts";
@@ -24,6 +25,10 @@ export async function runDev(root: string, flags: DevFlags): Promise<void> {
   });
   const demoUrl = await serveDemoSite(stack);
   void runCron(stack, flags.tick * 1000);
+  if (flags.sample) {
+    console.error("Filling the demo app with sample data…");
+    await fillSample(stack);
+  }
 
   if (flags.json) {
     const { url, appId, keys, identitySecret, email, password } = stack;

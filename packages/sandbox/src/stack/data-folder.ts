@@ -14,7 +14,6 @@ const State = z.object({
   ports: z.object({ push: z.int(), demo: z.int(), expo: z.int() }).partial().default({}),
   /** The last process to run on this folder. */
   owner: z.object({ pid: z.int(), path: z.string() }).optional(),
-  sampled: z.boolean().default(false),
 });
 export type State = z.output<typeof State>;
 

@@ -55,7 +55,7 @@ export async function startRuntime({
       stdout.on("end", () => running && onCrash());
     },
     // The first Worker gets the port.
-    workers: [pages, api, consumer, assetsWorker(join(root, "dist/site")), mailboxWorker(onEmail)],
+    workers: [pages, api, consumer, assetsWorker(join(root, "dist/site"), vars), mailboxWorker(onEmail)],
   });
 
   async function stop(): Promise<void> {
@@ -107,12 +107,28 @@ function readWorker(
 }
 
 /** Serves as Pages does: with `_headers`, and with index.html for any path that is no file. */
-function assetsWorker(directory: string): WorkerOptions {
+function assetsWorker(directory: string, { PUBLIC_URL = "" }: Record<string, string>): WorkerOptions {
   return {
     name: ASSETS,
     compatibilityDate: "2026-04-26",
     modules: true,
-    script: "export default {}",
-    assets: { directory, assetConfig: { not_found_handling: "single-page-application" } },
+    bindings: { PUBLIC_URL },
+    // People type localhost from habit, but logging in works only on the origin that the Workers were told.
+    script: `
+      export default {
+        fetch(request, env) {
+          const url = new URL(request.url);
+          const isPage = request.headers.get("Sec-Fetch-Mode") === "navigate";
+          if (!isPage || url.hostname !== "localhost") return env.FILES.fetch(request);
+          url.hostname = "${LOOPBACK}";
+          return url.origin === env.PUBLIC_URL ? Response.redirect(url) : env.FILES.fetch(request);
+        },
+      }`,
+    assets: {
+      directory,
+      binding: "FILES",
+      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
+      assetConfig: { not_found_handling: "single-page-application" },
+    },
   };
 }
