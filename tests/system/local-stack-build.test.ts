@@ -37,13 +37,13 @@ test("a part is built again only when a source changes or an output is missing",
   expect(await build()).toBe(true);
 });
 
-test("builds at once replace the part's old files and leave another part's", async () => {
+test("of several builds at once one does the work, which replaces only its own old files", async () => {
   const { root, write, build, site } = project();
   await build();
   writeFileSync(join(root, "dist/site/other"), "");
   write("a.ts", "two");
-  await Promise.all([build(), build(), build()]);
 
+  expect((await Promise.all([build(), build(), build()])).sort()).toEqual([false, false, true]);
   expect(site()).toEqual(["other", "two"]);
 });
 
