@@ -1,4 +1,8 @@
 import { build, ROOT } from "../../../scripts/build/parts.ts";
 import { devCommand } from "./dev-command.ts";
 
+// npm passes a signal to the shell that it started, and some shells end without passing it on.
+const parent = process.ppid;
+setInterval(() => process.ppid !== parent && process.exit(1), 200).unref();
+
 await devCommand({ root: ROOT, prepare: build }).name("npm start --").parseAsync();
