@@ -161,6 +161,12 @@ describe("a running stack", () => {
     expect(response.resume().headers.location).toBe(`${stack.url}/login?next=a`);
   });
 
+  test("answers a huge request with its refusal, not with a reset connection", async () => {
+    const huge = { title: "x".repeat(10_000_000), body: "y" };
+
+    for (let round = 0; round < 8; round++) expect((await stack.api("POST", "/notify", huge)).status).toBe(413);
+  });
+
   test("retries three times through the real queues, dead-letters, and replays to that device alone", async () => {
     const [healthy, failing] = [await stack.subscribe(), await stack.subscribe()];
     failing.answerAlways({ status: 503 });

@@ -11,7 +11,7 @@ const State = z.object({
   keys: z.object({ subscribe: z.string(), notify: z.string(), full: z.string() }).optional(),
   /** The app's `siteUrl` as the stack last set it. Any other value is a person's choice, and stays. */
   siteUrl: z.string().optional(),
-  ports: z.object({ push: z.int(), demo: z.int(), expo: z.int() }).partial().default({}),
+  ports: z.object({ push: z.int(), demo: z.int() }).partial().default({}),
   /** The last process to run on this folder. */
   owner: z.object({ pid: z.int(), path: z.string() }).optional(),
 });

@@ -5,6 +5,7 @@ import type { D1Database } from "@cloudflare/workers-types/index.ts";
 import { Miniflare, type WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
 import { LOOPBACK } from "../loopback.ts";
+import { edgeModule } from "./edge.ts";
 import { type Email, MAILBOX, mailboxWorker } from "./mailbox.ts";
 
 export interface RuntimeOptions {
@@ -38,9 +39,10 @@ export async function startRuntime({
   onEmail,
   onCrash,
 }: RuntimeOptions): Promise<Runtime> {
-  const pages = readWorker(root, "dashboard/wrangler.toml", "dist/site/_worker.js", {}, { ASSETS });
-  const api = readWorker(root, "wrangler.toml", "dist/api/index.js", vars);
-  const consumer = readWorker(root, "workers/consumer/wrangler.toml", "dist/consumer/index.js", vars);
+  const edge = { path: "dist/site/edge.js", contents: edgeModule("./_worker.js", vars.PUBLIC_URL ?? "") };
+  const pages = readWorker(root, "dashboard/wrangler.toml", [edge, { path: "dist/site/_worker.js" }], {}, { ASSETS });
+  const api = readWorker(root, "wrangler.toml", [{ path: "dist/api/index.js" }], vars);
+  const consumer = readWorker(root, "workers/consumer/wrangler.toml", [{ path: "dist/consumer/index.js" }], vars);
   let running = false;
 
   const miniflare = new Miniflare({
@@ -55,7 +57,7 @@ export async function startRuntime({
       stdout.on("end", () => running && onCrash());
     },
     // The first Worker gets the port.
-    workers: [pages, api, consumer, assetsWorker(join(root, "dist/site"), vars), mailboxWorker(onEmail)],
+    workers: [pages, api, consumer, assetsWorker(join(root, "dist/site")), mailboxWorker(onEmail)],
   });
 
   async function stop(): Promise<void> {
@@ -86,7 +88,7 @@ export async function startRuntime({
 function readWorker(
   root: string,
   configPath: string,
-  bundle: string,
+  modules: { path: string; contents?: string }[],
   vars: Record<string, string>,
   services: Record<string, string> = {},
 ): WorkerOptions {
@@ -99,7 +101,7 @@ function readWorker(
     ...workerOptions,
     name: config.name,
     modulesRoot: root,
-    modules: [{ type: "ESModule", path: join(root, bundle) }],
+    modules: modules.map(({ path, contents }) => ({ type: "ESModule", path: join(root, path), contents })),
     bindings: { ...workerOptions.bindings, ...vars },
     email: undefined,
     serviceBindings: { ...workerOptions.serviceBindings, ...mailboxes, ...services },
@@ -107,28 +109,12 @@ function readWorker(
 }
 
 /** Serves as Pages does: with `_headers`, and with index.html for any path that is no file. */
-function assetsWorker(directory: string, { PUBLIC_URL = "" }: Record<string, string>): WorkerOptions {
+function assetsWorker(directory: string): WorkerOptions {
   return {
     name: ASSETS,
     compatibilityDate: "2026-04-26",
     modules: true,
-    bindings: { PUBLIC_URL },
-    // People type localhost from habit, but logging in works only on the origin that the Workers were told.
-    script: `
-      export default {
-        fetch(request, env) {
-          const url = new URL(request.url);
-          const isPage = request.headers.get("Sec-Fetch-Mode") === "navigate";
-          if (!isPage || url.hostname !== "localhost") return env.FILES.fetch(request);
-          url.hostname = "${LOOPBACK}";
-          return url.origin === env.PUBLIC_URL ? Response.redirect(url) : env.FILES.fetch(request);
-        },
-      }`,
-    assets: {
-      directory,
-      binding: "FILES",
-      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
-      assetConfig: { not_found_handling: "single-page-application" },
-    },
+    script: "export default {}",
+    assets: { directory, assetConfig: { not_found_handling: "single-page-application" } },
   };
 }

@@ -1,0 +1,27 @@
+import { LOOPBACK } from "../loopback.ts";
+
+/** The source of a module that goes around the Pages Function, for what only a local stack needs. */
+export function edgeModule(pagesModule: string, publicUrl: string): string {
+  return `
+    import pages from ${JSON.stringify(pagesModule)};
+
+    export default {
+      async fetch(request, env, context) {
+        // People type localhost from habit, but logging in works only on the origin that the Workers were told.
+        const url = new URL(request.url);
+        if (url.hostname === "localhost" && request.headers.get("Sec-Fetch-Mode") === "navigate") {
+          url.hostname = "${LOOPBACK}";
+          if (url.origin === ${JSON.stringify(publicUrl)}) return Response.redirect(url);
+        }
+
+        // workerd resets a connection with much left unread, and the sender would see that instead of its refusal.
+        const isLarge = Number(request.headers.get("Content-Length") ?? Infinity) > 65536;
+        const rest = request.body && isLarge ? request.clone().body : null;
+        const response = await pages.fetch(request, env, context);
+        if (rest && response.status >= 400) {
+          await Promise.race([rest.pipeTo(new WritableStream()).catch(() => {}), scheduler.wait(1000)]);
+        }
+        return response;
+      },
+    };`;
+}
