@@ -5,6 +5,7 @@ import { createApi } from "../../workers/api/src/app.ts";
 import { runCron } from "../../workers/consumer/src/cron.ts";
 import { consume } from "../../workers/consumer/src/queue.ts";
 import { emptyDatabase } from "./database.ts";
+import { expectAsDeclared } from "./declared.ts";
 import { createPushService } from "./push-service.ts";
 import { createQueues } from "./queues.ts";
 import { createTenant } from "./tenant.ts";
@@ -84,7 +85,9 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
       });
       const text = await response.text();
       const isJson = text !== "" && response.headers.get("Content-Type")?.includes("application/json");
-      return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+      const answer = { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+      expectAsDeclared(method, path, answer);
+      return answer;
     },
 
     sql: async (query: string, ...params: unknown[]) =>

@@ -1,6 +1,6 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
-import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
 import { watchLimit } from "../accounts/limit-levels.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -56,9 +56,7 @@ async function readSnapshot(core: Core, app: Tenant, changes: SubscriptionChange
     db
       .select()
       .from(subscriptions)
-      .where(
-        and(ofDevices, sql`inactiveReason IS NOT NULL`, inArray(subscriptions.inactiveReason, ["gone", "retired"])),
-      ),
+      .where(and(ofDevices, sql`inactiveReason IS NOT NULL`, ne(subscriptions.inactiveReason, "replaced"))),
     db
       .select()
       .from(subscriptions)

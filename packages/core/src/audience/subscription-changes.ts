@@ -54,12 +54,12 @@ function vapidKeyFor(change: SubscriptionChange, context: ChangeContext): string
 
 function inactiveReasonAfter(
   change: SubscriptionChange,
-  { author, known }: ChangeContext,
+  { author, known, previous }: ChangeContext,
 ): SubscriptionRow["inactiveReason"] {
   const wasInactive = known?.inactiveReason ?? null;
   if (author === "import")
     return wasInactive ?? change.inactiveReason ?? (change.status === "inactive" ? "unsubscribed" : null);
-  if (change.resync && wasInactive === "unsubscribed") return wasInactive;
+  if (change.resync && (known ?? previous)?.inactiveReason === "unsubscribed") return "unsubscribed";
   // A push service never takes a dead endpoint back. An Expo token does return, with a reinstall.
   return wasInactive === "gone" && change.channel === "webpush" ? "gone" : null;
 }
@@ -70,7 +70,8 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
   const stranger = author === "device" && known !== undefined && !provesOwnership(known, change);
   // A reinstall has a new deviceId. It may take over its dead token, but nothing that the token had.
   const reinstall = stranger && known.channel === "expo" && known.inactiveReason !== null;
-  const old = reinstall ? undefined : (known ?? previous);
+  // Nor does a device that left and comes back keep its old user: someone else may have logged in meanwhile.
+  const old = reinstall ? undefined : (known ?? (previous?.inactiveReason === "unsubscribed" ? undefined : previous));
   // Once the snippet has synced a device, its word on the format is newer than any file's.
   const synced = author === "import" && Boolean(known?.deviceId);
 
