@@ -15,13 +15,11 @@ export function edgeModule(pagesModule: string, publicUrl: string): string {
         }
 
         // workerd resets a connection with much left unread, and the sender would see that instead of its refusal.
-        const isLarge = Number(request.headers.get("Content-Length") ?? Infinity) > 65536;
-        const rest = request.body && isLarge ? request.clone().body : null;
-        const response = await pages.fetch(request, env, context);
-        if (rest && response.status >= 400) {
-          await Promise.race([rest.pipeTo(new WritableStream()).catch(() => {}), scheduler.wait(1000)]);
+        // So a large body is taken in first, for up to a second.
+        if (request.body && Number(request.headers.get("Content-Length") ?? Infinity) > 65536) {
+          await Promise.race([request.clone().arrayBuffer().catch(() => {}), scheduler.wait(1000)]);
         }
-        return response;
+        return pages.fetch(request, env, context);
       },
     };`;
 }
