@@ -1,3 +1,4 @@
+import type { SubscriptionInput } from "@shirase/contract/subscriptions";
 import { hasCode } from "./api.ts";
 import { type Device, readDevice } from "./device.ts";
 import { postSubscription } from "./push-subscription.ts";
@@ -10,20 +11,22 @@ export async function findEarlierSubscription({ key }: Device): Promise<PushSubs
   }
 }
 
-/**
- * Puts this device's id on the row that may have been imported for `earlier`, so that the next registration replaces
- * that row. Says whether the app holds its VAPID key: if not, the site may still be using it for something else.
- */
-export async function claim(device: Device, earlier: PushSubscription): Promise<boolean> {
-  // Its worker is still the earlier provider's, so its format must stay.
-  const post = (fields?: object): Promise<unknown> =>
-    postSubscription(device, earlier, { format: undefined, ...fields });
+export interface Claim {
+  /** Some providers' opt-out leaves the browser's subscription in place. */
+  optedOut?: boolean;
+  /** The app holds its VAPID key. If not, the site may still be using it for something else. */
+  owned?: boolean;
+}
+
+/** Puts this device's id on the row that may have been imported for `earlier`, so that the next one replaces it. */
+export async function claim(device: Device, earlier: PushSubscription, fields?: SubscriptionInput): Promise<Claim> {
   try {
-    await post();
-    return true;
+    // Its worker is still the earlier provider's, so its format must stay.
+    const { inactiveReason } = await postSubscription(device, earlier, { format: undefined, ...fields });
+    return { optedOut: inactiveReason === "unsubscribed", owned: !fields };
   } catch (error) {
-    if (hasCode(error, "INVALID_KEYS")) await post({ vapidPublicKey: undefined });
-    else if (!hasCode(error, "INVALID_ENDPOINT")) throw error;
-    return false;
+    if (hasCode(error, "INVALID_KEYS") && !fields) return claim(device, earlier, { vapidPublicKey: undefined });
+    if (hasCode(error, "INVALID_ENDPOINT")) return {};
+    throw error;
   }
 }

@@ -1,5 +1,5 @@
 import { hasCode, request } from "./api.ts";
-import { readDevice } from "./device.ts";
+import { type Device, readDevice } from "./device.ts";
 import { type Change, changeDevice } from "./device-change.ts";
 import { checkNotBlocked, environmentProblem, isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
@@ -10,6 +10,11 @@ import { createPreflight, readStatus } from "./status.ts";
 import { currentSubscription } from "./sync.ts";
 import type { Options, Shirase, Status } from "./types.ts";
 import { locateWorker } from "./worker-registration.ts";
+
+function optIn(device: Device): void {
+  device.wanted = true;
+  device.pending.resync = false;
+}
 
 export function startClient(options: Options, load: LoadPart): Shirase {
   if (!options.key?.startsWith("pk_")) {
@@ -23,13 +28,17 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   const emit = (name: string): boolean => events.dispatchEvent(new Event(name));
   const requestAsUser: UserRequest = (...call) => requestAs(site, page.session, ...call);
   let announced: string | undefined;
+  let reading: Promise<Status> | undefined;
 
   async function announce(): Promise<void> {
     // For a visitor who is not subscribed, a status costs a request.
     if (!listeners.size) return;
-    const status = await shirase.status();
+    const mine = shirase.status();
+    reading = mine;
+    const status = await mine;
     const summary = JSON.stringify(status);
-    if (summary === announced) return;
+    // A reading that waited on the network must not overwrite a later one.
+    if (reading !== mine || summary === announced) return;
     announced = summary;
     for (const listener of listeners) queueMicrotask(() => listener(status));
   }
@@ -76,7 +85,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
         checkNotBlocked();
         if (!isPermitted()) throw new ShiraseError("DISMISSED", "The permission prompt was closed.");
       }
-      await update((device) => Object.assign(device, { wanted: true, syncedAt: 0 })).catch((error) => {
+      await update(optIn).catch((error) => {
         // The device is subscribed all the same, with no user.
         if (!hasCode(error, "INVALID_USER_TOKEN")) throw error;
         console.warn(error);
@@ -116,7 +125,8 @@ export function startClient(options: Options, load: LoadPart): Shirase {
 
     setTopics: (topics) =>
       update(({ pending, registration }) => {
-        if (`${topics}` !== `${pending.topics ?? registration?.topics}`) pending.topics = topics;
+        const spell = (list: string[] = []): string => JSON.stringify([...new Set(list)].sort());
+        if (spell(topics) !== spell(pending.topics ?? registration?.topics)) pending.topics = topics;
       }),
 
     setPreferences: (change) =>

@@ -8,8 +8,8 @@ export interface Device extends App {
   /** The person's choice. Absent until they have made one. */
   wanted?: boolean;
   locale?: string | null;
-  /** Changes that the server has not taken yet. */
-  pending: Pick<SubscriptionInput, "topics" | "preferences" | "userToken">;
+  /** Changes that the server has not taken yet. `resync: false` is the person's own request to subscribe. */
+  pending: Pick<SubscriptionInput, "topics" | "preferences" | "userToken" | "resync">;
   /** The server's last answer. */
   registration?: Registration;
   /** What the server was last told, and when. */

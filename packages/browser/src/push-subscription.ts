@@ -24,6 +24,7 @@ export function postSubscription(
     deviceId: device.deviceId,
     vapidPublicKey: keyOf(subscription),
     format: "declarative",
+    resync: true,
     ...fields,
   });
 }

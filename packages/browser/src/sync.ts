@@ -55,8 +55,9 @@ export async function sync(site: Site, device: Device): Promise<void> {
     await subscription?.unsubscribe();
     return subscribeInTime(manager, publicKey);
   };
-  const ownsEarlier = earlier && (await claim(device, earlier));
-  device.wanted = true;
+  const { optedOut, owned } = earlier ? await claim(device, earlier) : {};
+  device.wanted ??= !optedOut;
+  if (!device.wanted) return;
 
   if (!subscription || keyOf(subscription) !== publicKey) subscription = await renew();
   let registration = await register(device, subscription, place);
@@ -64,11 +65,13 @@ export async function sync(site: Site, device: Device): Promise<void> {
     subscription = await renew();
     registration = await register(device, subscription, place);
   }
-  if (registration.status !== "active") throw new ShiraseError("PUSH_SERVICE_ERROR", "The push endpoint is gone.");
+  if (registration.inactiveReason === "gone") throw new ShiraseError("PUSH_SERVICE_ERROR", "The endpoint is gone.");
+  // The app's owner may have unsubscribed the device.
+  device.wanted = registration.status === "active";
   device.registration = registration;
   device.pending = {};
   device.synced = summary();
   device.syncedAt = Date.now();
   // In this worker's own registration it was either kept or has been replaced already.
-  if (ownsEarlier && earlier.endpoint !== before) await earlier.unsubscribe();
+  if (earlier && owned && earlier.endpoint !== before) await earlier.unsubscribe();
 }

@@ -36,15 +36,18 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     return done;
   }
 
-  /** Reads on from `from` until there are `count` entries, counting those in `entries`. */
-  async function list(entries: InboxEntry[], from: string | null, count: number): Promise<Partial<InboxState>> {
+  /** Adds a page to `entries`, and further pages until the list again reaches as far back as the one on show. */
+  async function list(entries: InboxEntry[], from: string | null, size: number): Promise<Partial<InboxState>> {
     let locale = options.locale ?? page.locale ?? userLocale;
     locale ??= userLocale = (await page.shirase.me.get()).locale ?? navigator.language;
-    const limit = `${Math.min(count - entries.length, LARGEST_PAGE)}`;
+    const limit = `${Math.min(size, LARGEST_PAGE)}`;
     const query = new URLSearchParams({ locale, limit, ...(from && { cursor: from }) });
     const { data, nextCursor, unread } = await page.request<InboxPage>("GET", `/inbox?${query}`);
     const merged = mergeById(entries, data);
-    if (nextCursor && merged.length < count) return list(merged, nextCursor, count);
+    const [oldest, reached] = [state.entries.at(-1), data.at(-1)];
+    const fallsShort =
+      oldest && reached && reached.createdAt >= oldest.createdAt && !merged.some(({ id }) => id === oldest.id);
+    if (nextCursor && fallsShort) return list(merged, nextCursor, pageSize);
     cursor = nextCursor;
     return { entries: merged, unread, hasMore: !!nextCursor, loaded: true, problem: null };
   }
@@ -94,8 +97,7 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
       return () => void listeners.delete(listener);
     },
     refresh,
-    loadMore: () =>
-      inOrder(async () => (state.hasMore ? list(state.entries, cursor, state.entries.length + pageSize) : {})),
+    loadMore: () => inOrder(async () => (state.hasMore ? list(state.entries, cursor, pageSize) : {})),
     read: (id) =>
       save(`${encodeURIComponent(id)}/read`, (all) => all.map((entry) => (entry.id === id ? asRead(entry) : entry))),
     readAll: () => save("read-all", (all) => all.map(asRead)),
