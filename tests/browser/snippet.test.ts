@@ -1,0 +1,243 @@
+import { expect, test, vi } from "vitest";
+import { openKeyring } from "../../packages/core/src/platform/secrets.ts";
+import { generateVapidKeys } from "../../packages/webpush/src/vapid.ts";
+import { describeInFirefox } from "../support/firefox.ts";
+import { expectShown, revisit, subscribe, useFirefox } from "./snippet-firefox.ts";
+import { activeSubscriptions, PATIENCE, startSite, userToken } from "./snippet-site.ts";
+
+function waitADay(page) {
+  return page.evaluateOnNewDocument(() => {
+    const { now } = Date;
+    Date.now = () => now() + 25 * 3_600_000;
+  });
+}
+
+describeInFirefox("the snippet keeps its subscribers", () => {
+  const rig = useFirefox();
+  const { visit, notify, row, counts, channelOf } = rig;
+
+  async function subscribedAs(userId: string) {
+    const site = await startSite(rig.stack);
+    const page = await visit(site);
+    await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, userId));
+    return { site, page, id: await subscribe(page) };
+  }
+  const devicesOf = (userId: string) => activeSubscriptions(rig.stack, `userId=${encodeURIComponent(userId)}`);
+
+  test("a language, topics and a login subscribe nobody, and go along once the person does", async () => {
+    const site = await startSite(rig.stack);
+    const page = await visit(site);
+    await page.evaluate(
+      (token) => Promise.all([shirase.setLocale("pt_br"), shirase.setTopics(["news"]), shirase.identify(token)]),
+      await userToken(rig.stack, "山田"),
+    );
+    expect(site.calls).toEqual([]);
+    expect(await revisit(page)).toMatchObject({ state: "unsubscribed", topics: ["news"] });
+
+    const timezone = await page.evaluate(() => Intl.DateTimeFormat().resolvedOptions().timeZone);
+    const id = await subscribe(page);
+    expect(await row(id)).toMatchObject({
+      status: "active",
+      locale: "pt-BR",
+      timezone,
+      topics: ["news"],
+      userId: "山田",
+    });
+
+    await page.evaluate(() => shirase.unsubscribe());
+    await page.evaluate(() => shirase.setLocale("ko"));
+    expect(await revisit(page)).toMatchObject({ state: "unsubscribed" });
+    expect(await row(id)).toMatchObject({ status: "inactive", inactiveReason: "unsubscribed" });
+    expect(await devicesOf("山田")).toEqual([]);
+  });
+
+  test("a visit calls the API only when something changed or a day has passed", async () => {
+    const { site, page, id } = await subscribedAs("résumé");
+    site.calls.length = 0;
+    await revisit(page);
+    await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, "résumé", "2h"));
+    await page.evaluate(() => shirase.setTopics([]));
+    expect(site.calls).toEqual([]);
+
+    await waitADay(page);
+    await page.evaluateOnNewDocument(() => {
+      Intl.DateTimeFormat.prototype.resolvedOptions = () => ({ timeZone: sessionStorage.zone });
+    });
+    const moveTo = async (zone: string) => {
+      await page.evaluate((name) => sessionStorage.setItem("zone", name), zone);
+      await revisit(page);
+    };
+    const { timezone } = await row(id);
+    await moveTo(timezone);
+    await moveTo(timezone);
+    expect(site.count("POST /subscriptions")).toBe(1);
+
+    await moveTo("Pacific/Auckland");
+    expect(await row(id)).toMatchObject({ timezone: "Pacific/Auckland" });
+    await moveTo("Etc/Unknown");
+    await page.evaluate(() => shirase.setTopics(["still works"]));
+    expect(await row(id)).toMatchObject({ timezone: "Pacific/Auckland", topics: ["still works"] });
+  });
+
+  test("two tabs that subscribe at once make one subscription, and each hears of the other's changes", async () => {
+    const site = await startSite(rig.stack);
+    const [first, second] = [await visit(site), await visit(site)];
+    await second.evaluate(() => {
+      window.states = [];
+      shirase.on("change", ({ state }) => window.states.push(state));
+    });
+    const ids = await Promise.all([subscribe(first), subscribe(second)]);
+    expect(ids[0]).toBe(ids[1]);
+    const lastHeard = () => second.evaluate(() => states.at(-1));
+    await expect.poll(lastHeard, PATIENCE).toBe("subscribed");
+    await first.evaluate(() => shirase.unsubscribe());
+    await expect.poll(lastHeard, PATIENCE).toBe("unsubscribed");
+  });
+
+  test("refused topics are named, and do not spoil the next change", async () => {
+    const { page, id } = await subscribedAs("picky");
+    const refusal = await page.evaluate(() => shirase.setTopics([""]).catch(({ message }) => message));
+    expect(refusal).toContain("topics");
+    await page.evaluate(() => shirase.setPreferences({ categories: { sales: false } }));
+    expect(await row(id)).toMatchObject({ topics: [], preferences: { categories: { sales: false } } });
+  });
+
+  test("an endpoint that answered 410 is replaced, though the browser still hands it back", async () => {
+    const { page, id } = await subscribedAs("gone");
+    const { endpoint } = await row(id);
+    channelOf(endpoint).gone = true;
+    const lost = await notify(id);
+    await expect.poll(() => counts(lost), PATIENCE).toMatchObject({ gone: 1 });
+
+    await waitADay(page);
+    const { subscriptionId } = await revisit(page);
+    expect(await devicesOf("gone")).toMatchObject([{ id: subscriptionId }]);
+    expect((await row(subscriptionId)).endpoint).not.toBe(endpoint);
+    await notify(subscriptionId, { title: "Back" });
+    await expectShown(page, ["Back"]);
+  });
+
+  test("what was queued for one user never reaches the next, and logging in twice is no error", async () => {
+    const { page, id } = await subscribedAs("first");
+    // While the push service is down, the first user's push waits in the queue for its retry.
+    const channel = channelOf((await row(id)).endpoint);
+    const outage = vi.spyOn(channel, "receive").mockReturnValue({ status: 503, reason: "Down", message: "Down" });
+    const secret = { title: "For first", body: "Private", to: { userIds: ["first"] } };
+    const queued = (await rig.stack.api("POST", "/notify", secret)).body.id;
+    await expect.poll(() => outage.mock.calls.length, PATIENCE).toBeGreaterThan(0);
+
+    const token = await userToken(rig.stack, "second");
+    await page.evaluate((jwt) => shirase.identify(jwt).then(() => shirase.identify(jwt)), token);
+    outage.mockRestore();
+    await expect.poll(() => counts(queued), PATIENCE).toMatchObject({ skipped: 1, sent: 0 });
+    await rig.stack.api("POST", "/notify", { title: "For second", body: "Text", to: { userIds: ["second"] } });
+    await expectShown(page, ["For second"]);
+  });
+
+  test("an expired token is renewed, and a forged one takes the device from the earlier user and claims nobody", async () => {
+    const { page, id } = await subscribedAs("earlier");
+    const tokens = [await userToken(rig.stack, "later", 1), await userToken(rig.stack, "later")];
+    await page.evaluate((list) => shirase.identify(() => list.shift()), tokens);
+    expect(await row(id)).toMatchObject({ userId: "later" });
+
+    const forged = await userToken({ ...rig.stack, identitySecret: "guessed" }, "admin");
+    const code = await page.evaluate((token) => shirase.identify(token).catch((error) => error.code), forged);
+    expect(code).toBe("INVALID_USER_TOKEN");
+    expect(await row(id)).toMatchObject({ status: "active", userId: null });
+  });
+
+  test("a logout without a connection is sent on the next visit, and a slow login cannot undo it", async () => {
+    const { site, page, id } = await subscribedAs("leaving");
+    site.faults.set("POST /subscriptions", "drop");
+    const code = await page.evaluate(
+      async (token) => {
+        const { promise, resolve } = Promise.withResolvers();
+        const login = shirase.identify(() => promise).catch(() => {});
+        const failure = await shirase.logout().catch((error) => error.code);
+        resolve(token);
+        await login;
+        return failure;
+      },
+      await userToken(rig.stack, "leaving"),
+    );
+    expect(code).toBe("NETWORK_ERROR");
+    site.faults.clear();
+    await revisit(page);
+    expect(await row(id)).toMatchObject({ status: "active", userId: null });
+  });
+
+  /** Subscribes with another provider's worker, imports the subscription, and visits the page with the snippet. */
+  async function moveIn(key: string, fields: object) {
+    const site = await startSite(rig.stack);
+    site.addScript("/old-sw.js", "");
+    const page = await visit(site, "/bare");
+    const old = await page.evaluate(async (applicationServerKey) => {
+      await navigator.serviceWorker.register("/old-sw.js");
+      const { pushManager } = await navigator.serviceWorker.ready;
+      return JSON.stringify(await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey }));
+    }, key);
+    const subscriptions = [{ ...JSON.parse(old), ...fields, format: "onesignal" }];
+    expect((await rig.stack.api("POST", "/subscriptions/import", { subscriptions })).body.created).toBe(1);
+
+    await page.goto(`${site.url}/home`);
+    return { page, ...(await page.evaluate(() => shirase.status())) };
+  }
+
+  test("a visit never undoes an opt-out, imported or made by the app's owner, but a click does", async () => {
+    const optOut = { userId: "opted-out", status: "inactive", inactiveReason: "unsubscribed" };
+    const { page, state } = await moveIn(rig.stack.vapidPublicKey, optOut);
+    expect([state, await devicesOf("opted-out")]).toEqual(["unsubscribed", []]);
+
+    const id = await subscribe(page);
+    await rig.stack.api("DELETE", `/subscriptions/${id}`);
+    await waitADay(page);
+    expect([(await revisit(page)).state, await devicesOf("opted-out")]).toEqual(["unsubscribed", []]);
+    expect(await row(await subscribe(page))).toMatchObject({ status: "active" });
+  });
+
+  test.each([
+    ["imported under the app's key", true],
+    ["made under a key that the app does not hold", false],
+  ])("an earlier provider's subscription, %s, is replaced without a prompt", async (userId, holdsKey) => {
+    const key = holdsKey ? rig.stack.vapidPublicKey : (await generateVapidKeys()).publicKey;
+    const { page, subscriptionId } = await moveIn(key, { userId, tags: ["vip"] });
+    expect(await devicesOf(userId)).toMatchObject([{ id: subscriptionId, tags: ["vip"], format: "declarative" }]);
+    const oldIsKept = await page.evaluate(async () =>
+      Boolean(await (await navigator.serviceWorker.ready).pushManager.getSubscription()),
+    );
+    expect(oldIsKept).toBe(!holdsKey);
+    await notify(subscriptionId, { title: "Moved in" });
+    await expectShown(page, ["Moved in"]);
+  });
+
+  async function rotateVapidKey() {
+    const { appId, db, miniflare } = rig.stack;
+    const { publicKey, privateKey } = await generateVapidKeys();
+    const sealed = await openKeyring([(await miniflare.getBindings("shirase-api")).MASTER_KEY]).seal(appId, privateKey);
+    const d1 = await db();
+    await d1.batch([
+      d1
+        .prepare(
+          "INSERT INTO vapidKeys (id, appId, publicKey, sealedPrivateKey, createdAt) VALUES ('vap_b', ?, ?, ?, ?)",
+        )
+        .bind(appId, publicKey, sealed, Date.now()),
+      d1.prepare("UPDATE apps SET vapidKeyId = 'vap_b' WHERE id = ?").bind(appId),
+    ]);
+    return publicKey;
+  }
+
+  test("after a new VAPID key a device is still reached under the old one, and moves at its next resync", async () => {
+    const { page, id } = await subscribedAs("rotated");
+    const publicKey = await rotateVapidKey();
+    await notify(id, { title: "Under A" });
+    await expectShown(page, ["Under A"]);
+
+    await waitADay(page);
+    const { subscriptionId } = await revisit(page);
+    const devices = await devicesOf("rotated");
+    expect(devices).toMatchObject([{ id: subscriptionId }]);
+    expect(channelOf(devices[0].endpoint).vapidKey).toBe(publicKey);
+    await notify(subscriptionId, { title: "Under B" });
+    await expectShown(page, ["Under A", "Under B"]);
+  });
+});
