@@ -22,6 +22,13 @@ export async function furnishedTenant(world: World, secret: string) {
   await world.run(20 * 60_000);
   await app.ok("PUT", `/schedules/${secret}`, { time: "03:00", timezone: "UTC", payload });
 
+  const webhook = await app.ok("POST", "/webhooks", {
+    url: `https://${secret}.example.com/`,
+    events: ["quota.warning"],
+  });
+  const message = await app.ok("POST", `/webhooks/${webhook.id}/test`);
+  await world.drain();
+
   const firstId = async (path: string) => (await app.ok("GET", path)).data[0].id;
   const ids = {
     apps: app.id,
@@ -30,6 +37,8 @@ export async function furnishedTenant(world: World, secret: string) {
     "dead-letters": await firstId("/dead-letters"),
     keys: (await app.ok("POST", "/keys", { name: secret, scope: "notify" })).id,
     inbox: await firstId(`/users/${userId}/inbox`),
+    webhooks: webhook.id,
+    messages: message.id,
     users: userId,
     reminders: secret,
     schedules: secret,

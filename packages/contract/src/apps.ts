@@ -58,6 +58,13 @@ export type App = z.output<typeof App>;
 
 export const IdentitySecret = z.object({ identitySecret: z.string() });
 
+export const ExpoAccessToken = z.strictObject({
+  accessToken: z
+    .string()
+    .trim()
+    .regex(/^[\x21-\x7e]{1,512}$/, "must be the access token as Expo shows it"),
+});
+
 export const KeyInput = z.strictObject({
   name: Name,
   scope: z

@@ -31,6 +31,7 @@ export const LIMITS = {
   remindersPerUser: 50,
   schedulesPerApp: 100,
   keysPerApp: 100,
+  webhooksPerApp: 10,
   allowedOrigins: 50,
   pageSize: 1000,
   defaultPageSize: 100,

@@ -19,6 +19,7 @@ export const REASONS = {
     text: "The push service is throttling this app",
     fix: "It waits as long as the service asks. Send less often, or give it a longer ttl.",
   },
+  paced: { text: "Waiting its turn, to stay under Expo's rate" },
   service_stalled: { text: "Put off, because the push service is not answering other pushes" },
   vapid_refused: {
     text: "The push service refused the app's VAPID key or token",

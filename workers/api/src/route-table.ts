@@ -10,6 +10,7 @@ import { reminderRoutes } from "./routes/reminders.ts";
 import { statsRoutes } from "./routes/stats.ts";
 import { subscriptionRoutes } from "./routes/subscriptions.ts";
 import { profileRoutes } from "./routes/users.ts";
+import { webhookRoutes } from "./routes/webhooks.ts";
 
 /** Everything under /api/v1. The router, the OpenAPI document and the refusal tests all read this one list. */
 export const ROUTES: Route[] = [
@@ -21,6 +22,7 @@ export const ROUTES: Route[] = [
   ...inboxRoutes,
   ...deadLetterRoutes,
   ...statsRoutes,
+  ...webhookRoutes,
   ...keyRoutes,
   ...appRoutes,
   ...accountRoutes,

@@ -3,17 +3,13 @@ import { buryExhausted, plan, send } from "@shirase/core/delivery/pipeline";
 import { recordReceipts } from "@shirase/core/delivery/receipts";
 import type { Core } from "@shirase/core/platform/core";
 import { describeError } from "@shirase/core/platform/log";
-import type { QueueMessage, ReceiptMessage, Wake } from "@shirase/core/platform/wakes";
+import type { QueueMessage } from "@shirase/core/platform/wakes";
+import { deliverWebhooks } from "@shirase/core/webhooks/deliver";
+
+type Kind = QueueMessage["kind"];
+type Body<Of extends Kind> = Extract<QueueMessage, { kind: Of }>;
 
 const DEAD_LETTER_QUEUE = /-dead$/;
-
-async function wake(core: Core, call: Wake, deadLettered: boolean): Promise<void> {
-  if (call.kind === "bury") return buryExhausted(core, call.id);
-  if (call.kind === "send") return deadLettered ? rescue(core, call.id) : send(core, call.id);
-  // Its row is still due, so the sweeper goes on waking it, further and further apart.
-  if (deadLettered) return core.log("error", "wake.dead_lettered", { kind: call.kind, id: call.id });
-  if (call.kind === "plan") return plan(core, call.id);
-}
 
 /** A throw would count as a failed invocation and hold back the queue's scaling, so a failure is a `retry` instead. */
 async function settle(core: Core, messages: Message<QueueMessage>[], work: () => Promise<void>): Promise<void> {
@@ -27,19 +23,32 @@ async function settle(core: Core, messages: Message<QueueMessage>[], work: () =>
 }
 
 export async function consume(core: Core, batch: MessageBatch<QueueMessage>): Promise<void> {
-  const receipts = batch.messages.filter(
-    (message): message is Message<ReceiptMessage> => message.body.kind === "receipt",
-  );
-  await settle(core, receipts, () =>
-    recordReceipts(
+  const ofKind = <Of extends Kind>(kind: Of): Message<Body<Of>>[] =>
+    batch.messages.filter((message): message is Message<Body<Of>> => message.body.kind === kind);
+
+  async function together<Of extends Kind>(kind: Of, work: (bodies: Body<Of>[]) => Promise<void>): Promise<void> {
+    const messages = ofKind(kind);
+    if (messages.length > 0) await settle(core, messages, () => work(messages.map(({ body }) => body)));
+  }
+  async function oneByOne<Of extends Kind>(kind: Of, work: (body: Body<Of>) => Promise<void>): Promise<void> {
+    for (const message of ofKind(kind)) await settle(core, [message], () => work(message.body));
+  }
+
+  await together("receipt", (receipts) => recordReceipts(core, receipts));
+  await oneByOne("bury", ({ id }) => buryExhausted(core, id));
+  if (DEAD_LETTER_QUEUE.test(batch.queue)) {
+    await oneByOne("send", ({ id }) => rescue(core, id));
+    // The rows of these are still due, so the sweeper goes on waking them, further and further apart.
+    for (const kind of ["plan", "webhook"] as const)
+      await oneByOne(kind, async (wake) => core.log("error", "wake.dead_lettered", wake));
+    return;
+  }
+  await oneByOne("plan", ({ id }) => plan(core, id));
+  await oneByOne("send", ({ id }) => send(core, id));
+  await together("webhook", (wakes) =>
+    deliverWebhooks(
       core,
-      receipts.map(({ body }) => body),
+      wakes.map(({ id }) => id),
     ),
   );
-
-  for (const message of batch.messages) {
-    const { body } = message;
-    if (body.kind !== "receipt")
-      await settle(core, [message], () => wake(core, body, DEAD_LETTER_QUEUE.test(batch.queue)));
-  }
 }

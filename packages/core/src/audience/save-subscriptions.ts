@@ -18,6 +18,7 @@ import {
   type SubscriptionChange,
   type SubscriptionState,
 } from "./subscription-changes.ts";
+import { announce, deactivate } from "./subscriptions.ts";
 
 export type Effect = "created" | "changed" | "unchanged";
 
@@ -133,12 +134,15 @@ function fitsPlan(app: Tenant, rows: SubscriptionState[]): SQL {
     WHERE NOT EXISTS (${active} AND endpoint = value ->> 0) AND NOT EXISTS (${active} AND deviceId = value ->> 1))`;
 }
 
-function write(core: Core, app: Tenant, states: SubscriptionState[], snapshot: Snapshot): Statement[] {
+function write(core: Core, app: Tenant, author: Author, states: SubscriptionState[], snapshot: Snapshot): Statement[] {
   const now = core.now();
   const rows = states.map((state) => ({ ...state, revision: state.revision + 1, updatedAt: now }));
   const expected = rows.map(({ endpoint }) => [endpoint, snapshot.byEndpoint.get(endpoint)?.revision ?? null]);
   const devices = rows.flatMap((row) => (isActive(row) && row.deviceId !== null ? [[row.deviceId, row.endpoint]] : []));
   const owned = rows.flatMap(({ userId, timezone, locale }) => (userId === null ? [] : [{ userId, timezone, locale }]));
+  const joining = rows
+    .map(({ endpoint }) => endpoint)
+    .filter((endpoint) => !isActive(snapshot.byEndpoint.get(endpoint)));
   const ids = devicesAt(
     app.id,
     rows.map(({ endpoint }) => endpoint),
@@ -147,9 +151,13 @@ function write(core: Core, app: Tenant, states: SubscriptionState[], snapshot: S
     ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)}
       WHERE (SELECT revision FROM subscriptions WHERE appId = ${app.id} AND endpoint = value ->> 0) IS NOT value ->> 1)`),
     ensure(fitsPlan(app, rows)),
-    sql`UPDATE subscriptions SET inactiveReason = 'replaced', revision = revision + 1, updatedAt = ${now} WHERE id IN (
-          SELECT s.id FROM ${rowsOf(devices)} CROSS JOIN subscriptions AS s
-          ON s.appId = ${app.id} AND s.deviceId = value ->> 0 AND s.inactiveReason IS NULL WHERE s.endpoint <> value ->> 1)`,
+    ...deactivate(
+      core,
+      app.id,
+      sql`SELECT s.id FROM ${rowsOf(devices)} CROSS JOIN subscriptions AS s
+          ON s.appId = ${app.id} AND s.deviceId = value ->> 0 AND s.inactiveReason IS NULL WHERE s.endpoint <> value ->> 1`,
+      "replaced",
+    ),
     ...upsert(subscriptions, ["appId", "endpoint"], rows),
     ...nameUsers(
       app.id,
@@ -161,6 +169,8 @@ function write(core: Core, app: Tenant, states: SubscriptionState[], snapshot: S
         WHERE users.rowid = (SELECT rowid FROM users WHERE appId = ${app.id} AND id = value ->> 'userId')`,
     ...reindexDevices(ids),
     ...noteZones(app.id, rows),
+    // An import would bury the receiver under a million events for people that it knows already.
+    ...(author === "import" ? [] : [announce(core, app.id, "subscription.created", devicesAt(app.id, joining))]),
     ...watchLimit(app, "subscribers", subscribersOf(app.teamId)),
     sql`SELECT id AS subscriptionId, endpoint FROM subscriptions WHERE id IN (${ids})`,
   ];
@@ -180,7 +190,7 @@ export function saveSubscriptions(
     const states = dryRun ? [] : [...written.values()];
     const returned = await commit(
       core,
-      chunked(states).flatMap((chunk) => write(core, app, chunk, snapshot)),
+      chunked(states).flatMap((chunk) => write(core, app, author, chunk, snapshot)),
     );
     if (!returned) return null;
 

@@ -1,14 +1,16 @@
 import { notFound } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
+import type { WebhookEvent } from "@shirase/contract/webhook-events";
 import { and, desc, eq, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialOf } from "../platform/ids.ts";
 import { serialCursor, toPage } from "../platform/pages.ts";
-import { among, startsWith } from "../platform/sql.ts";
+import { rowsOf, startsWith } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
 import type { Tenant } from "../tenants/tenant.ts";
+import { raise } from "../webhooks/raise.ts";
 import { devicesOf, tagLabel, topicLabel } from "./indexes.ts";
 import { type SubscriptionRow, subscriptions } from "./schema.ts";
 
@@ -47,12 +49,31 @@ export function toSubscription(row: SubscriptionRow): Subscription {
   };
 }
 
+/** Tells the app's webhooks of the selected subscriptions that are active. */
+export function announce(
+  core: Core,
+  appId: string,
+  type: Extract<WebhookEvent, `subscription.${string}`>,
+  ids: SQL,
+  reason?: InactiveReason,
+): Statement {
+  const data = sql`json_object('id', 'sub_' || id, 'subscriptionId', 'sub_' || id, 'userId', userId, 'service', service, 'inactiveReason', ${reason ?? null})`;
+  return raise(
+    core,
+    appId,
+    type,
+    sql`SELECT ${data} AS data FROM subscriptions WHERE id IN (${ids}) AND +appId = ${appId} AND inactiveReason IS NULL`,
+  );
+}
+
 /** A retired device is only resting, so a firmer reason replaces that one. */
-export function deactivate(core: Core, appId: string, ids: number[], reason: InactiveReason): Statement[] {
-  if (ids.length === 0) return [];
+export function deactivate(core: Core, appId: string, ids: SQL | number[], reason: InactiveReason): Statement[] {
+  if (Array.isArray(ids) && ids.length === 0) return [];
+  const selected = Array.isArray(ids) ? sql`SELECT value FROM ${rowsOf(ids)}` : ids;
   return [
+    announce(core, appId, "subscription.deactivated", selected, reason),
     sql`UPDATE subscriptions SET inactiveReason = ${reason}, revision = revision + 1, updatedAt = ${core.now()}
-        WHERE ${among(sql`id`, ids)} AND +appId = ${appId} AND coalesce(inactiveReason, 'retired') = 'retired'`,
+        WHERE id IN (${selected}) AND +appId = ${appId} AND coalesce(inactiveReason, 'retired') = 'retired'`,
   ];
 }
 

@@ -164,9 +164,8 @@ export function importUsers(core: Core, app: Tenant, rows: unknown[], dryRun?: b
 export async function eraseUser(core: Core, app: Tenant, trusted: boolean, userId: string): Promise<void> {
   const theirs = sql`appId = ${app.id} AND userId = ${userId}`;
   const devices = devicesOf(app.id, [userId]);
-  const deviceIds = (await core.db.all<{ id: number }>(devices)).map(({ id }) => id);
   await commit(core, [
-    ...deactivate(core, app.id, deviceIds, "unsubscribed"),
+    ...deactivate(core, app.id, devices, "unsubscribed"),
     sql`DELETE FROM subscriptionLabels WHERE subscriptionId IN (${devices})`,
     sql`DELETE FROM inboxContents WHERE id IN (SELECT contentId FROM inboxEntries WHERE ${theirs})
         AND NOT EXISTS (SELECT 1 FROM inboxEntries WHERE contentId = inboxContents.id AND userId <> ${userId})`,

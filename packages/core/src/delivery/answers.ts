@@ -3,9 +3,9 @@ import type { Core } from "../platform/core.ts";
 import { type Delivery, isExhausted, mark } from "./deliveries.ts";
 import { defer } from "./recheck.ts";
 
-/** What came of one push. `retry` spends one of the three retries; `wait` spends none. */
+/** What came of one push. `retry` spends one of the three retries; `wait` spends none; `postponed` was not even tried. */
 export interface Answer {
-  verdict: "sent" | "gone" | "failed" | "retry" | "wait";
+  verdict: "sent" | "gone" | "failed" | "retry" | "wait" | "postponed";
   code: ReasonCode;
   httpStatus?: number;
   /** The push service's own words. */
@@ -45,9 +45,13 @@ function readRetryAfter(header: string | null, now: number): number | undefined 
   return Number.isNaN(wait) ? undefined : Math.max(MIN_WAIT, Math.ceil(wait));
 }
 
+export function toDetail(words: string): string {
+  return words.replace(/\s+/g, " ").trim().slice(0, MAX_DETAIL).toWellFormed();
+}
+
 /** Reads an HTTP status as the table of answers says. `words` is whatever the service gave as its reason. */
 export function classify(response: Response, words: string, now: number): Answer {
-  const detail = words.replace(/\s+/g, " ").trim().slice(0, MAX_DETAIL).toWellFormed();
+  const detail = toDetail(words);
   const [, verdict = "failed", code = "refused"] = RULES.find(([applies]) => applies(response.status, detail)) ?? [];
   return {
     verdict,
@@ -64,13 +68,18 @@ export function waitUntil(answer: Answer, now: number): number {
 }
 
 export function applyAnswer(core: Core, delivery: Delivery, answer: Answer, chance: number): void {
+  if (answer.verdict !== "postponed")
+    Object.assign(delivery, { attempts: delivery.attempts + 1, httpStatus: answer.httpStatus ?? null });
+  applyVerdict(core, delivery, answer, chance);
+}
+
+/** Moves a pending delivery on. `chance`, from 0 to 1, sets the jitter. */
+export function applyVerdict(core: Core, delivery: Delivery, answer: Answer, chance: number): void {
   const { verdict, code, ticket } = answer;
   const detail = answer.detail || null;
   const now = core.now();
-  delivery.attempts++;
-  delivery.httpStatus = answer.httpStatus ?? null;
 
-  if (verdict === "wait") {
+  if (verdict === "wait" || verdict === "postponed") {
     defer(delivery, waitUntil(answer, now), code, detail);
   } else if (verdict === "retry") {
     const delay = (core.settings.retryDelaysMs[delivery.failures++] ?? 0) * (1 + JITTER * chance);

@@ -15,7 +15,7 @@ export interface Push extends Pick<Message, "urgency" | "collapseKey"> {
   ttl: number;
 }
 
-/** Sends pushes that share an origin, within one `SEND_TIMEOUT` and one connection. Gives an answer for each, in order. */
+/** Sends pushes that share an origin, on one connection and within a second more than `SEND_TIMEOUT`. Gives an answer for each, in order. */
 export type Transmit = (pushes: Push[]) => Promise<Answer[]>;
 
 /** A way to reach devices. The pipeline knows channels by this alone. */

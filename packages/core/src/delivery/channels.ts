@@ -1,5 +1,6 @@
 import type { ChannelName } from "@shirase/contract/subscriptions";
+import { expo } from "../expo/channel.ts";
 import type { Channel } from "./channel.ts";
 import { webPush } from "./web-push.ts";
 
-export const CHANNELS = { webpush: webPush } as Record<ChannelName, Channel>;
+export const CHANNELS: Record<ChannelName, Channel> = { webpush: webPush, expo };

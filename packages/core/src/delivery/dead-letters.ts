@@ -10,6 +10,7 @@ import { idCursor, toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
 import { due, waking } from "../platform/wakes.ts";
 import type { Tenant } from "../tenants/tenant.ts";
+import { raise } from "../webhooks/raise.ts";
 import { BATCH_WAKE } from "./batches.ts";
 import { type Claim, claimBatch } from "./claim.ts";
 import { type Delivery, isExhausted, MAX_RETRIES, mark } from "./deliveries.ts";
@@ -31,7 +32,10 @@ export async function bury(core: Core, claim: Claim): Promise<void> {
   const createdAt = core.now();
   const reason = explain(first.code, first.detail).reason + (first.httpStatus ? ` (HTTP ${first.httpStatus})` : "");
   const letter = { id: newId("dead", createdAt), appId, notificationId, batchId: batch.id, slots, reason, createdAt };
-  if (await record(core, claim, [core.db.insert(deadLetters).values(letter)])) {
+  const event = raise(core, appId, "dead_letter.created", [
+    { id: letter.id, notificationId, recipients: slots.length, reason },
+  ]);
+  if (await record(core, claim, [core.db.insert(deadLetters).values(letter), event])) {
     core.log("warn", "dead_letter.created", {
       appId,
       notificationId,

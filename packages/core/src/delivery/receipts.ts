@@ -9,6 +9,7 @@ import { sameSecret } from "../platform/secrets.ts";
 import { among, chunked, rowsOf } from "../platform/sql.ts";
 import type { ReceiptMessage } from "../platform/wakes.ts";
 import { addDailyCounts } from "../stats/daily-counts.ts";
+import { raise } from "../webhooks/raise.ts";
 import { unpackDeliveries } from "./deliveries.ts";
 import { type BatchRow, batches } from "./schema.ts";
 
@@ -74,6 +75,16 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
       appId,
       batch.createdAt,
       counts.filter(({ count }) => count > 0),
+    ),
+    raise(
+      core,
+      appId,
+      "notification.clicked",
+      clickedDeliveries.map(({ subscriptionId, userId }) => ({
+        notificationId,
+        subscriptionId: `sub_${subscriptionId}`,
+        userId,
+      })),
     ),
     sql`UPDATE inboxEntries SET readAt = ${core.now()} WHERE readAt IS NULL AND id IN (
           SELECT entry.id FROM ${rowsOf(entries)} CROSS JOIN inboxEntries AS entry ON contentId = value ->> 0 AND userId = value ->> 1)`,

@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import type { Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { addDailyCounts, type Count } from "../stats/daily-counts.ts";
+import { raise } from "../webhooks/raise.ts";
 import type { Delivery } from "./deliveries.ts";
 import type { NotificationRow } from "./schema.ts";
 
@@ -25,6 +26,8 @@ export function total(counts: Count<FinalOutcome>[], ...outcomes: FinalOutcome[]
   return counts.reduce((sum, { metric, count }) => sum + (outcomes.includes(metric) ? count : 0), 0);
 }
 
+const DONE_EVENT = sql`json_object('id', id, 'notificationId', id, 'status', iif(canceledAt IS NULL, 'done', 'canceled'),
+  'counts', json_object('targeted', planned, 'pending', 0, 'sent', sent, 'failed', failed, 'gone', gone, 'skipped', skipped, 'missed', missed))`;
 const COMPLETE = sql`(dueAt IS NULL AND planned = sent + failed + gone + skipped + missed)`;
 
 /** Adds outcomes to the notification's counters and the app's, and marks it finished or, after a replay, unfinished. */
@@ -40,6 +43,12 @@ export function tally(
   return [
     ...(counts.length > 0 ? [sql`UPDATE notifications SET ${sql.join(increments, sql`, `)} WHERE id = ${id}`] : []),
     ...addDailyCounts(appId, plannedAt, counts),
+    raise(
+      core,
+      appId,
+      "notification.done",
+      sql`SELECT ${DONE_EVENT} AS data FROM notifications WHERE id = ${id} AND finishedAt IS NULL AND ${COMPLETE} AND (planned > 0 OR occurrence IS NULL)`,
+    ),
     sql`UPDATE notifications SET finishedAt = iif(${COMPLETE}, ${core.now()}, NULL) WHERE id = ${id} AND (finishedAt IS NULL) = ${COMPLETE}`,
   ];
 }

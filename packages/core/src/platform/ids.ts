@@ -3,7 +3,12 @@ import { base32nopad } from "@scure/base";
 /** The prefix, the time and 64 random bits, so that ids sort by age. */
 export function newId(prefix: string, now: number): string {
   const random = base32nopad.encode(crypto.getRandomValues(new Uint8Array(8))).toLowerCase();
-  return `${prefix}_${Math.floor(now).toString(36).padStart(9, "0")}${random}`;
+  return idPrefix(prefix, now) + random;
+}
+
+/** An id without its random part, for ids that SQL completes. */
+export function idPrefix(prefix: string, now: number): string {
+  return `${prefix}_${Math.floor(now).toString(36).padStart(9, "0")}`;
 }
 
 /** The number in an id such as `sub_17`. Anything else gives 0, which no row has. */

@@ -1,5 +1,8 @@
 import type { Core } from "./core.ts";
 
+/** A Worker has six. A seventh request would wait in the runtime while its timeout runs. */
+export const CONNECTIONS = 6;
+
 export interface Unanswered {
   code: "timeout" | "network_error";
   detail?: string;

@@ -3,6 +3,7 @@ import { cancelWhere } from "../delivery/cancel.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { deleteSome, inSteps } from "../upkeep/steps.ts";
+import { webhooks } from "../webhooks/schema.ts";
 import { apiKeys, apps } from "./schema.ts";
 import type { Tenant } from "./tenant.ts";
 
@@ -10,6 +11,9 @@ import type { Tenant } from "./tenant.ts";
 export const APP_TABLES = [
   "reminders",
   "schedules",
+  "webhooks",
+  "webhookMessages",
+  "expoPace",
   "deadLetters",
   "batches",
   "notifications",
@@ -39,6 +43,7 @@ export async function deleteApp(core: Core, app: Tenant): Promise<void> {
   await commit(core, [
     core.db.update(apps).set({ deletedAt: core.now() }).where(eq(apps.id, app.id)),
     core.db.delete(apiKeys).where(eq(apiKeys.appId, app.id)),
+    core.db.delete(webhooks).where(eq(webhooks.appId, app.id)),
     ...cancelWhere(core, sql`appId = ${app.id}`),
   ]);
 }

@@ -15,8 +15,10 @@ const EVENT_KEY_RETENTION = 400 * DAY;
 
 /** A notification goes last, with its idempotency key, once its batches have gone. Its counts live on in `dailyCounts`. */
 export async function pruneLogs(core: Core): Promise<void> {
-  const old = sql`SELECT id FROM notifications WHERE finishedAt < ${core.now() - core.settings.retentionMs} ORDER BY finishedAt LIMIT ${BATCHES_PER_STEP}`;
+  const cutoff = core.now() - core.settings.retentionMs;
+  const old = sql`SELECT id FROM notifications WHERE finishedAt < ${cutoff} ORDER BY finishedAt LIMIT ${BATCHES_PER_STEP}`;
   await inSteps(core, STEPS, [
+    deleteSome("webhookMessages", sql`createdAt < ${cutoff} AND dueAt IS NULL`),
     sql`DELETE FROM deadLetters WHERE notificationId IN (${old})`,
     deleteSome("batches", sql`notificationId IN (${old})`, BATCHES_PER_STEP),
     deleteSome(

@@ -8,6 +8,7 @@ export const SEALED_COLUMNS: [table: string, column: string, owner: string][] = 
   ["apps", "sealedIdentitySecret", "id"],
   ["apps", "sealedExpoAccessToken", "id"],
   ["vapidKeys", "sealedPrivateKey", "appId"],
+  ["webhooks", "sealedSecret", "appId"],
   ["apiKeys", "sealedDigest", "appId"],
 ];
 

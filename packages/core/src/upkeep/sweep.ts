@@ -4,13 +4,14 @@ import { BATCH_WAKE } from "../delivery/batches.ts";
 import { batches, notifications } from "../delivery/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
+import { webhookMessages } from "../webhooks/schema.ts";
 
 const ROWS_PER_RUN = 1000;
 /** The wait between sweeps of one row doubles up to this many times, so that a long backlog is not multiplied. */
 const MAX_DOUBLINGS = 4;
 
 /** Wakes the rows of a work table whose `sweepAt` has come: distant work that is now near, and work that has stalled. */
-export function sweepTable(core: Core, table: SQLiteTable, kind: SQL, free: SQL = sql`true`): Statement {
+function sweepTable(core: Core, table: SQLiteTable, kind: SQL, free: SQL = sql`true`): Statement {
   const now = core.now();
   return sql`UPDATE ${table} SET sweeps = sweeps + (dueAt <= ${now}),
       sweepAt = max(dueAt, ${now}) + ${core.settings.stallAfterMs} * (1 << min(sweeps + (dueAt <= ${now}), ${MAX_DOUBLINGS}))
@@ -23,6 +24,7 @@ export async function sweep(core: Core): Promise<void> {
   const woken = await commit(core, [
     sweepTable(core, batches, BATCH_WAKE, sql`leaseUntil <= ${now}`),
     sweepTable(core, notifications, sql`'plan'`),
+    sweepTable(core, webhookMessages, sql`'webhook'`, sql`leaseUntil <= ${now}`),
   ]);
   const stalled = woken?.filter(({ dueAt }) => Number(dueAt) <= now).length;
   if (stalled) core.log("warn", "sweep.woke", { stalled });

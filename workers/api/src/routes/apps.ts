@@ -1,4 +1,5 @@
-import { App, AppChange, IdentitySecret } from "@shirase/contract/apps";
+import { App, AppChange, ExpoAccessToken, IdentitySecret } from "@shirase/contract/apps";
+import { setExpoAccessToken } from "@shirase/core/expo/channel";
 import { changeApp, toApp } from "@shirase/core/tenants/apps";
 import { deleteApp } from "@shirase/core/tenants/delete-app";
 import { readIdentitySecret, rotateIdentitySecret } from "@shirase/core/tenants/identity";
@@ -54,5 +55,26 @@ export const appRoutes: Route[] = [
       response: IdentitySecret,
     },
     async ({ core, app }) => ({ identitySecret: await rotateIdentitySecret(core, app) }),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "setExpoAccessToken",
+      method: "PUT",
+      path: "/expo-access-token",
+      summary: "Set the token for an Expo project with push security",
+      body: ExpoAccessToken,
+    },
+    ({ core, app, body }) => setExpoAccessToken(core, app, body.accessToken),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "deleteExpoAccessToken",
+      method: "DELETE",
+      path: "/expo-access-token",
+      summary: "Remove the Expo access token",
+    },
+    ({ core, app }) => setExpoAccessToken(core, app, null),
   ),
 ];

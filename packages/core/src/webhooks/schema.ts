@@ -1,0 +1,52 @@
+import type { WebhookEvent } from "@shirase/contract/webhook-events";
+import type { WebhookMessage } from "@shirase/contract/webhooks";
+import { sql } from "drizzle-orm";
+import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { workColumns } from "../platform/schema.ts";
+
+export const webhooks = sqliteTable(
+  "webhooks",
+  {
+    id: text().primaryKey(),
+    appId: text().notNull(),
+    url: text().notNull(),
+    events: text({ mode: "json" }).$type<WebhookEvent[]>().notNull(),
+    sealedSecret: text().notNull(),
+    /** Null while it is enabled. */
+    disabledReason: text(),
+    /** The first failed attempt since the last one that succeeded. */
+    failingSince: integer(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [index("webhooks_app").on(table.appId)],
+);
+
+export const webhookMessages = sqliteTable(
+  "webhookMessages",
+  {
+    id: text().primaryKey(),
+    appId: text().notNull(),
+    webhookId: text().notNull(),
+    type: text().$type<WebhookMessage["type"]>().notNull(),
+    /** Set on an event that may be raised again and must be told once. */
+    once: text(),
+    status: text().$type<WebhookMessage["status"]>().notNull().default("pending"),
+    /** Failed attempts since it was raised or last resent. */
+    failures: integer().notNull().default(0),
+    ...workColumns,
+    /** Also the lease's token: a later claim always has a later end. */
+    leaseUntil: integer().notNull().default(0),
+    createdAt: integer().notNull(),
+    attempts: text({ mode: "json" }).$type<WebhookMessage["attempts"]>().notNull().default([]),
+    data: text({ mode: "json" }).notNull(),
+  },
+  (table) => [
+    index("webhookMessages_webhook").on(table.appId, table.webhookId, table.id),
+    index("webhookMessages_age").on(table.createdAt),
+    index("webhookMessages_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
+    uniqueIndex("webhookMessages_once").on(table.webhookId, table.once).where(sql`once IS NOT NULL`),
+  ],
+);
+
+export type WebhookRow = typeof webhooks.$inferSelect;
+export type MessageRow = typeof webhookMessages.$inferSelect;
