@@ -295,6 +295,12 @@ CREATE TABLE `vapidTokens` (
 	PRIMARY KEY(`appId`, `vapidKeyId`, `origin`)
 );
 --> statement-breakpoint
+CREATE TABLE `expoPace` (
+	`appId` text PRIMARY KEY NOT NULL,
+	`bookedUntil` integer NOT NULL,
+	`queuedUntil` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `entryResources` (
 	`appId` text NOT NULL,
 	`userId` text NOT NULL,
@@ -461,4 +467,38 @@ CREATE TABLE `vapidKeys` (
 	FOREIGN KEY (`appId`) REFERENCES `apps`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `vapidKeys_app` ON `vapidKeys` (`appId`,`publicKey`);
+CREATE UNIQUE INDEX `vapidKeys_app` ON `vapidKeys` (`appId`,`publicKey`);--> statement-breakpoint
+CREATE TABLE `webhookMessages` (
+	`id` text PRIMARY KEY NOT NULL,
+	`appId` text NOT NULL,
+	`webhookId` text NOT NULL,
+	`type` text NOT NULL,
+	`once` text,
+	`status` text DEFAULT 'pending' NOT NULL,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`queue` text NOT NULL,
+	`dueAt` integer,
+	`sweepAt` integer,
+	`sweeps` integer DEFAULT 0 NOT NULL,
+	`leaseUntil` integer DEFAULT 0 NOT NULL,
+	`createdAt` integer NOT NULL,
+	`attempts` text DEFAULT '[]' NOT NULL,
+	`data` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `webhookMessages_webhook` ON `webhookMessages` (`appId`,`webhookId`,`id`);--> statement-breakpoint
+CREATE INDEX `webhookMessages_age` ON `webhookMessages` (`createdAt`);--> statement-breakpoint
+CREATE INDEX `webhookMessages_sweep` ON `webhookMessages` (`sweepAt`) WHERE sweepAt IS NOT NULL;--> statement-breakpoint
+CREATE UNIQUE INDEX `webhookMessages_once` ON `webhookMessages` (`webhookId`,`once`) WHERE once IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `webhooks` (
+	`id` text PRIMARY KEY NOT NULL,
+	`appId` text NOT NULL,
+	`url` text NOT NULL,
+	`events` text NOT NULL,
+	`sealedSecret` text NOT NULL,
+	`disabledReason` text,
+	`failingSince` integer,
+	`createdAt` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `webhooks_app` ON `webhooks` (`appId`);
