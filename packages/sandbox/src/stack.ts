@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { D1Database } from "@cloudflare/workers-types/index.ts";
 import type { PlanName } from "@shirase/contract/plans";
 import type { Miniflare } from "miniflare";
+import { type ExpoService, startExpoService } from "./expo/service.ts";
 import { freePort, isPortBusy, LOOPBACK, onLastPort, portOf } from "./loopback.ts";
 import { type PushService, startPushService } from "./push-service/service.ts";
 import { type DataFolder, openDataFolder } from "./stack/data-folder.ts";
@@ -28,6 +29,7 @@ export interface StackOptions {
 export interface Stack extends DemoAccount {
   url: string;
   push: PushService;
+  expo: ExpoService;
   folder: DataFolder;
   miniflare: Miniflare;
   db(): Promise<D1Database>;
@@ -56,7 +58,16 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       ports: { ...folder.state.ports, push: portOf(push.url) },
     });
 
-    const { runtime, url, vars } = await startWorkers(options, folder, push);
+    const expo = await startExpoService(({ to, title }) =>
+      options.onLog(JSON.stringify({ event: "expo.accepted", to, title })),
+    );
+    started.push(expo);
+
+    const { runtime, url, vars } = await startWorkers(
+      { ...options, vars: { EXPO_URL: expo.url, ...options.vars } },
+      folder,
+      push,
+    );
     started.push(runtime);
     await migrate(runtime.db, join(options.root, "migrations"));
     // This is where a bad setting is named.
@@ -68,6 +79,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       ...account,
       url,
       push,
+      expo,
       folder,
       miniflare: runtime.miniflare,
       db: async () => runtime.db,

@@ -1,7 +1,9 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
+import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { MINUTE } from "../platform/time.ts";
 import { teams } from "../tenants/schema.ts";
+import { raiseForTeam } from "../webhooks/raise.ts";
 import { warningLetter } from "./letters.ts";
 import { METER_RULES, toWarning } from "./limit-levels.ts";
 import { type MailEnv, type Mailer, openMailer } from "./mailer.ts";
@@ -55,9 +57,18 @@ async function mailOwners(core: Core, mailer: Mailer, row: WarningRow): Promise<
   );
 }
 
-/** A cron duty: tells the owners of each level that `watchLimit` saw reached. */
+function announce(core: Core, { teamId, meter, month, allowance, level, used }: WarningRow): Statement {
+  const event = { meter, level, used, limit: allowance, month: month || null };
+  return raiseForTeam(core, teamId, "quota.warning", event, [meter, month, allowance, level].join(" "));
+}
+
+/** A cron duty: tells the owners and the team's webhooks of each level that `watchLimit` saw reached. */
 export async function sendLimitWarnings(core: Core, env: MailEnv): Promise<void> {
   const claimed = await claimDue(core);
+  await commit(
+    core,
+    claimed.map((row) => announce(core, row)),
+  );
   const byLimit = Map.groupBy(claimed, (row) => [row.teamId, row.meter, row.month, row.allowance].join(" "));
   for (const rows of byLimit.values()) {
     const row = rows.reduce((highest, next) => (next.level > highest.level ? next : highest));
