@@ -32,7 +32,7 @@ export async function changeOperatorSettings(core: Core, change: Partial<Operato
 async function selectTeams(core: Core, where: SQL | undefined, limit: number): Promise<OperatorTeam[]> {
   const month = utcMonth(core.now());
   // Drizzle leaves the table's name off a column in a one-table select, and the subqueries have an `id` of their own.
-  const teamId = sql`teams.id` as unknown as string;
+  const teamId = sql`teams.id`;
   const rows = await core.db
     .select({
       team: teams,

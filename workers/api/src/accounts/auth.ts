@@ -50,7 +50,7 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
 
 /** Under the current master key and, during a rotation, the previous one. */
 function authSecrets(c: ApiContext): Promise<string[]> {
-  return c.var.core.keyring.signAll("api-key", "better-auth");
+  return c.var.core.keyring.signAll("login", "better-auth");
 }
 
 /** Better Auth is loaded on first use, so that a request with an API key never pays for it. */
@@ -113,9 +113,9 @@ export async function handleAuth(c: ApiContext): Promise<Response> {
   const { requestId } = c.var;
   try {
     const response = await forward(c);
-    if (response.status < 400) return response;
+    if (response.status < 400) return c.newResponse(response.body, response);
     const { code, message } = await response.json<{ code?: string; message: string }>();
-    return Response.json({ error: message, message, code, requestId }, response);
+    return c.newResponse(JSON.stringify({ error: message, message, code, requestId }), response);
   } catch (error) {
     if (!(error instanceof ShiraseError)) throw error;
     const { code, message, details } = error;

@@ -20,7 +20,6 @@ async function authorizeLogin(c: ApiContext): Promise<MemberRow> {
   await rateLimit(c, "IP_LIMITER", clientAddress(c));
   const member = await findLoggedIn(c);
   if (!member) throw new ShiraseError("INVALID_SESSION", "Your login has ended. Log in again.");
-  c.header("Cache-Control", "no-store");
   return member;
 }
 
