@@ -1,0 +1,240 @@
+import { gzipSync } from "node:zlib";
+import type { Browser } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { fillSample } from "../../packages/sandbox/src/sample.ts";
+import { describeInChromium, launchChromium } from "../support/chromium.ts";
+import { startTestStack, type TestStack } from "../support/stack.ts";
+import { PATIENT, titlesOn, type Visit, visit } from "./dashboard-visit.ts";
+
+const MARKUP = '<img src=x onerror="document.body.remove()">';
+
+describeInChromium("the dashboard, for an app with history", () => {
+  let stack: TestStack;
+  let browser: Browser;
+  let member: Visit;
+  let app: string;
+  const problems = [];
+  const get = async (path) => (await stack.api("GET", path)).body;
+
+  beforeAll(async () => {
+    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1" } });
+    app = `/apps/${stack.appId}`;
+    await fillSample(stack, 20);
+    browser = await launchChromium();
+    member = await visit(browser, stack.url, problems, stack.cookie);
+  });
+  afterAll(async () => {
+    await browser?.close();
+    await stack?.stop();
+  });
+  afterEach(() => expect(problems.splice(0)).toEqual([]));
+
+  test("loads its heaviest page with under 200 kB of script, under a content security policy", async () => {
+    const scripts = [];
+    const collect = (response) => response.url().endsWith(".js") && scripts.push(response.body());
+    member.page.on("response", collect);
+    const document = await member.page.goto(app);
+    await member.page.locator("canvas").nth(3).waitFor();
+    member.page.off("response", collect);
+
+    const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+    expect(bytes).toBeGreaterThan(100_000);
+    expect(bytes).toBeLessThan(200_000);
+    expect(document.headers()["content-security-policy"]).toMatch(/^default-src 'self';(?!.*unsafe)/);
+  });
+
+  test("shows the sample as one, with charts that add up to its history", async () => {
+    await member.menu.see("Demo (sample data)");
+    const history = (await get("/notifications?status=done")).data;
+    const sent = history.reduce((sum, { counts }) => sum + counts.sent, 0);
+    await member.card("Sent").see(new RegExp(`^${sent}$`));
+    await member.card("Why pushes did not arrive").see("Import the VAPID key");
+    expect((await get("/stats/daily")).data.filter((day) => day.sent > 0).length).toBeGreaterThan(20);
+
+    await fillSample(stack, 20);
+    expect((await get("/notifications?status=done")).data).toHaveLength(history.length);
+  });
+
+  test("says why a push did not arrive, keeps a subscriber's text as text, and replays a dead letter", async () => {
+    const userId = `${MARKUP} 1e3/?#%`;
+    const device = await stack.subscribe({ userId, topics: [MARKUP] });
+    device.answerAlways({ status: 503, body: MARKUP });
+    await stack.api("POST", "/notify", { title: MARKUP, body: MARKUP, to: { userIds: [userId] } });
+
+    await member.menu.follow("Why didn't it arrive?");
+    await member.fill({ "User id, device id or endpoint": "nobody" });
+    await member.see("No such user or device");
+    await expect.poll(async () => (await get("/dead-letters")).data, PATIENT).toHaveLength(1);
+    await member.fill({ "User id, device id or endpoint": userId });
+    await member.row("The push service had a fault").see("HTTP 503, 4 attempts");
+    await member.follow(userId);
+    await member.card("Preferences").see("Quiet hours");
+    await member.card("Devices").see(MARKUP);
+    expect(await member.page.locator("main img").count()).toBe(0);
+    await member.card("Devices").follow(device.id);
+    await member.see(device.endpoint);
+    await member.card("Recent notifications").see(MARKUP);
+
+    device.answerAlways();
+    await member.menu.follow("Dead letters");
+    await member.button("Replay").waitFor();
+    expect(await member.faults()).toEqual([]);
+    await member.press("Replay");
+    await member.dialog.confirm("Replay now");
+    await member.see("No dead letters");
+    await expect.poll(() => titlesOn(device), PATIENT).toEqual([MARKUP]);
+
+    await member.menu.follow("Subscribers");
+    await member.see("active devices");
+    await member.fill({ "User id, device id or endpoint": "<img" });
+    await expect.poll(() => member.page.getByRole("row").count(), PATIENT).toBe(2);
+    await member.press("Remove");
+    await member.dialog.confirm("Remove the subscriber");
+    expect((await get("/subscriptions?search=<img&status=active")).data).toEqual([]);
+  });
+
+  test("schedules a send, changes it and cancels it", async () => {
+    const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
+    await member.menu.follow("Compose");
+    await member.fill({ Title: "Later", Message: "Not yet" });
+    await member.field("At a set time").check();
+    await member.fill({ "Date and time": `${day}T09:00` });
+    await member.press("Review and send");
+    await member.dialog.press("Schedule");
+    await member.card("Details").see("Scheduled for");
+    const path = `/notifications/${member.page.url().split("/").at(-1)}`;
+    expect(await get(path)).toMatchObject({ status: "scheduled", sendAt: `${day}T00:00:00.000Z` });
+
+    await member.menu.follow("Schedules");
+    await member.row("Later").press("Change");
+    await member.dialog.fill({ Title: "Later still", "Date and time": `${day}T10:30` });
+    await member.dialog.confirm("Save");
+    await member.row("Later still").press("Cancel");
+    await member.dialog.confirm("Cancel the notification");
+    expect(await get(path)).toMatchObject({ status: "canceled", title: "Later still", sendAt: `${day}T01:30:00.000Z` });
+  });
+
+  test("previews and saves a schedule in two languages, and keeps what its form does not show", async () => {
+    await member.menu.follow("Schedules");
+    await member.press("New schedule");
+    await member.dialog.fill({
+      Label: "water",
+      Time: "15:00",
+      "Time zone": "Mars/Base",
+      Title: "Water",
+      Message: "Drink",
+    });
+    await member.page.getByText("Other languages").click();
+    await member.dialog.fill({ "Language tag": "pt_br" });
+    await member.dialog.press("Add a language");
+    const portuguese = member.page.getByRole("group", { name: "Brazilian Portuguese" });
+    await portuguese.getByLabel("Title").fill("Água");
+    await portuguese.getByLabel("Message").fill("Beba");
+    await member.dialog.press("Save");
+    expect(await member.faultOf("Time zone")).toMatch(/IANA/);
+    await member.dialog.fill({ "Time zone": "Europe/Berlin" });
+    await member.dialog.see(/15:00 GMT\+[12]/);
+    expect(await member.faults()).toEqual([]);
+    await member.dialog.confirm("Save");
+
+    const read = async () => (await get("/schedules")).data.find(({ label }) => label === "water");
+    const { payload } = await read();
+    expect(payload.locales).toEqual({ "pt-BR": { title: "Água", body: "Beba" } });
+    const rule = {
+      time: "15:00",
+      grace: 600,
+      onlyLocales: ["pt"],
+      to: { topics: ["a, b"] },
+      payload: { ...payload, tag: "t" },
+    };
+    await stack.api("PUT", "/schedules/water", rule);
+    await member.page.reload();
+    await member.row("Water").press("Change");
+    await member.dialog.field("Sun").uncheck();
+    await member.dialog.confirm("Save");
+    expect(await read()).toMatchObject({ ...rule, days: ["mon", "tue", "wed", "thu", "fri", "sat"] });
+  });
+
+  test("writes privately to a user's inbox, and changes their preferences and reminders", async () => {
+    const device = await stack.subscribe({ userId: "reader" });
+    await stack.api("PUT", "/users/reader", { preferences: { categories: { deals: false } } });
+    await member.menu.follow("Settings");
+    await member.card("Inbox").field("Word private pushes myself").check();
+    await member.card("Inbox").fill({ "Days to keep entries": "60", Title: "New message", Message: "Open the app" });
+    await member.card("Inbox").press("Save");
+    await expect.poll(async () => (await get(app)).inboxRetentionDays, PATIENT).toBe(60);
+
+    await member.menu.follow("Users");
+    await member.follow("reader");
+    await member.follow("Write to this inbox");
+    await member.fill({ Title: "Your results", Message: "All is well" });
+    await member.field("Private").check();
+    await member.card("Preview").see("Open the app");
+    await member.press("Send");
+    await member.row("The push service accepted it").follow("reader");
+    await member.row("All is well").see("Unread");
+    expect(titlesOn(device)).toEqual(["New message"]);
+
+    await member.card("Preferences").press("Change");
+    await member.dialog.fill({ "Quiet from": "22:00", "Quiet until": "07:00", "Categories turned off": "news" });
+    await member.dialog.confirm("Save");
+    expect((await get("/users/reader")).preferences).toMatchObject({
+      quietHours: { start: "22:00", end: "07:00" },
+      categories: { deals: true, news: false },
+    });
+
+    // Half a day away, so that it cannot fall due during the test.
+    const time = new Date(Date.now() + 43_200_000).toISOString().slice(11, 16);
+    await member.press("New reminder");
+    await member.dialog.fill({ Label: "lunch", Time: time, Title: "Lunch", Message: "Log it" });
+    await member.dialog.confirm("Save");
+    const nextAt = async () => Date.parse((await get("/users/reader/reminders")).data[0].nextAt);
+    const before = await nextAt();
+    await member.row(`Every day at ${time}`).press("Skip");
+    await member.dialog.confirm("Skip it");
+    expect((await nextAt()) - before).toBe(86_400_000);
+    expect(await member.faults()).toEqual([]);
+  });
+
+  test("has no serious fault of accessibility on any page, on a desktop or a phone", async () => {
+    const links = await member.page.getByRole("navigation", { name: "Main" }).getByRole("link").all();
+    expect(links.length).toBeGreaterThanOrEqual(15);
+    const faults = [];
+    for (const link of links) {
+      const title = await member.page.title();
+      await link.click();
+      await expect.poll(() => member.page.title(), PATIENT).not.toBe(title);
+      faults.push(...(await member.faults()));
+      expect(await member.page.getByRole("alert").allTextContents()).toEqual([]);
+    }
+    const [notification] = (await get("/notifications?status=done")).data;
+    for (const path of [`/notifications/${notification.id}`, "/trace?q=sample-0001", "/no-such-page"]) {
+      await member.page.goto(app + path);
+      faults.push(...(await member.faults()));
+    }
+    expect(faults).toEqual([]);
+  }, 180_000);
+
+  test("offers to try again when a list fails to load", async () => {
+    await member.page.route("**/api/**/keys?*", (route) => route.abort());
+    await member.page.goto(`${app}/keys`);
+    await member.see("The server could not be reached");
+    await member.page.unrouteAll();
+    await member.press("Try again");
+    await member.see("Local stack");
+    expect(await member.page.getByRole("alert").count()).toBe(0);
+  });
+
+  test("warns the owner at the monthly limit, and says that a push was skipped for it", async () => {
+    const { endpoint } = await stack.subscribe();
+    const db = await stack.db();
+    await db.prepare("UPDATE usage SET sends = 5000000 WHERE teamId = ?").bind(stack.teamId).run();
+    const sendAt = new Date(Date.now() + 3000).toISOString();
+    const { id } = (await stack.api("POST", "/notify", { title: "One too many", body: "…", endpoint, sendAt })).body;
+    await expect.poll(async () => (await get(`/notifications/${id}`)).status, PATIENT).toBe("done");
+
+    await member.page.goto(`${app}/schedules`);
+    await member.see("used 5,000,000 of its 5,000,000 monthly sends");
+    await member.see("skip 1 reminder or other push this month");
+  });
+});
