@@ -45,6 +45,8 @@ const APP_PAGES: Pages = {
   trace: lazy(() => import("./pages/audience/trace.tsx"), "TracePage"),
   "dead-letters": lazy(() => import("./pages/notifications/dead-letters.tsx"), "DeadLettersPage"),
   keys: lazy(() => import("./pages/settings/keys.tsx"), "KeysPage"),
+  webhooks: lazy(() => import("./pages/webhooks/webhooks.tsx"), "WebhooksPage"),
+  "webhooks/$webhookId": lazy(() => import("./pages/webhooks/webhook.tsx"), "WebhookPage"),
   settings: lazy(() => import("./pages/settings/settings.tsx"), "SettingsPage"),
 };
 

@@ -1,6 +1,8 @@
+import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { listen } from "../../packages/sandbox/src/loopback.ts";
 import { fillSample } from "../../packages/sandbox/src/sample.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
@@ -16,8 +18,15 @@ describeInChromium("the dashboard, for an app with history", () => {
   const problems = [];
   const get = async (path) => (await stack.api("GET", path)).body;
 
+  const hook = { origin: "", status: 410, ids: [] };
+  const receiver = createServer((request, response) => {
+    hook.ids.push(request.headers["webhook-id"]);
+    response.writeHead(hook.status).end();
+  });
+
   beforeAll(async () => {
-    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1" } });
+    hook.origin = `http://127.0.0.1:${await listen(receiver, 0)}`;
+    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1", EXTRA_WEBHOOK_ORIGINS: hook.origin } });
     app = `/apps/${stack.appId}`;
     await fillSample(stack, 20);
     browser = await launchChromium();
@@ -26,6 +35,7 @@ describeInChromium("the dashboard, for an app with history", () => {
   afterAll(async () => {
     await browser?.close();
     await stack?.stop();
+    receiver.close();
   });
   afterEach(() => expect(problems.splice(0)).toEqual([]));
 
@@ -194,6 +204,36 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.dialog.confirm("Skip it");
     expect((await nextAt()) - before).toBe(86_400_000);
     expect(await member.faults()).toEqual([]);
+  });
+
+  test("adds a webhook, shows why it was disabled, resends its message, and stores an Expo token", async () => {
+    await member.menu.follow("Webhooks");
+    await member.press("New webhook");
+    await member.dialog.press("Add the webhook");
+    expect(await member.faultOf("URL")).toMatch(/Must be a public https URL/);
+    await member.dialog.fill({ URL: `${hook.origin}/events` });
+    await member.dialog.press("Add the webhook");
+    await member.dialog.see(/^whsec_/);
+    await member.dialog.confirm("Done");
+    await member.follow(`${hook.origin}/events`);
+    await member.press("Send a test");
+    await member.row("webhook.test").see("Failed");
+
+    hook.status = 204;
+    await member.press("Enable");
+    await member.press("Resend");
+    await member.dialog.confirm("Resend now");
+    await member.row("webhook.test").see("Delivered");
+    await member.page.getByText("webhook.test").click();
+    await member.row("webhook.test").see("410");
+    expect(hook.ids).toEqual([expect.any(String), hook.ids[0]]);
+    expect(await member.faults()).toEqual([]);
+
+    await member.menu.follow("Settings");
+    await member.press("Add a token");
+    await member.dialog.fill({ "Access token": "an-expo-access-token" });
+    await member.dialog.confirm("Save");
+    await member.card("Expo access token").see("Stored");
   });
 
   test("has no serious fault of accessibility on any page, on a desktop or a phone", async () => {

@@ -1,8 +1,8 @@
 import type { Team, TeamSummary } from "@shirase/contract/accounts";
 import type { App } from "@shirase/contract/apps";
 import type { Page as PageOf } from "@shirase/contract/fields";
-import { Link, Navigate, Outlet, useLocation, useParams } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useRef } from "react";
+import { Link, Outlet, useLocation, useNavigate, useParams } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { clientAt, isLoggedOut, rootApi, withParams } from "../api/client.ts";
 import { useGet } from "../api/queries.ts";
 import { Page } from "../components/page.tsx";
@@ -87,8 +87,12 @@ export function Shell(): ReactNode {
 }
 
 export function Home(): ReactNode {
-  const { app } = useMember();
-  return <Navigate to={app ? `/apps/${app.id}` : "/apps/new"} replace />;
+  const { app, team } = useMember();
+  const navigate = useNavigate();
+  const [href] = useState(app ? `/apps/${app.id}` : withParams("/apps/new", { team: team?.id }));
+  // The router's <Navigate> starts again on every render, and so never ends while the next page is still loading.
+  useEffect(() => void navigate({ href, replace: true }), [href, navigate]);
+  return null;
 }
 
 export function NotFound(): ReactNode {

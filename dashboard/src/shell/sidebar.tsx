@@ -19,6 +19,7 @@ import {
   ShieldCheck,
   UserRound,
   UsersRound,
+  Webhook,
 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useMember } from "../current-member.ts";
@@ -43,6 +44,7 @@ const APP_MENU: Item[][] = [
   [
     ["/setup", "Set up", Code],
     ["/keys", "API keys", KeyRound],
+    ["/webhooks", "Webhooks", Webhook],
     ["/settings", "Settings", Settings],
   ],
 ];

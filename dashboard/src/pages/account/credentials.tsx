@@ -8,6 +8,9 @@ import { restartAt } from "../../current-member.ts";
 const FIELD_FAULTS: Record<string, [path: string, message: string]> = {
   USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL: ["email", "there is an account with this address already. Log in instead"],
   INVALID_EMAIL: ["email", "must be an e-mail address"],
+  PASSWORD_TOO_SHORT: ["password", "must have at least 8 characters"],
+  PASSWORD_TOO_LONG: ["password", "must have at most 128 characters"],
+  INVALID_TOKEN: ["token", "This link was used already or has expired. Ask for a new one."],
   INVALID_PASSWORD: ["currentPassword", "that is not your password"],
 };
 
@@ -16,7 +19,9 @@ export async function postAuth<Answer>(path: string, body: object): Promise<Answ
     return await authApi.post(path, body);
   } catch (error) {
     const fault = error instanceof ApiError && FIELD_FAULTS[error.details.code ?? ""];
-    throw fault ? fieldFault(...fault) : error;
+    if (!fault) throw error;
+    const [field, message] = fault;
+    throw fieldFault(field === "password" && "newPassword" in body ? "newPassword" : field, message);
   }
 }
 

@@ -13,7 +13,7 @@ import { plural } from "../../format.ts";
 import { pushBytes, renderable } from "./draft.ts";
 import { languageName } from "./wording-fields.tsx";
 
-const UNWORDED_PRIVATE = { title: "Something has arrived", body: "The built-in wording, in the device's language." };
+const UNWORDED_PRIVATE = { title: "New notification", body: "Open the app to read it." };
 
 function Picture({ url, fallback }: { url?: string; fallback?: ReactNode }): ReactNode {
   const src = useSettled(url ?? "");

@@ -1,12 +1,11 @@
 import type { ApiKey, CreatedKey, Scope } from "@shirase/contract/apps";
 import { type ReactNode, useState } from "react";
 import { usePages } from "../../api/queries.ts";
-import { Button } from "../../components/button.tsx";
-import { CopyBlock } from "../../components/copy.tsx";
-import { Dialog, DialogButton } from "../../components/dialog.tsx";
+import { DialogButton } from "../../components/dialog.tsx";
 import { SelectField, TextField } from "../../components/fields.tsx";
 import type { Values } from "../../components/form.tsx";
 import { Badge, Page, Time } from "../../components/page.tsx";
+import { SecretDialog } from "../../components/secret-dialog.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useApp } from "../../current-app.tsx";
@@ -76,19 +75,11 @@ export function KeysPage(): ReactNode {
         empty={<Empty title="No keys">Your site needs a public key, and your server a secret one.</Empty>}
       />
       {created && (
-        <Dialog title="Copy your key" onClose={() => setCreated(undefined)}>
-          <p>
-            {created.scope === "subscribe_only"
-              ? "This key is public, and stays in the list."
-              : "It is shown only now. Keep it on your server, never in a page."}
-          </p>
-          <CopyBlock label="the key" text={created.key} />
-          <div className="row">
-            <Button variant="primary" onClick={() => setCreated(undefined)}>
-              Done
-            </Button>
-          </div>
-        </Dialog>
+        <SecretDialog name="key" secret={created.key} onClose={() => setCreated(undefined)}>
+          {created.scope === "subscribe_only"
+            ? "This key is public, and stays in the list."
+            : "It is shown only now. Keep it on your server, never in a page."}
+        </SecretDialog>
       )}
     </Page>
   );

@@ -13,6 +13,7 @@ import { useApp } from "../../current-app.tsx";
 import { restartAt } from "../../current-member.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { AppFields, readAppFields } from "../first-run/app-fields.tsx";
+import { ExpoToken } from "./expo-token.tsx";
 
 interface SectionProps {
   title: string;
@@ -179,7 +180,7 @@ function DeleteApp(): ReactNode {
 }
 
 export function SettingsPage(): ReactNode {
-  const { app, canEdit } = useApp();
+  const { app, canEdit, isOwner } = useApp();
   return (
     <Page
       title="Settings"
@@ -194,7 +195,8 @@ export function SettingsPage(): ReactNode {
         <Delivery />
         <Inbox />
         {canEdit && <IdentitySecret />}
-        {canEdit && <DeleteApp />}
+        {canEdit && <ExpoToken />}
+        {isOwner && <DeleteApp />}
       </div>
     </Page>
   );
