@@ -16,7 +16,7 @@ export default defineConfig({
               compatibilityDate: "2026-04-26",
               compatibilityFlags: ["nodejs_compat"],
               cf: false,
-              d1Databases: ["DB"],
+              d1Databases: ["DB", "STORED_DB"],
               kvNamespaces: ["SESSIONS"],
               bindings: { MIGRATIONS: await readD1Migrations("migrations"), SEEDS: process.env.SEEDS ?? "" },
             },

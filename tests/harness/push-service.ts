@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { createECDH, randomBytes } from "node:crypto";
+import { createECDH, createHash } from "node:crypto";
 import ece from "http_ece";
 
 /** A status, a fuller answer, or a function that answers as it likes, such as by throwing or waiting. */
@@ -26,9 +26,10 @@ export const TIMEOUT: Reply = () => {
 export const HANG: Reply = ({ init }) =>
   new Promise((_, reject) => init.signal.addEventListener("abort", () => reject(init.signal.reason)));
 
-// Making a key pair is slow, and nothing depends on devices having different ones.
+// Making a key pair is slow, and nothing depends on devices having different ones. Keys are the same on every
+// run, because the stored databases hold them.
 const ecdh = createECDH("prime256v1");
-ecdh.generateKeys();
+ecdh.setPrivateKey(Buffer.alloc(32, 7));
 
 export type VirtualDevice = ReturnType<ReturnType<typeof createPushService>["device"]>;
 
@@ -45,8 +46,8 @@ export function createPushService(now: () => number) {
     reply: 201 as Reply,
 
     device(endpoint = "https://fcm.googleapis.com/fcm/send/{}") {
-      const auth = randomBytes(16).toString("base64url");
       const url = endpoint.replace("{}", `device-${++serial}`);
+      const auth = createHash("md5").update(String(serial)).digest("base64url");
       const own: PushRequest[] = [];
       const script: Reply[] = [];
       let always: Reply | undefined;

@@ -36,10 +36,10 @@ export async function createTenant(world: World, { plan = "pro", teamId = "" } =
     return body;
   }
 
-  const token = (userId: string, lifetime = 3600) =>
+  const token = (userId: string, lifetime = 3600, secret = identitySecret) =>
     new SignJWT({ sub: userId, exp: Math.floor(world.now / 1000) + lifetime })
       .setProtectedHeader({ alg: "HS256" })
-      .sign(new TextEncoder().encode(identitySecret));
+      .sign(new TextEncoder().encode(secret));
 
   const tenant = {
     id: app.id,

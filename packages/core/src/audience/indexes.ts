@@ -26,10 +26,16 @@ export function reindexDevices(ids: SQL): Statement[] {
   ];
 }
 
+/** Comes before the users' rows change, since their tags are what finds the index's rows. */
+export function unindexUsers(appId: string, userIds: string[]): Statement {
+  return sql`DELETE FROM userTags WHERE rowid IN (SELECT userTags.rowid FROM users CROSS JOIN json_each(users.tags) AS own
+    CROSS JOIN userTags ON userTags.appId = users.appId AND tag = own.value AND userId = users.id
+    WHERE users.appId = ${appId} AND ${among(sql`users.id`, userIds)})`;
+}
+
 export function reindexUsers(appId: string, userIds: string[]): Statement[] {
   if (userIds.length === 0) return [];
   return [
-    sql`DELETE FROM userTags WHERE appId = ${appId} AND ${among(sql`userId`, userIds)}`,
     sql`INSERT INTO userTags (appId, tag, userId) SELECT appId, value, users.id FROM users, json_each(users.tags)
         WHERE appId = ${appId} AND ${among(sql`users.id`, userIds)}`,
     ...reindexDevices(devicesOf(appId, userIds)),

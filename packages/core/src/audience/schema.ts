@@ -91,10 +91,7 @@ export const users = sqliteTable(
 export const userTags = sqliteTable(
   "userTags",
   { appId: text().notNull(), tag: text().notNull(), userId: text().notNull() },
-  (table) => [
-    primaryKey({ columns: [table.appId, table.tag, table.userId] }),
-    index("userTags_user").on(table.appId, table.userId),
-  ],
+  (table) => [primaryKey({ columns: [table.appId, table.tag, table.userId] })],
 );
 
 /** Every zone that an app's people have named. A send in local time walks its audience only when one of them is due. */

@@ -2,7 +2,7 @@ import { notFound } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
 import type { WebhookEvent } from "@shirase/contract/webhook-events";
-import { and, desc, eq, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialOf } from "../platform/ids.ts";
@@ -12,7 +12,7 @@ import { iso } from "../platform/time.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { raise } from "../webhooks/raise.ts";
 import { devicesOf, tagLabel, topicLabel } from "./indexes.ts";
-import { type SubscriptionRow, subscriptions } from "./schema.ts";
+import { type SubscriptionRow, subscriptionLabels, subscriptions } from "./schema.ts";
 
 export function toSubscription(row: SubscriptionRow): Subscription {
   const {
@@ -104,24 +104,25 @@ export async function listSubscriptions(
   query: SubscriptionQuery,
 ): Promise<Page<Subscription>> {
   const { limit, cursor, status, service, userId, tag, topic, search } = query;
+  const labels = [tag && tagLabel(tag), topic && topicLabel(topic)].filter((label) => label !== undefined);
   const labelled = (label: string): SQL =>
-    sql`id IN (SELECT subscriptionId FROM subscriptionLabels WHERE appId = ${app.id} AND label = ${label})`;
-  const rows = await core.db
-    .select()
-    .from(subscriptions)
+    sql`subscriptionLabels.appId = ${app.id} AND label = ${label} AND subscriptionId = subscriptions.id`;
+  const all = core.db.select(getTableColumns(subscriptions)).from(subscriptions).$dynamic();
+  // With a label, its index is walked in order and the page stops it, however many devices have that label.
+  const position = labels[0] ? subscriptionLabels.subscriptionId : subscriptions.id;
+  const rows = await (labels[0] ? all.innerJoin(subscriptionLabels, labelled(labels[0])) : all)
     .where(
       and(
-        eq(subscriptions.appId, app.id),
-        lt(subscriptions.id, serialCursor("sub", cursor)),
+        labels[0] ? undefined : eq(subscriptions.appId, app.id),
+        lt(position, serialCursor("sub", cursor)),
         status && (status === "active" ? isNull : isNotNull)(subscriptions.inactiveReason),
         service && eq(subscriptions.service, service),
         userId === undefined ? undefined : sql`id IN (${devicesOf(app.id, [userId])})`,
-        tag === undefined ? undefined : labelled(tagLabel(tag)),
-        topic === undefined ? undefined : labelled(topicLabel(topic)),
+        labels[1] ? sql`EXISTS (SELECT 1 FROM subscriptionLabels WHERE ${labelled(labels[1])})` : undefined,
         search === undefined ? undefined : matching(app.id, search),
       ),
     )
-    .orderBy(desc(subscriptions.id))
+    .orderBy(desc(position))
     .limit(limit + 1);
   return toPage(rows.map(toSubscription), limit);
 }

@@ -14,7 +14,7 @@ import { rezoneReminders } from "../schedule/rezone.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { required } from "./address.ts";
 import { importRows } from "./imports.ts";
-import { devicesOf, noteZones, reindexUsers } from "./indexes.ts";
+import { devicesOf, noteZones, reindexUsers, unindexUsers } from "./indexes.ts";
 import { changePreferences, kept } from "./preferences.ts";
 import { secretKeyOnly } from "./register.ts";
 import type { Effect } from "./save-subscriptions.ts";
@@ -67,15 +67,15 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
 
     const rows = [...written.values()].map((row) => ({ ...row, appId: app.id, revision: row.revision + 1 }));
     const expected = rows.map(({ id }) => [id, stored.get(id)?.revision ?? null]);
-    const retagged = rows.filter(({ id, tags }) => JSON.stringify(tags) !== JSON.stringify(stored.get(id)?.tags ?? []));
+    const retagged = rows
+      .filter(({ id, tags }) => JSON.stringify(tags) !== JSON.stringify(stored.get(id)?.tags ?? []))
+      .map(({ id }) => id);
     const committed = await commit(core, [
       ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)} AS expected WHERE
         (SELECT revision FROM users WHERE appId = ${app.id} AND id = expected.value ->> 0) IS NOT expected.value ->> 1)`),
+      unindexUsers(app.id, retagged),
       ...upsert(users, ["appId", "id"], rows),
-      ...reindexUsers(
-        app.id,
-        retagged.map(({ id }) => id),
-      ),
+      ...reindexUsers(app.id, retagged),
       ...noteZones(app.id, rows),
     ]);
     if (!committed) return null;
@@ -169,16 +169,12 @@ export async function eraseUser(core: Core, app: Tenant, trusted: boolean, userI
     sql`DELETE FROM subscriptionLabels WHERE subscriptionId IN (${devices})`,
     sql`DELETE FROM inboxContents WHERE id IN (SELECT contentId FROM inboxEntries WHERE ${theirs})
         AND NOT EXISTS (SELECT 1 FROM inboxEntries WHERE contentId = inboxContents.id AND userId <> ${userId})`,
+    unindexUsers(app.id, [userId]),
     sql`DELETE FROM users WHERE appId = ${app.id} AND id = ${userId}`,
     sql`DELETE FROM eventKeys WHERE appId = ${app.id} AND recipient = ${`user:${userId}`}`,
     // Users who erase themselves do not thereby lift what their server has revoked.
-    ...[
-      "subscriptions",
-      "userTags",
-      "reminders",
-      "inboxEntries",
-      "entryResources",
-      ...(trusted ? ["resourceRules"] : []),
-    ].map((table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`),
+    ...["subscriptions", "reminders", "inboxEntries", "entryResources", ...(trusted ? ["resourceRules"] : [])].map(
+      (table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`,
+    ),
   ]);
 }

@@ -24,7 +24,7 @@ function theUser({ app, userId }: Reader): SQL {
 
 /** The rules made since the user's entries were last brought up to date. */
 function newRules(reader: Reader): SQL {
-  return sql`FROM resourceRules WHERE appId = ${reader.app.id} AND userId IN ('', ${reader.userId})
+  return sql`FROM resourceRules INDEXED BY resourceRules_user WHERE appId = ${reader.app.id} AND userId IN ('', ${reader.userId})
     AND id > (SELECT appliedRule FROM users WHERE ${theUser(reader)})`;
 }
 
