@@ -167,7 +167,6 @@ CREATE TABLE `userTags` (
 	PRIMARY KEY(`appId`, `tag`, `userId`)
 );
 --> statement-breakpoint
-CREATE INDEX `userTags_user` ON `userTags` (`appId`,`userId`);--> statement-breakpoint
 CREATE TABLE `users` (
 	`appId` text NOT NULL,
 	`id` text NOT NULL,
