@@ -78,6 +78,6 @@ export function describeTiming({
   sendAt?: string | null;
   localTime?: string | null;
 }): string | undefined {
-  if (localTime) return `${localTime.replace("T", " at ")} in each recipient's zone`;
+  if (localTime) return formatInstant(`${localTime}Z`, "UTC").replace("UTC", "in each recipient's zone");
   return sendAt ? formatInstant(sendAt) : undefined;
 }

@@ -22,7 +22,8 @@ describeInChromium("the dashboard, for a new customer", () => {
   };
 
   beforeAll(async () => {
-    stack = await startTestStack({ vars: { CHECKOUT_URL: "https://pay.example.com/shirase" } });
+    const github = { GITHUB_CLIENT_ID: "the-client", GITHUB_CLIENT_SECRET: "its-secret" };
+    stack = await startTestStack({ vars: { CHECKOUT_URL: "https://pay.example.com/shirase", ...github } });
     browser = await launchChromium();
     owner = await arrive();
   });
@@ -72,6 +73,10 @@ describeInChromium("the dashboard, for a new customer", () => {
     await owner.fill({ Message: "Half price today" });
     await owner.card("Preview").see("Half price today");
     await owner.card("Audience").see("1 device");
+
+    const question = owner.page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+    await Promise.all([question, owner.menu.follow("Overview")]);
+    expect(await owner.field("Message").inputValue()).toBe("Half price today");
 
     await owner.press("Send a test");
     await owner.page.getByRole("dialog").getByRole("radio").check();
@@ -163,6 +168,18 @@ describeInChromium("the dashboard, for a new customer", () => {
     await viewer.see("Your address is verified");
     expect(await viewer.faults()).toEqual([]);
     await viewer.page.context().close();
+  });
+
+  test("hands over to GitHub, and says so when the person declines there", async () => {
+    const visitor = await arrive();
+    await visitor.page.route("https://github.com/**", (route) => route.fulfill({ body: "A stand-in" }));
+    await visitor.page.goto("/login");
+    await visitor.press("Continue with GitHub");
+    await visitor.page.waitForURL(/client_id=the-client/);
+    const asked = new URL(visitor.page.url()).searchParams;
+    await visitor.page.goto(`${asked.get("redirect_uri")}?error=access_denied&state=${asked.get("state")}`);
+    await visitor.see("You declined on GitHub");
+    await visitor.page.context().close();
   });
 
   test("leads from a limit to the checkout, deletes an app by name, and shows what the operator did", async () => {

@@ -255,6 +255,21 @@ describeInChromium("the dashboard, for an app with history", () => {
     expect(faults).toEqual([]);
   }, 180_000);
 
+  test("pages through a long list, and begins again when a filter changes", async () => {
+    const devices = await Promise.all(Array.from({ length: 51 }, () => stack.subscribe({ tags: ["many"] })));
+    const listed = () => member.page.getByRole("link", { name: /^sub_/ }).allTextContents();
+    await member.page.goto(`${app}/subscribers?tag=many`);
+    await expect.poll(listed, PATIENT).toHaveLength(50);
+    const first = await listed();
+    await member.press("Next");
+    await expect.poll(listed, PATIENT).toHaveLength(1);
+    expect([...first, ...(await listed())].sort()).toEqual(devices.map(({ id }) => id).sort());
+
+    await member.field("Status").selectOption("active");
+    await expect.poll(listed, PATIENT).toEqual(first);
+    expect(member.page.url()).toMatch(/\?tag=many&status=active$/);
+  });
+
   test("offers to try again when a list fails to load", async () => {
     await member.page.route("**/api/**/keys?*", (route) => route.abort());
     await member.page.goto(`${app}/keys`);

@@ -69,7 +69,7 @@ export async function visit(browser: Browser, url: string, problems: string[], c
 /** What axe finds serious, and whether the page is too wide: in light on a desktop, then in dark on a phone. */
 async function faultsOf(page: Page): Promise<string[]> {
   await page.locator("h1").waitFor();
-  await page.waitForFunction(() => !document.querySelector(".loading, [aria-busy=true]"));
+  await page.locator(".loading, [aria-busy=true]").first().waitFor({ state: "detached" });
   if (await page.evaluate("!window.axe")) await page.evaluate(axe.source);
 
   const check = () =>

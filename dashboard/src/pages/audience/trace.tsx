@@ -42,7 +42,7 @@ function RecentDeliveries({ of }: { of: string }): ReactNode {
   return (
     <Card
       title="Recent notifications"
-      description="One that is missing here did not have them in its audience. One that was sent but not seen points to the device: offline, in a focus mode, or with the browser's notifications turned off."
+      description="Not listed? They were not in its audience. Sent but not seen? The device was offline, in a focus mode, or has the browser's notifications turned off."
     >
       <PagedTable
         label="Recent notifications"

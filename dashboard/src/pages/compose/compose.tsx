@@ -1,6 +1,6 @@
 import { LIMITS } from "@shirase/contract/limits";
 import type { AudienceCount, Notify } from "@shirase/contract/notify";
-import { useNavigate } from "@tanstack/react-router";
+import { useBlocker, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
 import { Button } from "../../components/button.tsx";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
@@ -79,6 +79,11 @@ export function ComposePage(): ReactNode {
   const [testing, setTesting] = useState(false);
   const onValues = useCallback((values: Values) => setDraft(readDraft(values, user)), [user]);
 
+  useBlocker({
+    disabled: !draft.title && !draft.body,
+    shouldBlockFn: () => !confirm("Leave this page? The draft is not kept."),
+  });
+
   const isConfirmed = async (final: Notify): Promise<boolean> => {
     if (final.to?.userIds?.length === 1) return true;
     const { devices } = await api.post<AudienceCount>("/audience/count", {
@@ -95,7 +100,7 @@ export function ComposePage(): ReactNode {
     checkDraft(final, app.siteUrl);
     if (!(await isConfirmed(final))) return;
     const { id, warnings } = await send(final);
-    await navigate({ to: `/apps/${app.id}/notifications/${id}`, state: { warnings } });
+    await navigate({ to: `/apps/${app.id}/notifications/${id}`, state: { warnings }, ignoreBlocker: true });
   };
 
   if (!canEdit) {

@@ -13,6 +13,9 @@ import { AppLink, useApp } from "../../current-app.tsx";
 import { SERVICE_NAMES } from "../../format.ts";
 import { useSend } from "../compose/use-send.ts";
 
+/** With more subscribers than this, the newest is probably a visitor, who should get no test. */
+const OWN_DEVICES = 5;
+
 function Snippet({ keys }: { keys: ApiKey[] }): ReactNode {
   const publicKey = keys.find(({ scope }) => scope === "subscribe_only");
   if (!publicKey) {
@@ -52,13 +55,20 @@ function FirstTest({ device }: { device: Subscription }): ReactNode {
 export function SetupPage(): ReactNode {
   const { app, api } = useApp();
   const keys = useGet<PageOf<ApiKey>>(api, `/keys?limit=${LIMITS.keysPerApp}`);
-  const newest = useGet<PageOf<Subscription>>(api, "/subscriptions?status=active&limit=1", { poll: () => 2000 });
+  const newest = useGet<PageOf<Subscription>>(api, `/subscriptions?status=active&limit=${OWN_DEVICES}`, {
+    poll: ({ nextCursor }) => (nextCursor ? false : 2000),
+  });
   const curl = [
     `curl ${location.origin}/api/v1/notify`,
     `-H "Authorization: Bearer $SHIRASE_API_KEY"`,
     `-H "Content-Type: application/json"`,
     `-d '{"title": "Hello", "body": "Sent from my server"}'`,
   ];
+  const live = (
+    <Notice tone="good">
+      Your site has subscribers. Send a test to your own device from <AppLink to="/compose">Compose</AppLink>.
+    </Notice>
+  );
   const waiting = (
     <p role="status" className="row muted">
       <span className="pulse" /> Waiting for the first subscriber…
@@ -91,7 +101,9 @@ export function SetupPage(): ReactNode {
             </>
           }
         >
-          <Loaded query={newest}>{({ data: [device] }) => (device ? <FirstTest device={device} /> : waiting)}</Loaded>
+          <Loaded query={newest}>
+            {({ data: [device], nextCursor }) => (nextCursor ? live : device ? <FirstTest device={device} /> : waiting)}
+          </Loaded>
         </Card>
         <Card
           title="Then send from your server"

@@ -38,11 +38,11 @@ const COLUMNS: Column<ApiKey>[] = [
   {
     header: "Key",
     kind: "main",
-    cell: ({ name, hint, scope }) => (
+    cell: ({ name, hint }) => (
       <>
         <strong>{name}</strong>
         <small>
-          <code>{scope === "subscribe_only" ? hint : `${hint}…`}</code>
+          <code>{hint}</code>
         </small>
       </>
     ),
