@@ -19,15 +19,7 @@ const MAY_IMPORT = {
 };
 
 const git = (...args: string[]) => execFileSync("git", args, { encoding: "utf8" }).trim().split("\n");
-// main.ts is `npm start` in a checkout, and runs the build first.
-const sources = git(
-  "ls-files",
-  "*/src/*.ts",
-  "*/src/*.tsx",
-  ":!*.test.*",
-  ":!*/simulation/*",
-  ":!packages/sandbox/src/main.ts",
-);
+const sources = git("ls-files", "*/src/*.ts", "*/src/*.tsx", ":!*.test.*", ":!*/simulation/*");
 const importsOf = (file: string) =>
   [...readFileSync(file, "utf8").matchAll(/(?:from |import\(?\s?)"([^"]+)"/g)].map(([, name]) => name);
 

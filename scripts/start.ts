@@ -1,5 +1,5 @@
-import { build, ROOT } from "../../../scripts/build/parts.ts";
-import { devCommand } from "./dev-command.ts";
+import { devCommand } from "../packages/sandbox/src/dev-command.ts";
+import { build, ROOT } from "./build/parts.ts";
 
 // npm passes a signal to the shell that it started, and some shells end without passing it on.
 const parent = process.ppid;
