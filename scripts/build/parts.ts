@@ -41,6 +41,12 @@ const PARTS: Part[] = [
     folder: "site",
     build: async (outDir) => (await import("../../packages/browser/build.ts")).buildBrowser(outDir),
   },
+  {
+    name: "cli",
+    inputs: [...TOOLCHAIN, "packages"],
+    folder: "cli",
+    build: async (outDir) => (await import("./cli.ts")).bundleCli(ROOT, outDir),
+  },
 ];
 
 /** Brings dist/ up to date. It reports on stderr, since stdout may be a script's to read. */

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { build } from "esbuild";
+
+/** The workspaces are not published, so all is bundled but the two packages that bring a binary of their own. */
+export async function bundleCli(root: string, outDir: string): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: [join(root, "packages/cli/src/shirase.ts")],
+    outdir: outDir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    external: ["miniflare", "wrangler"],
+    // Bundled CommonJS asks for Node's own modules with `require`.
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    },
+    logLevel: "silent",
+  });
+}
