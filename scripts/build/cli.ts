@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { build } from "esbuild";
+import manifest from "../../package.json" with { type: "json" };
 
-/** The workspaces are not published, so all is bundled but the two packages that bring a binary of their own. */
+/** The workspaces are not published, so all is bundled but the root package's own dependencies. */
 export async function bundleCli(root: string, outDir: string): Promise<void> {
   await build({
     absWorkingDir: root,
@@ -12,7 +13,7 @@ export async function bundleCli(root: string, outDir: string): Promise<void> {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    external: ["miniflare", "wrangler"],
+    external: Object.keys(manifest.dependencies),
     // Bundled CommonJS asks for Node's own modules with `require`.
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
