@@ -1,0 +1,45 @@
+import { type ClientOptions, type Config, readConfig } from "./config.ts";
+import { Subscriptions, VapidKeys } from "./resources/devices.ts";
+import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
+import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
+import { Audience, DeadLetters, Notifications, Schedules, Statistics } from "./resources/sending.ts";
+import type { Health } from "./shapes.ts";
+import { type RequestOptions, request, type Transport } from "./transport.ts";
+
+export class Shirase {
+  // Private at run time too, so that logging a client never prints its key.
+  readonly #config: Config;
+
+  /** Any route under /api/v1, with the same retries and errors as the methods below. */
+  readonly request: Transport = (method, path, call) => request(this.#config, method, `/api/v1${path}`, call);
+
+  readonly notifications = new Notifications(this.request);
+  readonly audience = new Audience(this.request);
+  readonly schedules = new Schedules(this.request);
+  readonly deadLetters = new DeadLetters(this.request);
+  readonly stats = new Statistics(this.request);
+  readonly subscriptions = new Subscriptions(this.request);
+  readonly vapidKeys = new VapidKeys(this.request);
+  readonly users = new Users(this.request);
+  readonly reminders = new Reminders(this.request);
+  readonly inbox = new Inbox(this.request);
+  readonly resources = new Resources(this.request);
+  readonly apps = new Apps(this.request);
+  readonly keys = new Keys(this.request);
+  readonly identitySecret = new IdentitySecret(this.request);
+  readonly expoAccessToken = new ExpoAccessToken(this.request);
+  readonly webhooks = new Webhooks(this.request);
+
+  constructor(options: ClientOptions = {}) {
+    this.#config = readConfig(options);
+  }
+
+  /** The origin that it talks to. */
+  get url(): string {
+    return this.#config.url;
+  }
+
+  health(options?: RequestOptions): Promise<Health> {
+    return request(this.#config, "GET", "/healthz", options);
+  }
+}

@@ -1,0 +1,10 @@
+export { Shirase } from "./client.ts";
+export type { ClientOptions } from "./config.ts";
+export { type ErrorCode, ShiraseError } from "./error.ts";
+export type { List, Page } from "./pages.ts";
+export type { UserRef } from "./resources/people.ts";
+export type { SendOptions } from "./resources/sending.ts";
+export type * from "./shapes.ts";
+export type { RequestOptions } from "./transport.ts";
+export { signUserToken, type UserTokenOptions } from "./user-token.ts";
+export { type ReceivedWebhook, verifyWebhook, type WebhookEvent } from "./verify-webhook.ts";

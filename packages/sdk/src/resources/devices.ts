@@ -1,0 +1,42 @@
+import { type List, list } from "../pages.ts";
+import type * as api from "../shapes.ts";
+import { path, type RequestOptions } from "../transport.ts";
+import { Resource } from "./resource.ts";
+
+export class Subscriptions extends Resource {
+  /** Registers a device, or updates a known one. */
+  async create(body: api.SubscriptionInput, options?: RequestOptions): Promise<api.Registration> {
+    return this.call("POST", "/subscriptions", { ...options, body, repeatable: true });
+  }
+  list(query?: Partial<api.SubscriptionQuery>, options?: RequestOptions): List<api.Subscription> {
+    return list(this.call, "/subscriptions", { ...options, query });
+  }
+  async get(id: string, options?: RequestOptions): Promise<api.Subscription> {
+    return this.call("GET", path`/subscriptions/${id}`, options);
+  }
+  async delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.call("DELETE", path`/subscriptions/${id}`, options);
+  }
+  /** Like `delete`, by endpoint or Expo token. */
+  async unsubscribe(body: api.Unsubscribe, options?: RequestOptions): Promise<void> {
+    return this.call("DELETE", "/subscriptions", { ...options, body });
+  }
+  /** Up to 1,000. A bad row is reported, and the rest are stored. */
+  async import(
+    body: { subscriptions: api.SubscriptionImportRow[]; dryRun?: boolean },
+    options?: RequestOptions,
+  ): Promise<api.ImportResult> {
+    return this.call("POST", "/subscriptions/import", { ...options, body, repeatable: true });
+  }
+  /** What became of each recent notification on this device. */
+  deliveries(id: string, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.TracedDelivery> {
+    return list(this.call, path`/subscriptions/${id}/deliveries`, { ...options, query });
+  }
+}
+
+export class VapidKeys extends Resource {
+  /** The key that browsers subscribe with. */
+  async publicKey(options?: RequestOptions): Promise<api.VapidPublicKey> {
+    return this.call("GET", "/vapid-public-key", options);
+  }
+}

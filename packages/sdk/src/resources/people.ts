@@ -1,0 +1,89 @@
+import { type List, list } from "../pages.ts";
+import type * as api from "../shapes.ts";
+import { type Call, path, type RequestOptions } from "../transport.ts";
+import { Resource, refuseUndefined } from "./resource.ts";
+
+/** Your id for the user, with a secret key; or the user's own token, with the public key. */
+export type UserRef = string | { token: string };
+
+function locate(user: UserRef, rest: string, call?: Call): [path: string, call: Call] {
+  if (typeof user === "object" && user !== null) return [`/me${rest}`, { ...call, userToken: user.token }];
+  return [path`/users/${user}` + rest, { ...call }];
+}
+
+export class Users extends Resource {
+  list(query?: Partial<api.UserQuery>, options?: RequestOptions): List<api.User> {
+    return list(this.call, "/users", { ...options, query });
+  }
+  async get(user: UserRef, options?: RequestOptions): Promise<api.User> {
+    return this.call("GET", ...locate(user, "", options));
+  }
+  /** What is left out is kept, and `null` clears. */
+  async put(user: UserRef, body: api.UserInput, options?: RequestOptions): Promise<api.User> {
+    return this.call("PUT", ...locate(user, "", { ...options, body }));
+  }
+  /** Erases the user with their devices, reminders and inbox. */
+  async delete(user: UserRef, options?: RequestOptions): Promise<void> {
+    return this.call("DELETE", ...locate(user, "", options));
+  }
+  /** Up to 1,000, each with their reminders. A bad row is reported, and the rest are stored. */
+  async import(
+    body: { users: api.UserImportRow[]; dryRun?: boolean },
+    options?: RequestOptions,
+  ): Promise<api.ImportResult> {
+    return this.call("POST", "/users/import", { ...options, body, repeatable: true });
+  }
+  /** What became of each recent notification on the user's devices. */
+  deliveries(userId: string, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.TracedDelivery> {
+    return list(this.call, path`/users/${userId}/deliveries`, { ...options, query });
+  }
+}
+
+export class Reminders extends Resource {
+  list(user: UserRef, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.Reminder> {
+    return list(this.call, ...locate(user, "/reminders", { ...options, query }));
+  }
+  async put(user: UserRef, label: string, body: api.ReminderInput, options?: RequestOptions): Promise<api.Reminder> {
+    return this.call("PUT", ...locate(user, path`/reminders/${label}`, { ...options, body }));
+  }
+  async delete(user: UserRef, label: string, options?: RequestOptions): Promise<void> {
+    return this.call("DELETE", ...locate(user, path`/reminders/${label}`, options));
+  }
+  /** Skips the next occurrence. */
+  async skip(user: UserRef, label: string, options?: RequestOptions): Promise<api.Reminder> {
+    return this.call("POST", ...locate(user, path`/reminders/${label}/skip`, options));
+  }
+}
+
+export class Inbox extends Resource {
+  /** Newest first. A page also has the `unread` count. */
+  list(user: UserRef, query?: Partial<api.InboxQuery>, options?: RequestOptions): List<api.InboxEntry, api.InboxPage> {
+    return list(this.call, ...locate(user, "/inbox", { ...options, query }));
+  }
+  async markRead(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
+    return this.call("POST", ...locate(user, path`/inbox/${id}/read`, { ...options, repeatable: true }));
+  }
+  async markAllRead(user: UserRef, options?: RequestOptions): Promise<api.Unread> {
+    return this.call("POST", ...locate(user, "/inbox/read-all", { ...options, repeatable: true }));
+  }
+  async archive(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
+    return this.call("POST", ...locate(user, path`/inbox/${id}/archive`, { ...options, repeatable: true }));
+  }
+}
+
+/** The things of yours that notifications name in `resources`. */
+export class Resources extends Resource {
+  /** Hides its inbox entries and stops its pushes, for `userIds` or for everyone. */
+  async revoke(resource: string, body: api.ResourceChange = {}, options?: RequestOptions): Promise<api.ResourceState> {
+    refuseUndefined(body, "userIds");
+    return this.call("POST", path`/resources/${resource}/revoke`, { ...options, body, repeatable: true });
+  }
+  async restore(resource: string, body: api.ResourceChange = {}, options?: RequestOptions): Promise<api.ResourceState> {
+    refuseUndefined(body, "userIds");
+    return this.call("POST", path`/resources/${resource}/restore`, { ...options, body, repeatable: true });
+  }
+  /** Stops its waiting pushes, and keeps its inbox entries. */
+  async resolve(resource: string, options?: RequestOptions): Promise<api.ResourceState> {
+    return this.call("POST", path`/resources/${resource}/resolve`, { ...options, repeatable: true });
+  }
+}

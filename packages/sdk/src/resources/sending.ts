@@ -1,0 +1,97 @@
+import { type List, list } from "../pages.ts";
+import type * as api from "../shapes.ts";
+import { path, type RequestOptions } from "../transport.ts";
+import { Resource, refuseUndefined } from "./resource.ts";
+
+export interface SendOptions extends RequestOptions {
+  /** A repeat with the same key gets the first answer and sends nothing. Default: a random one for this call. */
+  idempotencyKey?: string;
+}
+
+export class Notifications extends Resource {
+  /** With neither `to` nor `endpoint`, it goes to everyone. */
+  async send(notification: api.Notify, options?: SendOptions): Promise<api.Accepted> {
+    return this.accept("/notify", notification, options);
+  }
+  /** One notification to up to 100 endpoints. */
+  async sendBatch(batch: api.NotifyBatch, options?: SendOptions): Promise<api.Accepted> {
+    return this.accept("/notify/batch", batch, options);
+  }
+  /** Up to 500 notifications, each to one user. */
+  async sendBulk(bulk: api.NotifyBulk, options?: SendOptions): Promise<api.Accepted> {
+    return this.accept("/notify/bulk", bulk, options);
+  }
+  list(query?: Partial<api.NotificationQuery>, options?: RequestOptions): List<api.Notification> {
+    return list(this.call, "/notifications", { ...options, query });
+  }
+  async get(id: string, options?: RequestOptions): Promise<api.Notification> {
+    return this.call("GET", path`/notifications/${id}`, options);
+  }
+  /** Only while it is still `scheduled`. */
+  async update(id: string, body: api.NotificationChange, options?: RequestOptions): Promise<api.Notification> {
+    return this.call("PATCH", path`/notifications/${id}`, { ...options, body });
+  }
+  /** Stops whatever is not yet sent. */
+  async cancel(id: string, options?: RequestOptions): Promise<api.Notification> {
+    return this.call("POST", path`/notifications/${id}/cancel`, { ...options, repeatable: true });
+  }
+  /** What became of it on each device. */
+  deliveries(id: string, query?: Partial<api.DeliveryQuery>, options?: RequestOptions): List<api.Delivery> {
+    return list(this.call, path`/notifications/${id}/deliveries`, { ...options, query });
+  }
+
+  private accept(route: string, body: object, options: SendOptions = {}): Promise<api.Accepted> {
+    refuseUndefined(body, "to", "endpoint");
+    return this.call("POST", route, {
+      ...options,
+      body,
+      idempotencyKey: options.idempotencyKey ?? crypto.randomUUID(),
+    });
+  }
+}
+
+export class Audience extends Resource {
+  /** The devices that a send would reach. */
+  async count(body: api.AudienceInput = {}, options?: RequestOptions): Promise<api.AudienceCount> {
+    return this.call("POST", "/audience/count", { ...options, body, repeatable: true });
+  }
+}
+
+export class Schedules extends Resource {
+  list(query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.Schedule> {
+    return list(this.call, "/schedules", { ...options, query });
+  }
+  /** A recurring send to an audience, in each recipient's zone. */
+  async put(label: string, body: api.ScheduleInput, options?: RequestOptions): Promise<api.Schedule> {
+    refuseUndefined(body, "to", "endpoint");
+    return this.call("PUT", path`/schedules/${label}`, { ...options, body });
+  }
+  async delete(label: string, options?: RequestOptions): Promise<void> {
+    return this.call("DELETE", path`/schedules/${label}`, options);
+  }
+  /** When a rule would fire. */
+  async preview(
+    body: Omit<api.PreviewInput, "count"> & { count?: number },
+    options?: RequestOptions,
+  ): Promise<api.Preview> {
+    return this.call("POST", "/schedules/preview", { ...options, body, repeatable: true });
+  }
+}
+
+export class DeadLetters extends Resource {
+  list(query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.DeadLetter> {
+    return list(this.call, "/dead-letters", { ...options, query });
+  }
+  async replay(id: string, options?: RequestOptions): Promise<api.Replayed> {
+    return this.call("POST", path`/dead-letters/${id}/replay`, options);
+  }
+}
+
+export class Statistics extends Resource {
+  async get(options?: RequestOptions): Promise<api.Stats> {
+    return this.call("GET", "/stats", options);
+  }
+  async daily(query?: { days?: number }, options?: RequestOptions): Promise<api.DailyStats> {
+    return this.call("GET", "/stats/daily", { ...options, query });
+  }
+}

@@ -1,0 +1,31 @@
+// Import only types from here, so that zod stays out of the SDK. Packing writes each schema out as a plain type.
+export { ApiKey, App, AppChange, CreatedKey, KeyInput } from "@shirase/contract/apps";
+export { ErrorAnswer } from "@shirase/contract/error-answer";
+export { PageQuery } from "@shirase/contract/fields";
+export { ImportResult } from "@shirase/contract/imports";
+export { InboxEntry, InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+export {
+  Counts,
+  DeadLetter,
+  Delivery,
+  DeliveryQuery,
+  Notification,
+  NotificationChange,
+  NotificationQuery,
+  Replayed,
+  TracedDelivery,
+} from "@shirase/contract/notifications";
+export { Accepted, AudienceCount, AudienceInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
+export { Preview, PreviewInput, Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
+export { DailyStats, Health, Stats } from "@shirase/contract/stats";
+export {
+  Registration,
+  Subscription,
+  SubscriptionImportRow,
+  SubscriptionInput,
+  SubscriptionQuery,
+  Unsubscribe,
+  VapidPublicKey,
+} from "@shirase/contract/subscriptions";
+export { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
+export { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
