@@ -34,6 +34,8 @@ export const UserImportRow = UserInput.extend({
   id: UserId.optional(),
   userId: UserId.optional(),
   reminders: listOf(LabelledReminder, LIMITS.remindersPerUser).optional(),
+  deviceTimezone: TimeZone.nullish().meta({ description: "What their devices last reported. It only fills in." }),
+  deviceLocale: Locale.nullish(),
   createdAt: Timestamp.optional(),
 });
 export type UserImportRow = z.output<typeof UserImportRow>;

@@ -21,7 +21,7 @@ import type { Effect } from "./save-subscriptions.ts";
 import { type UserRow, users } from "./schema.ts";
 import { deactivate } from "./subscriptions.ts";
 
-type Profile = Pick<UserRow, "id" | "timezone" | "locale" | "tags" | "preferences" | "revision" | "createdAt">;
+type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule">;
 type UserChange = UserImportRow & { id: string };
 
 export function toUser({ id, timezone, locale, tags, preferences, createdAt }: Profile): User {
@@ -33,11 +33,17 @@ function applyChange(change: UserChange, old: Profile | undefined, now: number):
     id: change.id,
     timezone: kept(change.timezone, old?.timezone ?? null),
     locale: kept(change.locale, old?.locale ?? null),
+    deviceTimezone: old?.deviceTimezone ?? change.deviceTimezone ?? null,
+    deviceLocale: old?.deviceLocale ?? change.deviceLocale ?? null,
     tags: change.tags ?? old?.tags ?? [],
     preferences: changePreferences(old?.preferences ?? {}, change.preferences),
     revision: old?.revision ?? 0,
     createdAt: old?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
   };
+}
+
+function spell(profile: Profile): string {
+  return JSON.stringify([toUser(profile), profile.deviceTimezone, profile.deviceLocale]);
 }
 
 function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = false): Promise<(Effect | ShiraseError)[]> {
@@ -55,7 +61,7 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
       const old = written.get(change.id) ?? stored.get(change.id);
       try {
         const next = applyChange(change, old, core.now());
-        if (old && JSON.stringify(toUser(old)) === JSON.stringify(toUser(next))) return "unchanged";
+        if (old && spell(old) === spell(next)) return "unchanged";
         written.set(change.id, next);
         return old ? "changed" : "created";
       } catch (error) {
@@ -66,23 +72,33 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
     if (dryRun || written.size === 0) return effects;
 
     const rows = [...written.values()].map((row) => ({ ...row, appId: app.id, revision: row.revision + 1 }));
-    const expected = rows.map(({ id }) => [id, stored.get(id)?.revision ?? null]);
+    // A device writes its zone and language without raising the revision.
+    const expected = rows.map(({ id }) => {
+      const { revision = null, deviceTimezone = null, deviceLocale = null } = stored.get(id) ?? {};
+      return [id, revision, deviceTimezone, deviceLocale];
+    });
     const retagged = rows
       .filter(({ id, tags }) => JSON.stringify(tags) !== JSON.stringify(stored.get(id)?.tags ?? []))
       .map(({ id }) => id);
     const committed = await commit(core, [
       ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)} AS expected WHERE
-        (SELECT revision FROM users WHERE appId = ${app.id} AND id = expected.value ->> 0) IS NOT expected.value ->> 1)`),
+        (SELECT revision, deviceTimezone, deviceLocale FROM users WHERE appId = ${app.id} AND id = expected.value ->> 0)
+        IS NOT (expected.value ->> 1, expected.value ->> 2, expected.value ->> 3))`),
       unindexUsers(app.id, retagged),
       ...upsert(users, ["appId", "id"], rows),
       ...reindexUsers(app.id, retagged),
-      ...noteZones(app.id, rows),
+      ...noteZones(
+        app.id,
+        rows.flatMap(({ timezone, deviceTimezone }) => [{ timezone }, { timezone: deviceTimezone }]),
+      ),
     ]);
     if (!committed) return null;
     await rezoneReminders(
       core,
       app,
-      changes.flatMap(({ id, timezone }) => (timezone !== undefined && stored.has(id) ? id : [])),
+      changes.flatMap(({ id, timezone, deviceTimezone }) =>
+        (timezone !== undefined || deviceTimezone) && stored.has(id) ? id : [],
+      ),
     );
     return effects;
   });
