@@ -11,9 +11,9 @@ import { bearer, bodyOf, call, type Reply } from "./stack/http.ts";
 import type { Email } from "./stack/mailbox.ts";
 import { migrate } from "./stack/migrations.ts";
 import { portInUse, requireFreePort, requireUnusedFolder } from "./stack/ports.ts";
-import { type Runtime, startRuntime } from "./stack/runtime.ts";
+import { type Runtime, type RuntimeOptions, startRuntime } from "./stack/runtime.ts";
 
-export interface StackOptions {
+export interface StackOptions extends Pick<RuntimeOptions, "adapt"> {
   /** The folder that holds dist/, migrations/ and the wrangler.toml files. */
   root: string;
   data: string;

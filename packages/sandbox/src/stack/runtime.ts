@@ -2,11 +2,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { D1Database } from "@cloudflare/workers-types/index.ts";
-import { Miniflare, type WorkerOptions } from "miniflare";
+import { Miniflare, type SharedOptions, type WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
 import { LOOPBACK } from "../loopback.ts";
 import { edgeModule } from "./edge.ts";
 import { type Email, MAILBOX, mailboxWorker } from "./mailbox.ts";
+
+export type Layout = SharedOptions & { workers: WorkerOptions[] };
 
 export interface RuntimeOptions {
   root: string;
@@ -17,6 +19,8 @@ export interface RuntimeOptions {
   onEmail(email: Email): void;
   /** workerd ended without being asked to. */
   onCrash(): void;
+  /** Changes what Miniflare is started with, as the benchmarks do to attach their meters. */
+  adapt?(layout: Layout): Layout;
 }
 
 export interface Runtime {
@@ -38,6 +42,7 @@ export async function startRuntime({
   onLog,
   onEmail,
   onCrash,
+  adapt = (layout) => layout,
 }: RuntimeOptions): Promise<Runtime> {
   const edge = { path: "dist/site/edge.js", contents: edgeModule("./_worker.js", vars.PUBLIC_URL ?? "") };
   const pages = readWorker(root, "dashboard/wrangler.toml", [edge, { path: "dist/site/_worker.js" }], {}, { ASSETS });
@@ -45,7 +50,7 @@ export async function startRuntime({
   const consumer = readWorker(root, "workers/consumer/wrangler.toml", [{ path: "dist/consumer/index.js" }], vars);
   let running = false;
 
-  const miniflare = new Miniflare({
+  const layout: Layout = {
     host: LOOPBACK,
     port,
     // Otherwise Miniflare fetches `request.cf` from Cloudflare.
@@ -58,7 +63,8 @@ export async function startRuntime({
     },
     // The first Worker gets the port.
     workers: [pages, api, consumer, assetsWorker(join(root, "dist/site")), mailboxWorker(onEmail)],
-  });
+  };
+  const miniflare = new Miniflare(adapt(layout));
 
   async function stop(): Promise<void> {
     running = false;

@@ -1,0 +1,71 @@
+import { METER, NO_USAGE } from "../rig/usage.ts";
+
+type Answer = { meta?: D1Meta };
+
+interface Env {
+  /** Every query passes through this method of workerd's binding. The public `raw()` and `first()` drop `meta`. */
+  DB: { alwaysPrimarySession: { _send(...args: unknown[]): Promise<Answer | Answer[]> } };
+  [binding: `${string}_QUEUE`]: Queue;
+}
+
+let usage = { ...NO_USAGE };
+let paused = false;
+const attached = new WeakSet<Env>();
+
+function meterDatabase({ alwaysPrimarySession: session }: Env["DB"]): void {
+  const send = session._send.bind(session);
+  session._send = async (...args) => {
+    const answers = await send(...args);
+    usage.d1Calls++;
+    for (const { meta } of [answers].flat()) {
+      usage.rowsRead += meta?.rows_read ?? 0;
+      usage.rowsWritten += meta?.rows_written ?? 0;
+      usage.d1Milliseconds += meta?.duration ?? 0;
+    }
+    return answers;
+  };
+}
+
+function meterQueue(queue: Queue): void {
+  const [send, sendBatch] = [queue.send.bind(queue), queue.sendBatch.bind(queue)];
+  queue.send = (...args) => {
+    usage.queueOperations++;
+    return send(...args);
+  };
+  queue.sendBatch = (messages, options) => {
+    usage.queueOperations += [...messages].length;
+    return sendBatch(messages, options);
+  };
+}
+
+function invoked(env: Env): Env {
+  usage.invocations++;
+  if (!attached.has(env)) {
+    attached.add(env);
+    meterDatabase(env.DB);
+    for (const [name, binding] of Object.entries(env)) if (name.endsWith("_QUEUE")) meterQueue(binding as Queue);
+  }
+  return env;
+}
+
+/** Answers with the usage since it was last asked. After `/pause` queue messages are dropped, until it is asked again. */
+function report(url: string): Response {
+  const response = Response.json(usage);
+  usage = { ...NO_USAGE };
+  paused = url === `${METER}/pause`;
+  return response;
+}
+
+/** Goes around a built Worker, which runs unchanged. */
+export function metered(worker: Required<ExportedHandler<Env>>): ExportedHandler<Env> {
+  return {
+    fetch: (request, env, context) =>
+      request.url.startsWith(METER) ? report(request.url) : worker.fetch(request, invoked(env), context),
+    scheduled: (controller, env, context) => worker.scheduled(controller, invoked(env), context),
+    async queue(batch, env, context) {
+      if (paused) return;
+      usage.queueOperations += 2 * batch.messages.length;
+      await worker.queue(batch, invoked(env), context);
+    },
+  };
+}
