@@ -52,3 +52,16 @@ export function table<Row>(rows: Row[], columns: Record<string, (row: Row) => Ce
   const headings = Object.keys(columns).map((heading) => heading.toUpperCase());
   return aligned([headings, ...rows.map((row) => Object.values(columns).map((cell) => cell(row)))]);
 }
+
+export function time(iso: string | null): string | null {
+  return iso && `${iso.slice(0, 10)} ${iso.slice(11, 19)}Z`;
+}
+
+export function counted(count: number, thing: string): string {
+  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+/** For a column. JSON always has the whole text. */
+export function clipped(text: string | null): string | null {
+  return text?.replace(/^(.{39}).{2,}$/su, "$1…") ?? null;
+}

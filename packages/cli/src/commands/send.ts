@@ -1,0 +1,128 @@
+import type { AudienceInput, Notify } from "@shirase/sdk";
+import { type Command, Option } from "commander";
+import { connect } from "../client.ts";
+import { command } from "../command.ts";
+import { json, once, repeatable, wholeNumber } from "../flags.ts";
+import { report, type WaitFlags, withWait } from "../outcome.ts";
+import { counted, note, show } from "../output.ts";
+
+interface AudienceFlags {
+  user?: string[];
+  tag?: string[];
+  anyTag?: string[];
+  notTag?: string[];
+  topic?: string[];
+  endpoint?: string;
+  exceptUser?: string[];
+  locale?: string[];
+}
+
+type SendFlags = AudienceFlags &
+  WaitFlags &
+  Omit<Notify, keyof AudienceInput | "tag"> & {
+    resource?: string[];
+    extra?: unknown;
+    idempotencyKey?: string;
+    dryRun?: boolean;
+  };
+
+export function sendCommand(): Command {
+  const send = command("send", "Send a notification", [
+    'send --title "Hello" --body "To everyone" --wait',
+    'send --title "Shipped" --body "Order 7 is on its way" --url /orders/7 --user u_42',
+    'send --title "Sale" --body "Today only" --topic offers --local-time 2030-01-05T09:00',
+    'send --title "Beta" --body "Try it" --tag beta --not-tag staff --dry-run',
+  ]);
+  withWait(send)
+    .option("--dry-run", "count the devices in the audience, and send nothing")
+    .option("--idempotency-key <key>", "a repeat with the same key sends nothing", once)
+
+    .optionsGroup("Content:")
+    .requiredOption("--title <text>", "required", once)
+    .requiredOption("--body <text>", "required", once)
+    .option("--url <url>", "what a click opens: a URL, or a path on the app's site", once)
+    .option("--icon <url>", "the small picture", once)
+    .option("--image <url>", "the large picture", once)
+    .option("--data <json>", "for your own service worker", json)
+    .option("--extra <json>", "further fields of POST /notify, such as actions or locales", json)
+
+    .optionsGroup("Audience (everyone, if none is named; all but --endpoint can be repeated):")
+    .option("--user <id>", "this user's devices", repeatable)
+    .option("--topic <name>", "devices that follow any of these", repeatable)
+    .option("--tag <name>", "devices with all of these tags", repeatable)
+    .option("--any-tag <name>", "devices with any of these tags", repeatable)
+    .option("--not-tag <name>", "devices with none of these tags", repeatable)
+    .option("--endpoint <url>", "one device, by its endpoint or Expo token", once)
+    .option("--except-user <id>", "leave this user out", repeatable)
+    .option("--locale <tag>", "only devices in these languages", repeatable)
+
+    .optionsGroup("Time (now, if none is named):")
+    .option("--at, --send-at <time>", "an instant, such as 2030-01-05T09:00+09:00", once)
+    .option("--local-time <time>", "in each recipient's zone, such as 2030-01-05T09:00", once)
+    .option("--ttl <seconds>", "how long it is worth delivering (default: a day)", wholeNumber)
+
+    .optionsGroup("Policy:")
+    .addOption(new Option("--urgency <level>").choices(["very-low", "low", "normal", "high"]))
+    .option("--collapse-key <key>", "replaces an undelivered push with the same key", once)
+    .option("--category <name>", "people can turn a category off", once)
+    .option("--bypass-quiet-hours", "deliver in quiet hours too")
+    .option("--inbox", "also store it in each user's inbox")
+    .option("--private", "keep the text out of the push; needs --inbox")
+    .option("--event-key <key>", "each user gets an event once", once)
+    .option("--resource <name>", "what it is about; repeatable", repeatable);
+  return send.action(runSend);
+}
+
+async function runSend(flags: SendFlags): Promise<void> {
+  const audience = audienceOf(flags);
+  const notification = { ...payloadOf(flags), ...audience };
+  const client = connect();
+  if (flags.dryRun) {
+    const count = await client.audience.count(audience);
+    return show(flags, count, ({ devices }) => [`The audience has ${counted(devices, "device")}. Nothing was sent.`]);
+  }
+
+  const accepted = await client.notifications.send(notification, { idempotencyKey: flags.idempotencyKey });
+  const { id, status, queued, warnings = [] } = accepted;
+  const verb = status === "scheduled" ? "Scheduled" : "Accepted";
+  const summary = `${verb} ${id} for ${counted(queued, "device")}.`;
+  // Before the wait, so that the id is known even if the wait is cut short.
+  if (flags.wait) note(summary);
+  else show(flags, accepted, () => [summary]);
+  note(...warnings.map((warning) => `warning: ${warning}`));
+  if (queued === 0 && Object.values(audience.to ?? {}).some((names) => JSON.stringify(names).includes(","))) {
+    note("warning: No device matches. To name several, repeat the flag: --user a --user b");
+  }
+  if (flags.wait) await report(client, id, flags, accepted.warnings);
+}
+
+function audienceOf({ user, topic, tag, anyTag, notTag, endpoint, exceptUser, locale }: AudienceFlags): AudienceInput {
+  const tags = (tag || anyTag || notTag) && { all: tag, any: anyTag, none: notTag };
+  if ([user, topic, tags, endpoint].filter(Boolean).length > 1) {
+    throw new Error("Name one kind of audience: --user, --topic, --endpoint, or tags.");
+  }
+  return {
+    ...(user && { to: { userIds: user } }),
+    ...(topic && { to: { topics: topic } }),
+    ...(tags && { to: { tags } }),
+    ...(endpoint && { endpoint }),
+    exceptUserIds: exceptUser,
+    onlyLocales: locale,
+  };
+}
+
+function payloadOf(flags: SendFlags): Notify {
+  const { title, body, url, icon, image, data, sendAt, localTime, ttl, urgency, collapseKey, category } = flags;
+  const { bypassQuietHours, inbox, eventKey, resource: resources, extra = {} } = flags;
+  const content = { title, body, url, icon, image, data };
+  const policy = { category, bypassQuietHours, inbox, private: flags.private, eventKey, resources };
+  const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy };
+
+  if (typeof extra !== "object" || extra === null || Array.isArray(extra)) {
+    throw new Error('--extra must be a JSON object, such as {"tag": "order-7"}.');
+  }
+  const flagged = [...Object.keys(payload), "to", "endpoint", "exceptUserIds", "onlyLocales"];
+  const doubled = flagged.find((field) => field in extra);
+  if (doubled) throw new Error(`--extra cannot set ${doubled}, which has flags of its own. See: shirase send --help`);
+  return { ...payload, ...extra };
+}

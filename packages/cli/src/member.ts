@@ -1,0 +1,45 @@
+import { ask } from "./ask.ts";
+
+export type MemberCall = <Answer>(method: "GET" | "POST", path: string, body?: object) => Promise<Answer>;
+
+/** Works as a member, for what no API key may do. The login ends with the work, and nothing of it is stored. */
+export async function asMember<Result>(
+  url: string,
+  email: string,
+  work: (call: MemberCall) => Promise<Result>,
+): Promise<Result> {
+  const password =
+    process.env.SHIRASE_PASSWORD ||
+    (await ask("password", "Your dashboard password", "Set SHIRASE_PASSWORD to your dashboard password."));
+  let cookie = "";
+
+  async function send<Answer>(method: string, path: string, body?: object): Promise<Answer> {
+    const response = await fetch(url + path, {
+      method,
+      headers: { origin: url, cookie, "content-type": "application/json" },
+      body: JSON.stringify(body),
+      // A redirect would take the password elsewhere.
+      redirect: "manual",
+      signal: AbortSignal.timeout(30_000),
+    }).catch((error: Error) => {
+      throw new Error(`${url} could not be reached (${((error.cause ?? error) as Error).message}).`);
+    });
+    const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
+    if (!response.ok || !answer) {
+      throw new Error(answer?.error ?? `${url} gave HTTP ${response.status} and no answer of Shirase's. Check the URL.`);
+    }
+    cookie ||= response.headers
+      .getSetCookie()
+      .map((header) => header.split(";")[0])
+      .join("; ");
+    return answer as Answer;
+  }
+
+  await send("POST", "/api/auth/sign-in/email", { email, password });
+  try {
+    return await work((method, path, body) => send(method, `/api/v1${path}`, body));
+  } finally {
+    // The result may hold a key that is shown only once, so it must outlive a failure here.
+    await send("POST", "/api/auth/sign-out", {}).catch(() => undefined);
+  }
+}
