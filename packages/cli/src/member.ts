@@ -26,7 +26,9 @@ export async function asMember<Result>(
     });
     const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
     if (!response.ok || !answer) {
-      throw new Error(answer?.error ?? `${url} gave HTTP ${response.status} and no answer of Shirase's. Check the URL.`);
+      throw new Error(
+        answer?.error ?? `${url} gave HTTP ${response.status} and no answer of Shirase's. Check the URL.`,
+      );
     }
     cookie ||= response.headers
       .getSetCookie()

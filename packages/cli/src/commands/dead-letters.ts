@@ -21,7 +21,7 @@ export function deadLettersCommand(): Command {
   );
 
   const replay = command("replay [ids...]", "Try their deliveries again", [
-    "dead-letters replay dlq_123",
+    "dead-letters replay dead_123",
     "dead-letters replay --all",
   ])
     .option("--all", "replay every dead letter")
@@ -48,6 +48,8 @@ async function runReplay(named: string[], flags: { json?: boolean; all?: boolean
   show(flags, { data }, () =>
     ids.length === 0
       ? ["No dead letters."]
-      : data.map(({ id, notificationId, queued }) => `Replayed ${id}: ${counted(queued, "device")} of ${notificationId}.`),
+      : data.map(
+          ({ id, notificationId, queued }) => `Replayed ${id}: ${counted(queued, "device")} of ${notificationId}.`,
+        ),
   );
 }

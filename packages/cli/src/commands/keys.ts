@@ -24,7 +24,8 @@ export function keysCommand(): Command {
     .action(async (flags: Pick<ApiKey, "name" | "scope"> & { json?: boolean }) => {
       const created = await connect().keys.create({ name: flags.name, scope: flags.scope });
       const { id, scope } = created;
-      if (!flags.json) note(`Made ${id}, with the scope ${scope}.${scope === "subscribe_only" ? "" : " It is shown only now."}`);
+      if (!flags.json)
+        note(`Made ${id}, with the scope ${scope}.${scope === "subscribe_only" ? "" : " It is shown only now."}`);
       show(flags, created, ({ key }) => [key]);
     });
 

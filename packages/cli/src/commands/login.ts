@@ -32,7 +32,8 @@ async function runLogin(flags: LoginFlags): Promise<void> {
   const inherited = SHIRASE_URL && originOf(SHIRASE_URL) !== url ? undefined : SHIRASE_API_KEY;
   const apiKey = (await readKey(flags.key || inherited)).trim();
   if (apiKey === "") throw new Error(NO_KEY);
-  if (apiKey.startsWith("pk_")) throw new Error("That is a public key, for pages. Give a secret key, which begins sk_.");
+  if (apiKey.startsWith("pk_"))
+    throw new Error("That is a public key, for pages. Give a secret key, which begins sk_.");
 
   const app = await new Shirase({ url, apiKey, maxRetries: 0 }).apps.current();
   saveLogin({ url, apiKey });

@@ -57,7 +57,9 @@ async function trace(client: Shirase, flags: TraceFlags): Promise<Trace> {
     const { data } = await client.notifications.deliveries(notificationId, { ...filter, limit });
     deliveries = data.map((delivery) => ({ ...delivery, notificationId, title: title ?? "", createdAt }));
   } else {
-    const list = device ? client.subscriptions.deliveries(device.id, { limit }) : client.users.deliveries(userId, { limit });
+    const list = device
+      ? client.subscriptions.deliveries(device.id, { limit })
+      : client.users.deliveries(userId, { limit });
     deliveries = (await list).data;
   }
 

@@ -66,7 +66,11 @@ export async function checkApp(client: Shirase | undefined): Promise<{ app?: App
   ]);
   const failures = reasons.flatMap(({ outcome, count, reason, fix }) =>
     outcome === "failed"
-      ? warning("failures", `${counted(count, "send")} failed since yesterday. ${reason}.`, fix ?? "See `shirase status`.")
+      ? warning(
+          "failures",
+          `${counted(count, "send")} failed since yesterday. ${reason}.`,
+          fix ?? "See `shirase status`.",
+        )
       : [],
   );
   const waiting = letters?.data.length

@@ -111,7 +111,10 @@ async function checkManifest(url: URL | null): Promise<Check> {
     warning("manifest", `${detail} iOS gives push only to a web app on the Home Screen.`, fix);
   const content = '{"name": "Your site", "display": "standalone"}';
   if (!url) {
-    return missing("The page links no manifest.", `Add <link rel="manifest" href="/manifest.json">, holding ${content}`);
+    return missing(
+      "The page links no manifest.",
+      `Add <link rel="manifest" href="/manifest.json">, holding ${content}`,
+    );
   }
   const file = await visit(url);
   const manifest = jsonOf<{ display: unknown }>(file);
