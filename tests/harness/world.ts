@@ -6,6 +6,7 @@ import { runCron } from "../../workers/consumer/src/cron.ts";
 import { consume } from "../../workers/consumer/src/queue.ts";
 import { emptyDatabase } from "./database.ts";
 import { expectAsDeclared } from "./declared.ts";
+import { createLimits, limitedDatabase } from "./limits.ts";
 import { createPushService } from "./push-service.ts";
 import { createQueues } from "./queues.ts";
 import { createTenant } from "./tenant.ts";
@@ -20,13 +21,16 @@ export type World = Awaited<ReturnType<typeof createWorld>>;
 
 /**
  * Both Workers' real code in workerd on real D1, with the clock, the queues and the network in the test's hands. Call
- * it inside a test. An error in the log fails that test, unless it sets `expectsErrors`.
+ * it inside a test. An invocation that passes one of production's limits fails that test. So does an error in the
+ * log, unless the test sets `expectsErrors`.
  */
 export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } = {}) {
   const db = await emptyDatabase();
   const push = createPushService(() => world.now);
+  const limits = createLimits(() => world.now);
   const queues = createQueues(
     () => world.now,
+    limits,
     (batch) => consume(world.core, batch),
   );
   const unlimited = { limit: async () => ({ success: true }) };
@@ -34,7 +38,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
     now: () => world.now,
     sleep: async (ms: number) => world.advance(ms),
     random: () => 0.5,
-    fetch: (url, init) => world.fetch(url, init),
+    fetch: (url, init) => limits.call("network", () => world.fetch(url, init)),
     log: (level, event, fields) => void world.logs.push({ level, event, ...fields }),
   };
   const api = createApi(runtime);
@@ -43,6 +47,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
     now: Date.parse(start),
     push,
     queues,
+    limits,
     runtime,
     /** Replace it to stand in for something other than a push service. */
     fetch: push.fetch,
@@ -51,7 +56,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
     expectsErrors: false,
     /** Replace the whole object to change a setting, since settings are read once for each. */
     env: {
-      DB: db,
+      DB: limitedDatabase(db, limits),
       SESSIONS: env.SESSIONS,
       EMAIL: { send: async (email) => void world.emails.push(email) },
       DIRECT_QUEUE: queues.producer("direct"),
@@ -79,10 +84,9 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
         headers: { "Content-Type": "application/json", ...headers },
         body: typeof body === "string" ? body : JSON.stringify(body),
       };
-      const response = await api.fetch(new Request(ORIGIN + path, init), world.env, {
-        waitUntil() {},
-        passThroughOnException() {},
-      });
+      const response = await limits.invoke(`${method} ${path}`, () =>
+        api.fetch(new Request(ORIGIN + path, init), world.env, { waitUntil() {}, passThroughOnException() {} }),
+      );
       const text = await response.text();
       const isJson = text !== "" && response.headers.get("Content-Type")?.includes("application/json");
       const answer = { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
@@ -102,7 +106,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
     advance(ms: number) {
       world.now += ms;
     },
-    cron: () => runCron(world.core, world.env),
+    cron: () => limits.invoke("cron", () => runCron(world.core, world.env)),
     /** Runs every message that is due now. */
     async drain() {
       for (let steps = 0; await queues.step(); steps++) if (steps > 10_000) throw new Error("The queues never run dry");
@@ -127,6 +131,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
   };
 
   onTestFinished(() => {
+    expect(limits.breaches()).toEqual([]);
     if (!world.expectsErrors) expect(world.logs.filter(({ level }) => level === "error")).toEqual([]);
   });
   return world;
