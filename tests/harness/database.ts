@@ -12,7 +12,9 @@ export async function emptyDatabase(): Promise<D1Database> {
     const ours = `type = 'table' AND ${OURS} AND name <> 'd1_migrations'`;
     tables = (await env.DB.prepare(`SELECT name FROM sqlite_master WHERE ${ours}`).raw()).flat();
   }
-  const statements = ["PRAGMA defer_foreign_keys = on", ...tables.map((table) => `DELETE FROM "${table}"`)];
+  // Without the sequences, a test's ids would depend on the tests before it.
+  const deletes = [...tables, "sqlite_sequence"].map((table) => `DELETE FROM "${table}"`);
+  const statements = ["PRAGMA defer_foreign_keys = on", ...deletes];
   await env.DB.batch(statements.map((statement) => env.DB.prepare(statement)));
   return env.DB;
 }
