@@ -10,6 +10,8 @@ import { limitBody } from "./http/body.ts";
 import type { HonoEnv } from "./http/context.ts";
 import { answerError } from "./http/errors.ts";
 import { pathsOf } from "./http/route.ts";
+import { serveMcp } from "./mcp/serve.ts";
+import { serveOpenApi, serveReference } from "./openapi/serve.ts";
 import { ROUTES } from "./route-table.ts";
 
 /** Any origin may ask: the key decides, and a page can only read a refusal that carries these headers. */
@@ -38,6 +40,9 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
   api.get("/healthz", async (c) => c.json(await readHealth(c.var.core)));
+  api.get("/openapi.json", serveOpenApi);
+  api.get("/reference", serveReference);
+  api.all("/mcp", limitBody(LIMITS.requestBytes), (c) => serveMcp(c, api));
 
   api.notFound((c) => {
     throw new ShiraseError("NOT_FOUND", `There is no route ${c.req.method} ${c.req.path}. /openapi.json lists them.`);

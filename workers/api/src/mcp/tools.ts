@@ -1,0 +1,155 @@
+import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import { KeyInput, type Scope } from "@shirase/contract/apps";
+import { Key, PageQuery } from "@shirase/contract/fields";
+import { LIMITS } from "@shirase/contract/limits";
+import { Outcome } from "@shirase/contract/notifications";
+import { Notify } from "@shirase/contract/notify";
+import { parse } from "@shirase/contract/parse";
+import { DailyQuery } from "@shirase/contract/stats";
+import { z } from "zod";
+
+/** A route under /api/v1, called with the caller's own key. It throws the route's refusal. */
+export type CallApi = (
+  method: string,
+  path: string,
+  parts?: { query?: object; body?: object; headers?: Record<string, string> },
+) => Promise<object>;
+
+interface About<Input extends z.ZodObject> {
+  name: string;
+  title: string;
+  description: string;
+  /** Who is shown the tool. The route behind it decides who may use it. */
+  scope: Scope;
+  annotations: ToolAnnotations;
+  input: Input;
+}
+
+export interface Tool extends About<z.ZodObject> {
+  run(api: CallApi, args: unknown): Promise<object>;
+}
+
+function tool<Input extends z.ZodObject>(
+  about: About<Input>,
+  run: (api: CallApi, args: z.output<Input>) => Promise<object>,
+): Tool {
+  return { ...about, run: (api, args) => run(api, parse(about.input, args, "arguments")) };
+}
+
+const READS = { readOnlyHint: true, openWorldHint: false };
+
+/** A URL drops `.` and `..` however they are escaped, which would lead to another route. */
+const Id = Key.refine((id) => id !== "." && id !== "..", "is not an id");
+/** A model pays for every row, so a page is shorter than the API's. */
+const page = { ...PageQuery.shape, limit: z.int().min(1).max(LIMITS.pageSize).default(20) };
+
+export const TOOLS: Tool[] = [
+  tool(
+    {
+      name: "send_notification",
+      title: "Send a notification",
+      description:
+        "Sends a push notification to real people, now or at `sendAt`. It cannot be taken back. With neither `to` nor `endpoint` it goes to every subscriber of the app. Delivery follows the answer: pass its `id` to trace_delivery to see the outcome.",
+      scope: "notify",
+      annotations: { destructiveHint: true, openWorldHint: true },
+      input: Notify.safeExtend({
+        idempotencyKey: Key.regex(/^[\x20-\x7e]+$/, "must be printable ASCII")
+          .optional()
+          .meta({ description: "A repeat with the same key gets the first answer and sends nothing." }),
+      }),
+    },
+    (api, { idempotencyKey, ...body }) =>
+      api("POST", "/notify", { body, headers: idempotencyKey ? { "Idempotency-Key": idempotencyKey } : {} }),
+  ),
+  tool(
+    {
+      name: "get_stats",
+      title: "Get stats",
+      description: "Gives the app's subscribers, its totals of sent and failed pushes, and the use of its plan.",
+      scope: "notify",
+      annotations: READS,
+      input: z.strictObject({
+        days: DailyQuery.shape.days
+          .unwrap()
+          .optional()
+          .meta({ description: "Adds `daily`: the counts of this many days, and why pushes were not sent." }),
+      }),
+    },
+    async (api, { days }) => ({
+      ...(await api("GET", "/stats")),
+      ...(days && { daily: await api("GET", "/stats/daily", { query: { days } }) }),
+    }),
+  ),
+  tool(
+    {
+      name: "trace_delivery",
+      title: "Trace a delivery",
+      description:
+        "Tells why a notification did or did not arrive, with each device's outcome, reason and fix. With `notificationId` it gives that notification's counts and deliveries, which the other arguments narrow. With only `userId` or `subscriptionId` it gives their recent notifications.",
+      scope: "notify",
+      annotations: READS,
+      input: z
+        .strictObject({
+          notificationId: Id.optional(),
+          userId: Id.optional().meta({ description: "The app's own id for the user." }),
+          subscriptionId: Id.optional().meta({ description: "One device." }),
+          outcome: Outcome.optional(),
+          ...page,
+        })
+        .refine(
+          (args) => args.notificationId || Boolean(args.userId) !== Boolean(args.subscriptionId),
+          "must have notificationId, or one of userId and subscriptionId",
+        )
+        .refine((args) => args.notificationId || !args.outcome, { path: ["outcome"], message: "needs notificationId" }),
+    },
+    async (api, { notificationId, ...query }) => {
+      if (notificationId) {
+        const path = `/notifications/${encodeURIComponent(notificationId)}`;
+        return { notification: await api("GET", path), ...(await api("GET", `${path}/deliveries`, { query })) };
+      }
+      const { userId, subscriptionId = "", ...paging } = query;
+      const owner = userId
+        ? `/users/${encodeURIComponent(userId)}`
+        : `/subscriptions/${encodeURIComponent(subscriptionId)}`;
+      return api("GET", `${owner}/deliveries`, { query: paging });
+    },
+  ),
+  tool(
+    {
+      name: "list_api_keys",
+      title: "List API keys",
+      description:
+        "Lists the app's API keys with their scopes and last use. Of a secret key it shows only the first characters.",
+      scope: "full",
+      annotations: READS,
+      input: z.strictObject(page),
+    },
+    (api, query) => api("GET", "/keys", { query }),
+  ),
+  tool(
+    {
+      name: "create_api_key",
+      title: "Create an API key",
+      description:
+        "Makes an API key, and shows it this once. `subscribe_only` is safe in a web page, `notify` also sends and reads logs, and `full` also manages the app and its keys.",
+      scope: "full",
+      annotations: { destructiveHint: false, openWorldHint: false },
+      input: KeyInput,
+    },
+    (api, body) => api("POST", "/keys", { body }),
+  ),
+  tool(
+    {
+      name: "delete_api_key",
+      title: "Delete an API key",
+      description: "Revokes an API key at once and for good. Whatever uses it stops working, this connection included.",
+      scope: "full",
+      annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: false },
+      input: z.strictObject({ id: Id.meta({ description: "The key's `id` from list_api_keys, not the key itself." }) }),
+    },
+    async (api, { id }) => {
+      await api("DELETE", `/keys/${encodeURIComponent(id)}`);
+      return { id, deleted: true };
+    },
+  ),
+];

@@ -1,0 +1,79 @@
+import * as accounts from "@shirase/contract/accounts";
+import * as apps from "@shirase/contract/apps";
+import * as errors from "@shirase/contract/error-answer";
+import { listOf } from "@shirase/contract/fields";
+import * as imports from "@shirase/contract/imports";
+import * as inbox from "@shirase/contract/inbox";
+import { jsonSchemaOptions } from "@shirase/contract/json-schema";
+import { LIMITS } from "@shirase/contract/limits";
+import * as notifications from "@shirase/contract/notifications";
+import * as notify from "@shirase/contract/notify";
+import * as reminders from "@shirase/contract/reminders";
+import * as stats from "@shirase/contract/stats";
+import * as subscriptions from "@shirase/contract/subscriptions";
+import * as users from "@shirase/contract/users";
+import * as webhooks from "@shirase/contract/webhooks";
+import { z } from "zod";
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+type Direction = "input" | "output";
+
+export const SCHEMA_PREFIX = "#/components/schemas/";
+
+const MODULES = [
+  accounts,
+  apps,
+  errors,
+  imports,
+  inbox,
+  notifications,
+  notify,
+  reminders,
+  stats,
+  subscriptions,
+  users,
+  webhooks,
+];
+const NAMES = new Map<unknown, string>(
+  MODULES.flatMap((module) => Object.entries(module).map(([name, schema]) => [schema, name] as const)),
+);
+
+const rows = (row: z.ZodType): z.ZodType =>
+  listOf(row, LIMITS.importRows).meta({
+    description: "A row at fault is listed in `rejected`, and the rest are stored.",
+  });
+
+/** An import checks its rows one by one, so the schema of its body does not know them. */
+const WITH_ROWS = new Map<z.ZodType, z.ZodType>([
+  [
+    subscriptions.SubscriptionImport,
+    subscriptions.SubscriptionImport.extend({ subscriptions: rows(subscriptions.SubscriptionImportRow) }),
+  ],
+  [users.UserImport, users.UserImport.extend({ users: rows(users.UserImportRow) })],
+]);
+
+export function toJsonSchema(schema: z.ZodType, direction: Direction): JsonSchema {
+  const { $schema: _, ...rest } = z.toJSONSchema(WITH_ROWS.get(schema) ?? schema, jsonSchemaOptions(direction));
+  return rest;
+}
+
+/** The document's named schemas. Each takes the name that the contract exports it under. */
+export class Schemas {
+  readonly named: Record<string, JsonSchema> = {};
+
+  use(schema: z.ZodType, direction: Direction): JsonSchema {
+    const name = NAMES.get(schema);
+    if (!name) return this.write(schema, direction);
+    this.named[name] ??= this.write(schema, direction);
+    return { $ref: SCHEMA_PREFIX + name };
+  }
+
+  private write(schema: z.ZodType, direction: Direction): JsonSchema {
+    const written = toJsonSchema(schema, direction);
+    const items = schema instanceof z.ZodObject ? schema.shape.data : undefined;
+    if (items instanceof z.ZodArray && written.properties) {
+      written.properties.data = { type: "array", items: this.use(items.element as z.ZodType, direction) };
+    }
+    return written;
+  }
+}

@@ -1,0 +1,106 @@
+import type { Scope } from "@shirase/contract/apps";
+
+export const INTRODUCTION = [
+  "Bodies are JSON, and an unknown field or query parameter is refused by name. Times are ISO 8601.",
+  "A list is `{data, nextCursor}`. Pass `nextCursor` as `cursor` until it is null.",
+  "A route that takes an API key also answers under `/api/v1/apps/{appId}/…`, where a logged-in member needs no key. Another tenant's id is 404.",
+].join("\n\n");
+
+export const SECURITY_SCHEMES = {
+  apiKey: {
+    type: "http",
+    scheme: "bearer",
+    description:
+      "`Authorization: Bearer KEY`. A key belongs to one app. Each scope includes those before it: `subscribe_only` (`pk_…`, safe in a page), `notify` and `full` (both `sk_…`).",
+  },
+  userToken: {
+    type: "apiKey",
+    in: "header",
+    name: "Shirase-User",
+    description:
+      "`Shirase-User: TOKEN`. An HS256 JWT with `sub` (your id for the user) and `exp`, which your server signs with the app's identity secret.",
+  },
+  login: {
+    type: "apiKey",
+    in: "cookie",
+    name: "__Secure-better-auth.session_token",
+    description: "The cookie that `POST /api/auth/sign-in/email` sets. On plain http its name has no `__Secure-`.",
+  },
+  setupToken: {
+    type: "http",
+    scheme: "bearer",
+    description: "`Authorization: Bearer TOKEN`. `shirase deploy` signs it with the master key.",
+  },
+} as const;
+
+export type Requirement = { [Scheme in keyof typeof SECURITY_SCHEMES]?: Scope[] };
+
+/** In reading order. A route belongs to the first whose `paths` match it. */
+export const TAGS = [
+  {
+    name: "Sending",
+    paths: /^\/(notify|audience)\b/,
+    description: "A send is answered once it is stored, and delivered afterwards.",
+  },
+  {
+    name: "Notifications",
+    paths: /^\/(notifications|dead-letters|receipts)\b/,
+    description: "What was sent, and what became of it on each device.",
+  },
+  {
+    name: "Subscriptions",
+    paths: /^\/(subscriptions|vapid)\b/,
+    description: "A subscription is one device: a browser, or a native app through Expo.",
+  },
+  {
+    name: "Users",
+    paths: /^\/users(?!.*\/(reminders|inbox))/,
+    description: "A user is a person with any number of devices, known by your own id.",
+  },
+  {
+    name: "Reminders",
+    paths: /^\/(users\/.*\/reminders|schedules)/,
+    description: "Recurring sends at a local time: a reminder for one user, a schedule for an audience.",
+  },
+  {
+    name: "Inbox",
+    paths: /^\/(users\/.*\/inbox|resources)/,
+    description: "What was sent with `inbox: true`, and who may still see it.",
+  },
+  {
+    name: "End user",
+    paths: /^\/me\b/,
+    description: "A user's own profile, reminders and inbox, from a page or an app.",
+  },
+  {
+    name: "Stats",
+    paths: /^\/(stats|healthz)\b/,
+    description: "Counts, the use of the plan, and the service's health.",
+  },
+  { name: "Webhooks", paths: /^\/webhooks\b/, description: "Events sent to your server, signed as Standard Webhooks." },
+  {
+    name: "Accounts",
+    paths: /^\/(login-options|account|teams|invitations)\b/,
+    description: "Teams and their members, as the dashboard uses them.",
+  },
+  { name: "Operator", paths: /^\/operator\b/, description: "For the person who runs this service." },
+  { name: "Apps", paths: /^/, description: "An app's settings, keys and secrets." },
+];
+
+export const SUCCESSES = {
+  200: "Done.",
+  201: "Created.",
+  202: "Accepted. The work follows.",
+  204: "Done. There is no body.",
+};
+
+export const REFUSALS = {
+  400: { name: "BadRequest", description: "The input is at fault, and `issues` names each field." },
+  401: { name: "Unauthorized", description: "The credentials are missing or wrong." },
+  403: { name: "Forbidden", description: "The scope, role, origin or plan does not allow it." },
+  404: { name: "NotFound", description: "There is no such thing, or it is another tenant's." },
+  409: { name: "Conflict", description: "It conflicts with what is stored." },
+  413: { name: "TooLarge", description: "The request, or the push that it would make, is too large." },
+  429: { name: "TooManyRequests", description: "A limit is reached. A rate limit comes with `Retry-After`." },
+  500: { name: "InternalError", description: "Shirase failed. With an `Idempotency-Key`, a send is safe to repeat." },
+} as const;
