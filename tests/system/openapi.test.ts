@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
@@ -6,6 +7,7 @@ import { createApi } from "../../workers/api/src/app.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 
 const HELLO = { title: "Hello", body: "World" };
+const NEXT_WEEK = new Date(Date.now() + 7 * 86_400_000).toISOString().slice(0, 10);
 
 let stack: TestStack;
 let document: Record<string, object>;
@@ -22,7 +24,7 @@ beforeAll(async () => {
   return () => stack.stop();
 });
 
-const ajv = addFormats(new Ajv2020({ allowUnionTypes: true }));
+const ajv = addFormats(new Ajv2020({ allowUnionTypes: true, code: { optimize: false } }));
 const operation = (id: string) => operations.find(({ operationId }) => operationId === id);
 const schemaOf = (message) => message?.content?.["application/json"].schema;
 const faults = (schema, value) => (ajv.validate(schema, value) ? "" : ajv.errorsText());
@@ -35,13 +37,15 @@ test("the document is valid OpenAPI 3.1, and names the service's own URL", async
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
 });
 
-test("every schema in it compiles, and every path parameter is declared", () => {
+test("every schema in it compiles, and every path parameter is declared", async () => {
   for (const { path, parameters, requestBody, responses } of operations) {
     const messages = [requestBody, ...Object.values(responses)];
     for (const schema of [...parameters.map(({ schema }) => schema), ...messages.map(schemaOf)])
       ajv.compile(schema ?? {});
     const declared = parameters.filter((parameter) => parameter.in === "path").map(({ name }) => `{${name}}`);
     expect(declared).toEqual(path.match(/\{\w+\}/g) ?? []);
+    // The stack is in this process, and drops its connections if it is kept waiting.
+    await setImmediate();
   }
 });
 
@@ -89,7 +93,7 @@ test("each read answers as the document says, with the weakest key that it names
 
 test.each([
   [HELLO, true],
-  [{ ...HELLO, to: { tags: { any: ["a"] } }, ttl: 60, data: [null], sendAt: "2099-01-05T09:00:00+09:00" }, true],
+  [{ ...HELLO, to: { tags: { any: ["a"] } }, ttl: 60, data: [null], sendAt: `${NEXT_WEEK}T09:00:00+09:00` }, true],
   [{ title: "Hello" }, false],
   [{ ...HELLO, too: { userIds: ["u1"] } }, false],
   [{ ...HELLO, to: { userIds: [] } }, false],
