@@ -462,6 +462,7 @@ CREATE TABLE `vapidKeys` (
 	`appId` text NOT NULL,
 	`publicKey` text NOT NULL,
 	`sealedPrivateKey` text NOT NULL,
+	`importedAt` integer,
 	`createdAt` integer NOT NULL,
 	FOREIGN KEY (`appId`) REFERENCES `apps`(`id`) ON UPDATE no action ON DELETE no action
 );

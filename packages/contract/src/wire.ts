@@ -75,11 +75,14 @@ const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], en
           }
         : undefined,
   }),
-  onesignal: ({ title, body, icon, image, navigate, data }, { notificationId }) => ({
+  onesignal: ({ title, body, icon, badge, image, navigate, tag, data, actions }, { notificationId }) => ({
     title,
     alert: body,
     icon,
+    badge,
     image,
+    tag,
+    o: actions?.map((button) => ({ i: button.action, n: button.title, p: button.icon, u: button.navigate })),
     custom: { i: uuidOf(notificationId), u: navigate, a: data },
   }),
   flat: ({ title, body, icon, badge, image, navigate, tag, data }) => ({

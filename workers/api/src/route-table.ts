@@ -4,6 +4,7 @@ import { appRoutes } from "./routes/apps.ts";
 import { deadLetterRoutes } from "./routes/dead-letters.ts";
 import { inboxRoutes } from "./routes/inbox.ts";
 import { keyRoutes } from "./routes/keys.ts";
+import { migrationRoutes } from "./routes/migration.ts";
 import { notificationRoutes } from "./routes/notifications.ts";
 import { notifyRoutes } from "./routes/notify.ts";
 import { reminderRoutes } from "./routes/reminders.ts";
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...statsRoutes,
   ...webhookRoutes,
   ...keyRoutes,
+  ...migrationRoutes,
   ...appRoutes,
   ...accountRoutes,
 ];

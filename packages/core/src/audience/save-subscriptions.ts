@@ -14,6 +14,7 @@ import { type SubscriptionRow, subscriptions } from "./schema.ts";
 import {
   type Author,
   applyChange,
+  type ChangeContext,
   differs,
   type SubscriptionChange,
   type SubscriptionState,
@@ -33,6 +34,7 @@ interface Snapshot {
   byEndpoint: Map<string, SubscriptionRow>;
   byDevice: Map<string | null, SubscriptionState>;
   vapidKeyIds: Map<string, string>;
+  lastImportedKeyId: string | undefined;
   subscribers: number;
 }
 
@@ -50,10 +52,12 @@ async function readSnapshot(core: Core, app: Tenant, changes: SubscriptionChange
       .select({
         id: vapidKeys.id,
         publicKey: vapidKeys.publicKey,
+        importedAt: vapidKeys.importedAt,
         subscribers: subscribersOf(app.teamId).as("subscribers"),
       })
       .from(vapidKeys)
-      .where(eq(vapidKeys.appId, app.id)),
+      .where(eq(vapidKeys.appId, app.id))
+      .orderBy(vapidKeys.importedAt),
     db
       .select()
       .from(subscriptions)
@@ -73,11 +77,25 @@ async function readSnapshot(core: Core, app: Tenant, changes: SubscriptionChange
     byEndpoint: new Map(known.flat().map((row) => [row.endpoint, row])),
     byDevice: new Map([...lapsed.sort((a, b) => a.id - b.id), ...active].map((row) => [row.deviceId, row])),
     vapidKeyIds: new Map(keys.map(({ publicKey, id }) => [publicKey, id])),
+    lastImportedKeyId: keys.findLast(({ importedAt }) => importedAt !== null)?.id,
     subscribers: keys[0]?.subscribers ?? 0,
   };
 }
 
 const isActive = (row: SubscriptionState | undefined): row is SubscriptionState => row?.inactiveReason === null;
+
+/** A file is older than anything that a device has said for itself, and must not hand it back to an earlier user. */
+function applyImport(change: SubscriptionChange, context: ChangeContext, snapshot: Snapshot): SubscriptionState {
+  const synced = context.known?.deviceId && change.deviceId === undefined;
+  // Another provider's worker subscribed with that provider's key, even if the app has moved on to a new one.
+  const foreign = change.format !== undefined && change.format !== "declarative";
+  return applyChange(synced ? { ...change, userId: undefined } : change, {
+    ...context,
+    currentVapidKeyId: (foreign && snapshot.lastImportedKeyId) || context.currentVapidKeyId,
+    // A row says all that there is to say of itself, whatever else its device has had.
+    previous: undefined,
+  });
+}
 
 /** Plays the changes in order on the snapshot. Gives each one's effect, and the rows to write by endpoint. */
 function playChanges(
@@ -95,7 +113,7 @@ function playChanges(
   function play(change: SubscriptionChange): Effect {
     const known = written.get(change.endpoint) ?? byEndpoint.get(change.endpoint);
     const previous = byDevice.get(change.deviceId ?? known?.deviceId ?? null);
-    const next = applyChange(change, { ...context, known, previous });
+    const next = (author === "import" ? applyImport : applyChange)(change, { ...context, known, previous }, snapshot);
     if (known && !differs(known, next)) return "unchanged";
 
     if (isActive(next) && !isActive(known) && !isActive(previous)) {
@@ -147,6 +165,8 @@ function write(core: Core, app: Tenant, author: Author, states: SubscriptionStat
     app.id,
     rows.map(({ endpoint }) => endpoint),
   );
+  const newer = (stored: SQL, field: string): SQL =>
+    author === "import" ? sql`coalesce(${stored}, value ->> ${field})` : sql`coalesce(value ->> ${field}, ${stored})`;
   return [
     ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)}
       WHERE (SELECT revision FROM subscriptions WHERE appId = ${app.id} AND endpoint = value ->> 0) IS NOT value ->> 1)`),
@@ -164,7 +184,7 @@ function write(core: Core, app: Tenant, author: Author, states: SubscriptionStat
       owned.map(({ userId }) => userId),
       now,
     ),
-    sql`UPDATE users SET deviceTimezone = coalesce(value ->> 'timezone', deviceTimezone), deviceLocale = coalesce(value ->> 'locale', deviceLocale)
+    sql`UPDATE users SET deviceTimezone = ${newer(sql`deviceTimezone`, "timezone")}, deviceLocale = ${newer(sql`deviceLocale`, "locale")}
         FROM ${rowsOf(owned.filter(({ timezone, locale }) => timezone ?? locale))}
         WHERE users.rowid = (SELECT rowid FROM users WHERE appId = ${app.id} AND id = value ->> 'userId')`,
     ...reindexDevices(ids),

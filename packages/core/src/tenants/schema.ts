@@ -83,6 +83,8 @@ export const vapidKeys = sqliteTable(
       .references(() => apps.id),
     publicKey: text().notNull(),
     sealedPrivateKey: text().notNull(),
+    /** When it was last imported. Null for a pair that was made here. */
+    importedAt: integer(),
     createdAt: integer().notNull(),
   },
   (table) => [uniqueIndex("vapidKeys_app").on(table.appId, table.publicKey)],
