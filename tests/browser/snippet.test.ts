@@ -1,5 +1,4 @@
 import { expect, test, vi } from "vitest";
-import { openKeyring } from "../../packages/core/src/platform/secrets.ts";
 import { generateVapidKeys } from "../../packages/webpush/src/vapid.ts";
 import { describeInFirefox } from "../support/firefox.ts";
 import { expectShown, revisit, subscribe, useFirefox } from "./snippet-firefox.ts";
@@ -210,25 +209,9 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     await expectShown(page, ["Moved in"]);
   });
 
-  async function rotateVapidKey() {
-    const { appId, db, miniflare } = rig.stack;
-    const { publicKey, privateKey } = await generateVapidKeys();
-    const sealed = await openKeyring([(await miniflare.getBindings("shirase-api")).MASTER_KEY]).seal(appId, privateKey);
-    const d1 = await db();
-    await d1.batch([
-      d1
-        .prepare(
-          "INSERT INTO vapidKeys (id, appId, publicKey, sealedPrivateKey, createdAt) VALUES ('vap_b', ?, ?, ?, ?)",
-        )
-        .bind(appId, publicKey, sealed, Date.now()),
-      d1.prepare("UPDATE apps SET vapidKeyId = 'vap_b' WHERE id = ?").bind(appId),
-    ]);
-    return publicKey;
-  }
-
   test("after a new VAPID key a device is still reached under the old one, and moves at its next resync", async () => {
     const { page, id } = await subscribedAs("rotated");
-    const publicKey = await rotateVapidKey();
+    const { publicKey } = (await rig.stack.api("POST", "/vapid-key/rotate")).body;
     await notify(id, { title: "Under A" });
     await expectShown(page, ["Under A"]);
 

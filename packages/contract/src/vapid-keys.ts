@@ -25,7 +25,9 @@ export type VapidKey = z.output<typeof VapidKey>;
 
 export const ImportedVapidKey = z.object({
   publicKey: z.string(),
-  adopted: z.int().meta({ description: "Another provider's devices that were imported before any key, and now use it." }),
+  adopted: z
+    .int()
+    .meta({ description: "Another provider's devices that were imported before any key, and now use it." }),
 });
 export type ImportedVapidKey = z.output<typeof ImportedVapidKey>;
 

@@ -1,5 +1,5 @@
 import { type ClientOptions, type Config, readConfig } from "./config.ts";
-import { Subscriptions, VapidKeys } from "./resources/devices.ts";
+import { Exports, Subscriptions, VapidKeys } from "./resources/devices.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
 import { Audience, DeadLetters, Notifications, Schedules, Statistics } from "./resources/sending.ts";
@@ -20,6 +20,7 @@ export class Shirase {
   readonly stats = new Statistics(this.request);
   readonly subscriptions = new Subscriptions(this.request);
   readonly vapidKeys = new VapidKeys(this.request);
+  readonly exports = new Exports(this.request);
   readonly users = new Users(this.request);
   readonly reminders = new Reminders(this.request);
   readonly inbox = new Inbox(this.request);

@@ -1,6 +1,7 @@
 // Import only types from here, so that zod stays out of the SDK. Packing writes each schema out as a plain type.
 export { ApiKey, App, AppChange, CreatedKey, KeyInput } from "@shirase/contract/apps";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
+export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { PageQuery } from "@shirase/contract/fields";
 export { ImportResult } from "@shirase/contract/imports";
 export { InboxEntry, InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
@@ -28,4 +29,5 @@ export {
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
 export { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
+export { ImportedVapidKey, VapidKey, VapidKeyInput, VapidKeyPair } from "@shirase/contract/vapid-keys";
 export { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";

@@ -89,12 +89,15 @@ function applyImport(change: SubscriptionChange, context: ChangeContext, snapsho
   const synced = context.known?.deviceId && change.deviceId === undefined;
   // Another provider's worker subscribed with that provider's key, even if the app has moved on to a new one.
   const foreign = change.format !== undefined && change.format !== "declarative";
-  return applyChange(synced ? { ...change, userId: undefined } : change, {
+  const next = applyChange(synced ? { ...change, userId: undefined } : change, {
     ...context,
     currentVapidKeyId: (foreign && snapshot.lastImportedKeyId) || context.currentVapidKeyId,
     // A row says all that there is to say of itself, whatever else its device has had.
     previous: undefined,
   });
+  // A retired device would come back with its next sync.
+  const optedOut = (change.inactiveReason ?? (change.status === "inactive" && "unsubscribed")) === "unsubscribed";
+  return optedOut && next.inactiveReason === "retired" ? { ...next, inactiveReason: "unsubscribed" } : next;
 }
 
 /** Plays the changes in order on the snapshot. Gives each one's effect, and the rows to write by endpoint. */

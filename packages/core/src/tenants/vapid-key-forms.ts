@@ -48,8 +48,8 @@ function padded(number: Uint8Array): number[] {
   return [...new Uint8Array(Math.max(0, SCALAR_BYTES - digits.length)), ...digits];
 }
 
-async function pointOf(key: CryptoKey): Promise<{ point: string; d?: string }> {
-  const { x = "", y = "", d } = (await crypto.subtle.exportKey("jwk", key)) as JsonWebKey;
+async function pointOf(key: CryptoKey): Promise<{ point: string; d: string }> {
+  const { x = "", y = "", d = "" } = (await crypto.subtle.exportKey("jwk", key)) as JsonWebKey;
   return { point: joinPoint(base64urlnopad.decode(x), base64urlnopad.decode(y)), d };
 }
 
@@ -61,18 +61,17 @@ async function readPrivateKey(text: string, canBeChecked: boolean): Promise<Vapi
   if (text.includes("ENCRYPTED"))
     throw refused("privateKey", "has a passphrase. Remove it with: openssl pkey -in KEY.pem -out plain.pem");
   const bytes = decode(text, "PRIVATE KEY");
-  if (bytes?.length === POINT_BYTES || (!bytes && text.includes("PUBLIC KEY")))
+  if (bytes?.length === POINT_BYTES || (text.includes("PUBLIC KEY") && !text.includes("PRIVATE KEY")))
     throw refused("privateKey", "is a public key. Give the private half");
   // Any short text is some scalar. More than one byte short is likelier a cut-off paste than a real key.
   if (!bytes || bytes.length < SCALAR_BYTES - (canBeChecked ? 4 : 1)) throw unreadable();
 
   const candidates =
     bytes.length <= SCALAR_BYTES + 1 ? [wrapSec1([...SEC1_HEAD, ...padded(bytes)])] : [bytes, wrapSec1(bytes)];
-  const key = await Promise.any(
-    candidates.map((pkcs8) => crypto.subtle.importKey("pkcs8", pkcs8, P256, true, ["sign"])),
-  ).catch(() => undefined);
-  const { point, d } = key ? await pointOf(key).catch(() => ({ point: "", d: "" })) : { point: "", d: "" };
-  if (!d) throw unreadable();
+  const key = Promise.any(candidates.map((pkcs8) => crypto.subtle.importKey("pkcs8", pkcs8, P256, true, ["sign"])));
+  const { point, d } = await key.then(pointOf).catch(() => {
+    throw unreadable();
+  });
   return { publicKey: point, privateKey: d };
 }
 

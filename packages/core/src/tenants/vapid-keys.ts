@@ -6,7 +6,7 @@ import type { VapidPublicKey } from "@shirase/contract/subscriptions";
 import type { ImportedVapidKey, VapidKey, VapidKeyInput } from "@shirase/contract/vapid-keys";
 import { generateVapidKeys, type VapidKeys } from "@shirase/webpush";
 import { eq, sql } from "drizzle-orm";
-import { commit, ensure } from "../platform/commit.ts";
+import { commit, ensure, type Row } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
 import { iso } from "../platform/time.ts";
@@ -23,7 +23,14 @@ const ADOPTION_STEP = 10_000;
 export async function sealVapidKeys(core: Core, appId: string, keys: VapidKeys): Promise<VapidKeyRow> {
   const createdAt = core.now();
   const sealedPrivateKey = await core.keyring.seal(appId, keys.privateKey);
-  return { id: newId("vap", createdAt), appId, publicKey: keys.publicKey, sealedPrivateKey, importedAt: null, createdAt };
+  return {
+    id: newId("vap", createdAt),
+    appId,
+    publicKey: keys.publicKey,
+    sealedPrivateKey,
+    importedAt: null,
+    createdAt,
+  };
 }
 
 export async function unsealVapidKeys(core: Core, row: VapidKeyRow): Promise<VapidKeys> {
@@ -103,7 +110,7 @@ async function adoptEarlyImports(core: Core, appId: string, publicKey: string): 
       sql`SELECT (SELECT max(id) FROM (${step})) AS last, count(*) AS moved FROM subscriptions WHERE ${early}`,
       sql`UPDATE subscriptions SET vapidKeyId = (${imported}), revision = revision + 1 WHERE ${early}`,
     ]);
-    const { last, moved } = rows?.[0] as { last: number | null; moved: number };
+    const { last, moved } = (rows as Row[])[0] as { last: number | null; moved: number };
     adopted += moved;
     after = last;
   }

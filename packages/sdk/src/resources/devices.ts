@@ -39,4 +39,30 @@ export class VapidKeys extends Resource {
   async publicKey(options?: RequestOptions): Promise<api.VapidPublicKey> {
     return this.call("GET", "/vapid-public-key", options);
   }
+  /** With how many devices remain on each. */
+  list(options?: RequestOptions): List<api.VapidKey> {
+    return list(this.call, "/vapid-keys", { ...options });
+  }
+  /** Imports a pair and makes it current. */
+  async import(body: api.VapidKeyInput, options?: RequestOptions): Promise<api.ImportedVapidKey> {
+    return this.call("PUT", "/vapid-key", { ...options, body });
+  }
+  /** Each device is sent under its own key until the snippet moves it. */
+  async rotate(options?: RequestOptions): Promise<{ publicKey: string }> {
+    return this.call("POST", "/vapid-key/rotate", options);
+  }
+}
+
+/** An app's data, in the form that the imports take. */
+export class Exports extends Resource {
+  /** The private keys too. The current pair comes last. */
+  vapidKeys(options?: RequestOptions): List<api.VapidKeyPair> {
+    return list(this.call, "/export/vapid-keys", { ...options });
+  }
+  users(query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.ExportedUser> {
+    return list(this.call, "/export/users", { ...options, query });
+  }
+  subscriptions(query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.ExportedSubscription> {
+    return list(this.call, "/export/subscriptions", { ...options, query });
+  }
 }

@@ -16,6 +16,9 @@ const DOORS = ROUTES.filter(({ access }) => access.kind === "app" || access.kind
 const EXCEPTIONS = {
   "DELETE /apps/:appId": "owner",
   "GET /apps/:appId/identity-secret": "editor",
+  "GET /apps/:appId/export/subscriptions": "editor",
+  "GET /apps/:appId/export/users": "editor",
+  "GET /apps/:appId/export/vapid-keys": "owner",
   "POST /apps/:appId/schedules/preview": "viewer",
   "POST /teams/:teamId/leave": "viewer",
   "GET /teams/:teamId/invitations": "owner",
