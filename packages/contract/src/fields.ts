@@ -72,15 +72,19 @@ function canonical(spell: (text: string) => string | undefined, message: string)
 
 const zoneSpellings = new Map<string, string>();
 
+/** Intl also takes offsets, and Java's names such as JST and BST (Bangladesh). Those are no IANA zones, and Temporal throws on the names. */
+const NOT_IANA = /^[^a-z]|^(?!cet|eet|est|gmt|hst|met|mst|uct|wet)..t$/i;
+
 function spellZone(text: string): string | undefined {
-  if (!/^[a-z]/i.test(text)) return undefined;
+  if (NOT_IANA.test(text)) return undefined;
   const key = text.toLowerCase();
   // A formatter is slow to make, and an import names the same few zones a thousand times.
   const resolved =
     zoneSpellings.get(key) ?? new Intl.DateTimeFormat("en", { timeZone: text }).resolvedOptions().timeZone;
   zoneSpellings.set(key, resolved);
   // Intl answers Asia/Calcutta for Asia/Kolkata. Only the letter case is ours to correct.
-  return resolved.toLowerCase() === key ? resolved : text;
+  if (resolved.toLowerCase() === key) return resolved;
+  return text === key ? key.replace(/(?<![a-z])[a-z]/g, (initial) => initial.toUpperCase()) : text;
 }
 
 export const TimeZone = canonical(spellZone, "must be an IANA time zone such as Asia/Tokyo");
@@ -105,7 +109,8 @@ export const LocalDateTime = canonical((text) => {
 const instant = z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })]);
 
 export const Instant = canonical(
-  (text) => (instant.safeParse(text).success ? new Date(text).toISOString() : undefined),
+  // An offset can carry the year past 9999, which has no ISO 8601 spelling that we read.
+  (text) => (instant.safeParse(text).success ? instant.safeParse(new Date(text).toISOString()).data : undefined),
   "must be an ISO 8601 time with an offset, such as 2027-01-05T09:00:00Z or 2027-01-05T09:00:00+09:00",
 ).meta({ format: "date-time" });
 

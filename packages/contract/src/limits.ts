@@ -8,6 +8,8 @@ export const LIMITS = {
   androidFirefoxPushBytes: 2640,
   /** A reminder's texts in all languages. Hundreds of reminders share one database row as they are sent. */
   reminderBytes: 16_384,
+  /** A private send's texts in one language. They go to the inbox alone, so a push's size does not bound them. */
+  privateBytes: 16_384,
   endpointLength: 2048,
   urlLength: 2048,
   nameLength: 128,

@@ -90,6 +90,10 @@ export type DeliveryQuery = z.output<typeof DeliveryQuery>;
 export const TracedDelivery = Delivery.extend({ notificationId: z.string(), title: z.string(), createdAt: Timestamp });
 export type TracedDelivery = z.output<typeof TracedDelivery>;
 
+/** What an end user sees of their own. A title could be that of an entry whose resource has been revoked. */
+export const OwnDelivery = TracedDelivery.omit({ title: true });
+export type OwnDelivery = z.output<typeof OwnDelivery>;
+
 export const DeadLetter = z.object({
   id: z.string(),
   notificationId: z.string(),

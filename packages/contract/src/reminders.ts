@@ -59,7 +59,7 @@ export type Schedule = z.output<typeof Schedule>;
 
 export const PreviewInput = Recurrence.extend({
   timezone: TimeZone,
-  from: Instant.optional(),
+  from: Instant.refine((from) => from < "9000", "must be before the year 9000").optional(),
   count: z.int().min(1).max(LIMITS.pageSize).default(5),
 });
 export type PreviewInput = z.output<typeof PreviewInput>;

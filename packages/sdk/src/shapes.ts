@@ -13,6 +13,7 @@ export {
   Notification,
   NotificationChange,
   NotificationQuery,
+  OwnDelivery,
   Replayed,
   TracedDelivery,
 } from "@shirase/contract/notifications";

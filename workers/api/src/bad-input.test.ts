@@ -123,6 +123,8 @@ test("a bad subscription is refused", () =>
       [{ vapidPublicKey: p256dh }, "INVALID_KEYS", "vapidPublicKey"],
       [{ timezone: "Mars/Olympus" }, "INVALID_INPUT", "timezone"],
       [{ timezone: "+09:00" }, "INVALID_INPUT", "timezone"],
+      [{ timezone: "PST" }, "INVALID_INPUT", "timezone"],
+      [{ preferences: { pausedUntil: "9999-12-31T23:59:59-08:00" } }, "INVALID_INPUT", "preferences.pausedUntil"],
       [{ topics: many(51) }, "INVALID_INPUT", "topics"],
       [{ userId: "a\u0000b" }, "INVALID_INPUT", "userId"],
       [{ userToken: "forged" }, "INVALID_USER_TOKEN", "token"],
@@ -143,10 +145,16 @@ test("a bad reminder is refused", () =>
       [{ days: [] }, "INVALID_INPUT", "days"],
       [{ days: ["someday"] }, "INVALID_INPUT", "days.0"],
       [{ timezone: "Tokyo" }, "INVALID_INPUT", "timezone"],
+      [{ timezone: "JST" }, "INVALID_INPUT", "timezone"],
       [{ payload: { title: "a" } }, "MISSING_FIELDS", "payload.body"],
       [{ payload: { title: "a", body: "あ".repeat(1400) } }, "PAYLOAD_TOO_LARGE", "payload.body"],
     ].map(([fields, ...expected]) => [{ time: "12:00", payload: HELLO, ...fields }, ...expected]),
   ));
+
+test("a preview that would run past the calendar's end is refused", () =>
+  expectRefused("POST", "/schedules/preview", () => [
+    [{ time: "09:00", timezone: "UTC", from: "9999-12-31T00:00:00Z" }, "INVALID_INPUT", "from"],
+  ]));
 
 test("a key with an unknown scope is refused", () =>
   expectRefused("POST", "/keys", () => [[{ name: "a", scope: "admin" }, "INVALID_SCOPE", "scope"]]));

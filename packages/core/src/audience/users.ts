@@ -14,12 +14,11 @@ import { rezoneReminders } from "../schedule/rezone.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { required } from "./address.ts";
 import { importRows } from "./imports.ts";
-import { devicesOf, noteZones, reindexUsers, unindexUsers } from "./indexes.ts";
+import { noteZones, reindexUsers, unindexUsers } from "./indexes.ts";
 import { changePreferences, kept } from "./preferences.ts";
 import { secretKeyOnly } from "./register.ts";
 import type { Effect } from "./save-subscriptions.ts";
 import { type UserRow, users } from "./schema.ts";
-import { deactivate } from "./subscriptions.ts";
 
 type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule">;
 type UserChange = UserImportRow & { id: string };
@@ -174,23 +173,4 @@ export function importUsers(core: Core, app: Tenant, rows: unknown[], dryRun?: b
     });
   }
   return importRows(rows, read, save);
-}
-
-/** Removes the profile, devices, reminders, inbox and event keys. Delivery logs age out with their retention. */
-export async function eraseUser(core: Core, app: Tenant, trusted: boolean, userId: string): Promise<void> {
-  const theirs = sql`appId = ${app.id} AND userId = ${userId}`;
-  const devices = devicesOf(app.id, [userId]);
-  await commit(core, [
-    ...deactivate(core, app.id, devices, "unsubscribed"),
-    sql`DELETE FROM subscriptionLabels WHERE subscriptionId IN (${devices})`,
-    sql`DELETE FROM inboxContents WHERE id IN (SELECT contentId FROM inboxEntries WHERE ${theirs})
-        AND NOT EXISTS (SELECT 1 FROM inboxEntries WHERE contentId = inboxContents.id AND userId <> ${userId})`,
-    unindexUsers(app.id, [userId]),
-    sql`DELETE FROM users WHERE appId = ${app.id} AND id = ${userId}`,
-    sql`DELETE FROM eventKeys WHERE appId = ${app.id} AND recipient = ${`user:${userId}`}`,
-    // Users who erase themselves do not thereby lift what their server has revoked.
-    ...["subscriptions", "reminders", "inboxEntries", "entryResources", ...(trusted ? ["resourceRules"] : [])].map(
-      (table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`,
-    ),
-  ]);
 }

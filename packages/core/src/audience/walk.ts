@@ -20,6 +20,7 @@ export interface Candidate<Id> {
   id: Id;
   userId: string | null;
   timezone: string | null;
+  createdAt: number;
   wanted: 0 | 1;
 }
 
@@ -85,7 +86,7 @@ const DEVICE_AND_USER = sql`CROSS JOIN subscriptions AS s ON s.id = candidate.id
 /** A full page means that there may be more. A device can come twice, once for each label that it matches. */
 export function walkDevices(core: Core, walk: Walk, after: number, limit: number): Promise<Candidate<number>[]> {
   return core.db.all(sql`
-    SELECT s.id, s.userId, coalesce(u.timezone, s.timezone, u.deviceTimezone) AS timezone, ${deviceWanted(walk)} AS wanted
+    SELECT s.id, s.userId, s.createdAt, coalesce(u.timezone, s.timezone, u.deviceTimezone) AS timezone, ${deviceWanted(walk)} AS wanted
     FROM (${deviceCandidates(walk, after)} ORDER BY 1 LIMIT ${limit}) AS candidate ${DEVICE_AND_USER} ORDER BY candidate.id`);
 }
 
@@ -93,7 +94,7 @@ export async function walkUsers(core: Core, walk: Walk, after: string, limit: nu
   const candidates = userCandidates(walk, after);
   if (!candidates) return [];
   return core.db.all(sql`
-    SELECT candidate.id, u.id AS userId, coalesce(u.timezone, u.deviceTimezone) AS timezone, u.id IS NOT NULL AND ${userWanted(walk)} AS wanted
+    SELECT candidate.id, u.id AS userId, u.createdAt, coalesce(u.timezone, u.deviceTimezone) AS timezone, u.id IS NOT NULL AND ${userWanted(walk)} AS wanted
     FROM (${candidates} ORDER BY 1 LIMIT ${limit}) AS candidate LEFT JOIN users AS u ON u.appId = ${walk.appId} AND u.id = candidate.id
     ORDER BY candidate.id`);
 }

@@ -1,4 +1,3 @@
-import { LIMITS } from "@shirase/contract/limits";
 import { eq, sql } from "drizzle-orm";
 import { appZones } from "../audience/schema.ts";
 import { type Candidate, walkDevices, walkUsers } from "../audience/walk.ts";
@@ -40,7 +39,7 @@ async function anyZone(core: Core, app: Tenant, isDue: (zone: string) => boolean
   return isDue(app.settings.timezone) || zones.some(({ timezone }) => isDue(timezone));
 }
 
-/** Someone who travels west after an earlier pass would otherwise come up again. */
+/** Leaves out the devices that an earlier pass has taken, in whichever zone they were then. */
 async function withoutPlanned(core: Core, notification: NotificationRow, targets: Target[]): Promise<Target[]> {
   const ids = targets.flatMap(({ subscriptionId }) => subscriptionId ?? []);
   if (ids.length === 0 || notification.planned === 0) return targets;
@@ -66,6 +65,9 @@ export async function readAudiencePage(
   const timeIn = (zone: string | null): number =>
     localTime ? instantOf(localTime, zone ?? app.settings.timezone) : notification.startAt;
   const isDue = (zone: string | null): boolean => !localTime || (timeIn(zone) > cursor.from && timeIn(zone) <= until);
+  // Someone who travels east lands in a zone whose pass is over. A schedule comes again tomorrow, and a send does not.
+  const mayBeOverdue = ({ timezone, createdAt }: Candidate<number | string>): boolean =>
+    notification.kind === "send" && timeIn(timezone) <= cursor.from && createdAt <= timeIn(timezone);
   const page = { messages: [message], writes: [] };
 
   if (localTime && cursor.until === undefined && !(await anyZone(core, app, isDue))) {
@@ -90,11 +92,9 @@ export async function readAudiencePage(
     ).values(),
   ].filter((row) => row.wanted);
   const targets = wanted
-    .filter(({ timezone }) => isDue(timezone))
+    .filter((row) => isDue(row.timezone) || mayBeOverdue(row))
     .map(({ id, userId, timezone }): Target => {
-      const startAt = timeIn(timezone);
-      const tooLate = startAt < notification.createdAt - LIMITS.scheduleBehind * 1000;
-      return { userId, subscriptionId: typeof id === "number" ? id : null, message: 0, startAt, tooLate };
+      return { userId, subscriptionId: typeof id === "number" ? id : null, message: 0, startAt: timeIn(timezone) };
     });
   const waiting = cursor.waiting || wanted.some(({ timezone }) => timeIn(timezone) > until);
 

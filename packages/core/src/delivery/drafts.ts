@@ -11,7 +11,7 @@ import { instantOf, windowOf } from "../schedule/local-time.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { type Amounts, usedBy } from "../tenants/usage.ts";
 import type { Draft } from "./accept.ts";
-import { checkSize, toMessage } from "./message.ts";
+import { checkMessage, toMessage } from "./message.ts";
 import type { PersonalSource } from "./source.ts";
 
 const NO_COST = { sends: 0, inboxEntries: 0, spare: 0 };
@@ -37,7 +37,7 @@ export async function draftSend(core: Core, app: Tenant, payload: Payload, named
   const now = core.now();
   const startAt = startOf(payload, now, path);
   const message = toMessage(payload, isPersonal(named));
-  const warnings = checkSize(message.content, app.siteUrl, path);
+  const warnings = checkMessage(message, app, path);
 
   const audience = await leadWithRarestTag(core, app.id, named);
   const walk = { appId: app.id, audience, inbox: message.inbox };
@@ -79,7 +79,7 @@ export async function draftBulk(core: Core, app: Tenant, { messages }: NotifyBul
   const drafted = messages.map(({ to, ...payload }, position) => {
     const path = `messages.${position}.`;
     const message = { ...toMessage(payload, true), position };
-    warnings.push(...checkSize(message.content, app.siteUrl, path));
+    warnings.push(...checkMessage(message, app, path));
     return { userId: to.userIds[0] as string, at: startOf(payload, now, path), localTime: payload.localTime, message };
   });
 

@@ -3,6 +3,8 @@ import { fieldError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Payload } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
+import { privateContent } from "../inbox/private-wording.ts";
+import type { Tenant } from "../tenants/tenant.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
 export interface Message extends Omit<Payload, keyof Content | "sendAt" | "localTime"> {
@@ -12,7 +14,7 @@ export interface Message extends Omit<Payload, keyof Content | "sendAt" | "local
   personal?: boolean;
   /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
   recurring?: boolean;
-  reminder?: { id: number; revision: number; localTime: string };
+  reminder?: { id: number; revision: number; localTime: string; timezone?: string };
   /** Sets its default tag apart from those of the notification's other messages to the same user. */
   variant?: number;
   /** Its index among a bulk's messages. */
@@ -53,4 +55,18 @@ export function checkSize(content: Content, siteUrl: string, path: string): stri
   return [
     `${where} makes a push of ${bytes} bytes. Firefox on Android may not receive more than ${LIMITS.androidFirefoxPushBytes}.`,
   ];
+}
+
+/** `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
+export function checkMessage(message: Message, { siteUrl, settings }: Tenant, path: string): string[] {
+  if (!message.private) return checkSize(message.content, siteUrl, path);
+  const { bytes, locale } = measurePush(message.content, siteUrl);
+  if (bytes > LIMITS.privateBytes) {
+    throw fieldError(
+      "PAYLOAD_TOO_LARGE",
+      path + (locale ? `locales.${locale}` : "body"),
+      `makes an inbox entry of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.privateBytes}`,
+    );
+  }
+  return checkSize(privateContent(message.content, settings), siteUrl, path);
 }

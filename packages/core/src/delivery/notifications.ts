@@ -17,7 +17,7 @@ import { due, waking } from "../platform/wakes.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { cancelWhere } from "./cancel.ts";
 import { startOf } from "./drafts.ts";
-import { checkSize } from "./message.ts";
+import { checkMessage } from "./message.ts";
 import { notifications } from "./schema.ts";
 
 const STATUS = sql<NotificationStatus>`CASE WHEN canceledAt IS NOT NULL THEN 'canceled' WHEN finishedAt IS NOT NULL THEN 'done'
@@ -132,7 +132,7 @@ export async function changeNotification(
       );
     }
     const content = parse(Content, { ...message.content, ...text });
-    checkSize(content, app.siteUrl, "");
+    checkMessage({ ...message, content }, app, "");
     const retimed = sendAt !== undefined || localTime !== undefined;
     const startAt = retimed ? startOf(change, core.now(), "") : row.startAt;
     return commit(core, [

@@ -1,3 +1,4 @@
+import { LIMITS } from "@shirase/contract/limits";
 import type { ReasonCode } from "@shirase/contract/reasons";
 import { eq, sql } from "drizzle-orm";
 import { type BlockCheck, readBlocks } from "../inbox/access.ts";
@@ -53,8 +54,12 @@ async function readPage(core: Core, { notification, app }: Planning): Promise<So
 function passedBy({ notification, app }: Planning, blocked: BlockCheck, target: Target): ReasonCode | undefined {
   if (notification.canceledAt !== null) return "canceled";
   if (app.suspendedAt !== null) return "team_suspended";
-  if (target.tooLate) return "expired";
   return blocked(target) === "resource_revoked" ? "resource_revoked" : undefined;
+}
+
+/** A local time that had long passed in the target's zone when the request came. For what recurs, the grace decides. */
+function isStale({ occurrence, createdAt }: NotificationRow, { startAt }: Target): boolean {
+  return occurrence === null && startAt < createdAt - LIMITS.scheduleBehind * 1000;
 }
 
 function newDelivery({ subscriptionId, userId, message, startAt }: Target, { ttl }: Message, now: number): Delivery {
@@ -91,7 +96,7 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
   const left = remaining(app.plan, planning.used);
   const entries = await planEntries(core, notification, page, reached, notification.entryCredit + left.inboxEntries);
   const now = core.now();
-  const unpaid = new Set<Target>();
+  const untold = new Set<Target>();
   let sends = 0;
   const deliveries = targets
     .filter(({ subscriptionId }) => subscriptionId !== null)
@@ -99,10 +104,11 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
       const message = messages[target.message] as Message;
       const delivery = newDelivery(target, message, now);
       const fits = sends < notification.sendCredit + left.sends && !(message.private && entries.isOverLimit(target));
-      const reason = passedBy(planning, blocked, target) ?? (fits ? undefined : "monthly_limit");
+      const heldBack = isStale(notification, target) ? "expired" : fits ? undefined : "monthly_limit";
+      const reason = passedBy(planning, blocked, target) ?? heldBack;
       if (reason) mark(delivery, reason === "expired" ? "missed" : "skipped", reason);
       else sends++;
-      if (!fits && !message.inbox) unpaid.add(target);
+      if (heldBack && !message.inbox) untold.add(target);
       return delivery;
     });
 
@@ -117,7 +123,7 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
       notification,
       messages,
       reached.filter(
-        (target) => !unpaid.has(target) && (target.subscriptionId !== null || messages[target.message]?.inbox),
+        (target) => !untold.has(target) && (target.subscriptionId !== null || messages[target.message]?.inbox),
       ),
     ),
     ...entries.writes,

@@ -48,7 +48,8 @@ function recheckOne(
   if (message.category !== undefined && categories?.[message.category] === false) return skip("category_off");
   if (pausedUntil && Date.parse(pausedUntil) > now) return skip("paused");
 
-  const zone = person?.timezone ?? device.timezone ?? person?.deviceTimezone ?? app.settings.timezone;
+  const ownZone = person?.timezone ?? device.timezone ?? person?.deviceTimezone;
+  const zone = ownZone ?? message.reminder?.timezone ?? app.settings.timezone;
   const quietEnd = quietHours && !message.bypassQuietHours ? quietUntil(quietHours, zone, now) : undefined;
   if (quietEnd !== undefined)
     return quietEnd < delivery.expiresAt ? void defer(delivery, quietEnd, "quiet_hours") : skip("quiet_hours");

@@ -31,8 +31,6 @@ export interface Target {
   message: number;
   /** When its TTL starts. */
   startAt: number;
-  /** Its local time had long passed before the notification was made. */
-  tooLate?: boolean;
 }
 
 export interface SourcePage {

@@ -6,6 +6,7 @@ import type { NotificationRow } from "../delivery/schema.ts";
 import type { SourcePage } from "../delivery/source.ts";
 import type { Core } from "../platform/core.ts";
 import { rowsOf } from "../platform/sql.ts";
+import { DAY } from "../platform/time.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { fallsOn } from "./local-time.ts";
 import { moveReminders, reminderUser, type Timing, timing, zoneOf } from "./rezone.ts";
@@ -14,9 +15,12 @@ import { scriptMessage } from "./script.ts";
 
 /** With texts of up to 16 kB each, this bounds the planner's memory. */
 const REMINDERS_PER_PAGE = 1000;
+/** After an outage, the occurrences of this long are logged as missed. Each holds up the one that can still go out. */
+const MISSED_LOGGED = 7 * DAY;
 
-function reminderMessage({ id, revision, label, script }: ReminderRow, localTime: string): Message {
-  return { ...scriptMessage(label, script), personal: true, variant: id, reminder: { id, revision, localTime } };
+function reminderMessage({ id, revision, label, script, timezone }: ReminderRow, localTime: string): Message {
+  const reminder = { id, revision, localTime, timezone: timezone ?? undefined };
+  return { ...scriptMessage(label, script), personal: true, variant: id, reminder };
 }
 
 /** Each reminder leaves its minute in the transaction that makes its deliveries, so it needs no cursor and fires once. */
@@ -31,8 +35,7 @@ export async function readReminderPage(core: Core, app: Tenant, { startAt }: Not
 
   const firing = rows.filter((row) => row.zone === row.currentZone);
   const moves = rows.map((row): [ReminderRow, Timing] => {
-    // After a long outage the days in between are passed over, so that they do not hold up one that can still go out.
-    const after = Math.max(startAt, now - row.script.grace * 1000);
+    const after = Math.max(startAt, now - MISSED_LOGGED);
     return [row, timing(row, row.currentZone, after, row.zone === row.currentZone ? row.nextDate : row.lastDate)];
   });
   return {

@@ -1,6 +1,7 @@
+import { TimeZone } from "@shirase/contract/fields";
 import { WEEKDAYS } from "@shirase/contract/reminders";
 import { expect, test } from "vitest";
-import { nextOccurrence, quietUntil } from "./local-time.ts";
+import { instantOf, nextOccurrence, quietUntil } from "./local-time.ts";
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
@@ -60,4 +61,12 @@ test.each([
   ["13:00", "15:00", "2026-07-01T14:00Z", undefined],
 ])("quiet hours from %s to %s in Berlin, at %s, last until %s", (start, end, now, until) => {
   expect(quietUntil({ start, end }, "Europe/Berlin", Date.parse(now))).toBe(until && Date.parse(until));
+});
+
+test("every abbreviation that is accepted as a zone can be reckoned in", () => {
+  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+  const names = letters.flatMap((a) => letters.flatMap((b) => [`${a}${b}`, `${a}${b}T`, `${a}${b}C`]));
+  const accepted = names.flatMap((name) => TimeZone.safeParse(name).data ?? []);
+  expect(accepted).toEqual(expect.arrayContaining(["UTC", "GMT", "CET"]));
+  for (const zone of accepted) expect(instantOf("2027-01-05T09:00", zone), zone).toBeGreaterThan(0);
 });

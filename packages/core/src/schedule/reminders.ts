@@ -13,7 +13,7 @@ import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
 import type { Tenant } from "../tenants/tenant.ts";
 import { openMinutes } from "./minutes.ts";
-import { moveReminders, type Timing, timing } from "./rezone.ts";
+import { ensureUnmoved, moveReminders, reminderUser, type Timing, timing, zoneOf } from "./rezone.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
 import { toScript } from "./script.ts";
 
@@ -54,29 +54,40 @@ export function checkReminder(app: Tenant, { payload }: ReminderInput, path = ""
   }
 }
 
-function timingAfterChange(rule: Rule, zone: string, old: ReminderRow | undefined, now: number): Timing {
-  if (!old) return timing(rule, zone, now, null);
-  const { nextAt, nextDate, lastDate } = old;
-  if (old.zone === zone && old.time === rule.time && String(old.days) === String(rule.days))
-    return { zone, nextAt, nextDate, lastDate };
+function timingAfterChange(
+  rule: Rule,
+  zone: string,
+  old: ReminderRow | undefined,
+  now: number,
+): Timing & Pick<ReminderRow, "skippedUntil"> {
+  const fresh = timing(rule, zone, now, null);
+  if (!old) return { ...fresh, skippedUntil: 0 };
+  const { nextAt, nextDate, lastDate, skippedUntil } = old;
+  const [moved, newDays] = [old.time !== rule.time, String(old.days) !== String(rule.days)];
+  if (old.zone === zone && !moved && !newDays) return { zone, nextAt, nextDate, lastDate, skippedUntil };
+
   // Someone who moves today's reminder to a later hour expects it then, unless they have skipped it. A new zone brings no second one.
-  const again = old.zone === zone && old.time !== rule.time && old.skippedUntil <= now;
-  return timing(rule, zone, now, again ? null : lastDate);
+  const again = skippedUntil <= now && moved && fresh.nextDate <= (lastDate ?? "");
+  // A skip of next Monday must not silence the days that have been added before it.
+  const overtaken = skippedUntil > now && newDays && fresh.nextDate < (lastDate ?? "");
+  if (old.zone === zone && (again || overtaken)) return { ...fresh, skippedUntil: 0 };
+  return { ...timing(rule, zone, now, lastDate), skippedUntil };
 }
 
-function write(core: Core, app: Tenant, rows: ReminderState[], stored: ReminderRow[]): Statement[] {
+function write(core: Core, app: Tenant, rows: ReminderState[], replaced: ReminderRow[]): Statement[] {
   if (rows.length === 0) return [];
   const userIds = [...new Set(rows.map(({ userId }) => userId))];
-  const written = new Set(userIds);
-  const expected = stored
-    .filter(({ userId }) => written.has(userId))
-    .map(({ id, revision, nextAt }) => `${id} ${revision} ${nextAt}`);
+  const written = sql`${rowsOf(rows.map(({ userId, label }) => [userId, label]))} CROSS JOIN reminders
+    ON reminders.appId = ${app.id} AND reminders.userId = value ->> 0 AND label = value ->> 1`;
   return [
-    // These users' reminders must be just those that were read, since the limit was checked against them.
-    ensure(sql`(SELECT count(*) = ${expected.length} AND total(id || ' ' || revision || ' ' || nextAt IN (SELECT value FROM ${rowsOf(expected)})) = count(*)
-      FROM reminders WHERE appId = ${app.id} AND ${among(sql`userId`, userIds)})`),
+    ensureUnmoved(replaced),
+    ensure(sql`(SELECT count(*) FROM ${written}) = ${replaced.length}`),
     ...nameUsers(app.id, userIds, core.now()),
     ...upsert(reminders, ["appId", "userId", "label"], rows),
+    // A change of zone that came since the read has not seen these rows, and so has not moved them.
+    ensure(sql`NOT EXISTS (SELECT 1 FROM ${written} LEFT JOIN users ON ${reminderUser} WHERE zone <> ${zoneOf(app)})`),
+    ensure(sql`NOT EXISTS (SELECT 1 FROM reminders WHERE appId = ${app.id} AND ${among(sql`userId`, userIds)}
+      GROUP BY userId HAVING count(*) > ${LIMITS.remindersPerUser})`),
     ...openMinutes(core, rows),
   ];
 }
@@ -108,6 +119,7 @@ async function saveStep(
   const storedByUser = Map.groupBy(stored, ({ userId }) => userId);
   const userZones = new Map(zones.map(({ id, zone }) => [id, zone]));
 
+  const replaced: ReminderRow[] = [];
   const rows = [...wanted].flatMap(([userId, inputs]): ReminderState[] => {
     const own = new Map(storedByUser.get(userId)?.map((row) => [row.label, row]));
     const rules = new Map(inputs.map((input) => [input.label, toRule(input.label, input)]));
@@ -126,11 +138,12 @@ async function saveStep(
       const old = own.get(rule.label);
       if (old && sameRule(old, rule)) return [];
       const zone = rule.timezone ?? userZones.get(userId) ?? app.settings.timezone;
-      const version = { revision: (old?.revision ?? 0) + 1, skippedUntil: old?.skippedUntil ?? 0 };
-      return { appId: app.id, userId, ...rule, ...timingAfterChange(rule, zone, old, core.now()), ...version };
+      const revision = (old?.revision ?? 0) + 1;
+      if (old) replaced.push(old);
+      return { appId: app.id, userId, ...rule, ...timingAfterChange(rule, zone, old, core.now()), revision };
     });
   });
-  if (!dryRun && !(await commit(core, write(core, app, rows, stored)))) return null;
+  if (!dryRun && !(await commit(core, write(core, app, rows, replaced)))) return null;
   for (const { userId } of rows) saved.changed.add(userId);
   return true;
 }

@@ -33,9 +33,11 @@ export class Users extends Resource {
   ): Promise<api.ImportResult> {
     return this.call("POST", "/users/import", { ...options, body, repeatable: true });
   }
-  /** What became of each recent notification on the user's devices. */
-  deliveries(userId: string, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.TracedDelivery> {
-    return list(this.call, path`/users/${userId}/deliveries`, { ...options, query });
+  /** What became of each recent notification on the user's devices. With their own token it has no titles. */
+  deliveries(user: string, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.TracedDelivery>;
+  deliveries(user: UserRef, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.OwnDelivery>;
+  deliveries(user: UserRef, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.OwnDelivery> {
+    return list(this.call, ...locate(user, "/deliveries", { ...options, query }));
   }
 }
 

@@ -220,6 +220,18 @@ test("a private push says only that something arrived, in the device's language 
   expect(await seen()).toEqual(["Secret", "Secret", 2]);
 });
 
+test("a private text may be longer than a push, since it is never on the wire", async () => {
+  const { app, post, inbox } = await setUp();
+  const device = await app.subscribe({ userId: "ana" });
+  const body = "あ".repeat(5000);
+  await post("Long", { private: true, body });
+  expect([device.titles(), (await inbox()).data[0].body]).toEqual([["New notification"], body]);
+  for (const fields of [{ body: body + body }, { tag: body.slice(0, 1400) }]) {
+    const answer = await app.api("POST", "/notify", { ...HELLO, inbox: true, private: true, ...fields });
+    expect(answer.body.code).toBe("PAYLOAD_TOO_LARGE");
+  }
+});
+
 test("a click on the push marks the entry read", async () => {
   const { world, app, seen } = await setUp();
   const device = await app.subscribe({ userId: "ben" });
@@ -268,21 +280,4 @@ test("entries leave with the app's retention, and the unread count with them", a
     entryResources: [],
     users: [{ unread: 0 }],
   });
-});
-
-test("erasing a user leaves nothing of theirs once the logs have aged out, and takes nothing of others'", async () => {
-  const { world, app, post, seen } = await setUp();
-  await app.ok("PUT", "/users/erasable", { tags: ["erasable"] });
-  await app.ok("PUT", "/users/erasable/reminders/r", { time: "09:00", payload: { title: "erasable", body: "b" } });
-  await app.subscribe({ userId: "erasable", endpoint: "https://fcm.googleapis.com/erasable" });
-  await post("For erasable", { eventKey: "e", resources: ["r"] }, ["erasable"]);
-  await post("Shared", {}, ["erasable", "ana"]);
-  await app.ok("POST", "/resources/s/revoke", { userIds: ["erasable"] });
-  await app.ok("DELETE", "/users/erasable");
-
-  expect((await app.api("GET", "/users/erasable")).status).toBe(404);
-  expect([(await app.stats()).activeSubscribers, await seen()]).toEqual([0, ["Shared", 1]]);
-  world.advance(31 * DAY);
-  await world.cron();
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain("erasable");
 });

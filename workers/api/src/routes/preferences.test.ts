@@ -36,6 +36,15 @@ describe("preferences", () => {
     expect(await app.deliveries(id)).toMatchObject(Array(2).fill({ outcome: "skipped", code }));
   });
 
+  test("quiet hours are in the reminder's zone where the person's own is unknown", async () => {
+    const { world, app, remind } = await setUp();
+    const device = await app.subscribe({ userId: "ana" });
+    await app.ok("PUT", "/users/ana", { preferences: { quietHours: { start: "21:00", end: "21:30" } } });
+    await remind({ time: "21:01", timezone: "Asia/Tokyo" });
+    await world.settle();
+    expect(sentAt(device)).toEqual(["10T12:30:00"]);
+  });
+
   test("quiet hours across midnight defer a send until they end, and bypassQuietHours passes", async () => {
     const { world, app } = await setUp();
     const preferences = { quietHours: { start: "21:00", end: "07:00" }, categories: { meals: false } };

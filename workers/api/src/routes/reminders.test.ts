@@ -41,6 +41,7 @@ describe("a reminder", () => {
       timezone: "Asia/Tokyo",
       nextAt: "2027-03-12T00:00:00.000Z",
     });
+    expect((await remind({ timezone: "asia/ho_chi_minh" })).timezone).toBe("Asia/Ho_Chi_Minh");
   });
 
   test("takes its own zone, else the user's, else the device's, else the app's", async () => {
@@ -69,6 +70,27 @@ describe("a reminder", () => {
     expect(sentAt(device)).toEqual(["11T00:00:00", "12T17:00:00"]);
   });
 
+  test("that has fired and is moved to an earlier hour still does not come again in a new zone", async () => {
+    const { app, remind, pass } = await setUp();
+    await remind();
+    await pass("10T12:30");
+    await remind({ time: "12:00" });
+    await app.ok("PUT", "/users/ana", { timezone: "America/Los_Angeles" });
+    expect((await app.ok("GET", "/users/ana/reminders")).data[0].nextAt).toBe("2027-03-11T20:00:00.000Z");
+  });
+
+  test("set while its user's zone is being set is in that zone, whichever write comes first", async () => {
+    const { app, remind } = await setUp();
+    for (const lead of [0, 1, 2, 3, 4, 6, 9]) {
+      const userId = `user${lead}`;
+      await Promise.all([
+        app.ok("PUT", `/users/${userId}`, { timezone: "Asia/Tokyo" }),
+        scheduler.wait(lead).then(() => remind({ time: "09:00" }, userId)),
+      ]);
+      expect((await app.ok("GET", `/users/${userId}/reminders`)).data[0].nextAt).toBe("2027-03-11T00:00:00.000Z");
+    }
+  });
+
   test("that is late has what is left of its grace; after an outage it is missed, with no burst", async () => {
     const { world, app, remind } = await setUp();
     const device = await app.subscribe({ userId: "ana" });
@@ -82,10 +104,21 @@ describe("a reminder", () => {
     await world.run(5 * MINUTE, { tick: MINUTE });
     expect(device.requests).toHaveLength(1);
     expect((await app.ok("GET", "/users/ana/deliveries")).data).toMatchObject([
-      { outcome: "missed" },
+      ...Array(3).fill({ outcome: "missed" }),
       { outcome: "sent" },
     ]);
     expect((await app.ok("GET", "/users/ana/reminders")).data[0].nextAt).toBe("2027-03-14T12:30:00.000Z");
+  });
+
+  test("after an outage of months logs the last week as missed, and sends the one that is still in its grace", async () => {
+    const { world, app, remind } = await setUp();
+    const device = await app.subscribe({ userId: "ana" });
+    await remind();
+    world.advance(100 * DAY + HOUR);
+    await world.cron();
+    await world.drain();
+    const outcomes = (await app.ok("GET", "/users/ana/deliveries")).data.map(({ outcome }) => outcome);
+    expect([outcomes, sentAt(device)]).toEqual([["sent", ...Array(7).fill("missed")], ["18T13:00:00"]]);
   });
 
   test("is skipped once, however often that is asked, and setting it again as it is does not undo that", async () => {
@@ -98,6 +131,15 @@ describe("a reminder", () => {
     await pass("10T12:01");
     await pass("11T12:01");
     expect(sentAt(device)).toEqual(["11T12:01:00"]);
+  });
+
+  test("skipped for next week comes on the days that are added before then", async () => {
+    const { app, remind } = await setUp();
+    await remind({ days: ["mon"] });
+    await app.ok("POST", "/users/ana/reminders/lunch/skip");
+    expect((await remind({ days: ["mon", "tue"] })).nextAt).toBe("2027-03-16T12:30:00.000Z");
+    expect((await remind({ days: ["mon", "thu"] })).nextAt).toBe("2027-03-11T12:30:00.000Z");
+    expect((await app.ok("POST", "/users/ana/reminders/lunch/skip")).nextAt).toBe("2027-03-15T12:30:00.000Z");
   });
 
   test.each([
@@ -162,6 +204,14 @@ describe("a reminder", () => {
     expect(await app.ok("POST", "/users/import", { users })).toMatchObject({ updated: 2, unchanged: 1 });
     expect((await app.ok("GET", "/users/ana/reminders")).data[0].nextAt).toBe("2027-03-11T00:00:00.000Z");
     expect((await app.ok("GET", "/users/ben/reminders")).data[0].nextAt).toBe("2027-03-11T08:00:00.000Z");
+  });
+
+  test("is one of many that are set at once, of which exactly fifty fit", async () => {
+    const { app } = await setUp();
+    const put = (_, index: number) =>
+      app.api("PUT", `/users/ana/reminders/r${index}`, { time: "09:00", payload: HELLO });
+    const statuses = (await Promise.all(Array.from({ length: 55 }, put))).map(({ status }) => status);
+    expect(statuses.sort()).toEqual([...Array(50).fill(200), ...Array(5).fill(400)]);
   });
 
   test("past a user's fiftieth is refused", async () => {

@@ -53,12 +53,44 @@ describe("local time", () => {
     });
   });
 
-  test("that is long past in a zone is missed there", async () => {
+  test("reaches someone who moves east past its hour, late and once, and not someone who subscribed after it", async () => {
     const { world, app } = await setUp();
-    await app.subscribeMany(4, (index) => ({ timezone: ZONES[index] }));
-    const id = await app.notify({ localTime: "2027-03-10T11:30" });
+    const [home, traveller] = await app.subscribeMany(2, (index) => ({
+      userId: `user${index}`,
+      timezone: ["Asia/Tokyo", "America/Los_Angeles"][index],
+    }));
+    await app.ok("PUT", "/users/deviceless", { timezone: "America/Los_Angeles" });
+    const id = await app.notify({ localTime: "2027-03-11T09:00", inbox: true });
+    await world.run(13 * HOUR);
+    for (const userId of ["user1", "deviceless"]) await app.ok("PUT", `/users/${userId}`, { timezone: "Asia/Tokyo" });
+    const newcomer = await app.subscribe({ userId: "newcomer", timezone: "Asia/Tokyo" });
+    await world.settle();
+
+    expect([home, traveller, newcomer].map(sentAt)).toEqual([["11T00:00:00"], ["11T09:00:00"], []]);
+    expect(await app.notification(id)).toMatchObject({ status: "done", counts: { targeted: 2 }, inbox: { stored: 3 } });
+  });
+
+  const stale = { ...HELLO, localTime: "2027-03-10T11:30", inbox: true };
+  test.each([
+    ["/notify", stale],
+    ["/notify/bulk", { messages: ZONES.map((_, index) => ({ ...stale, to: { userIds: [`user${index}`] } })) }],
+  ])("that is long past in a zone is missed there, and still kept in the inbox (%s)", async (path, body) => {
+    const { world, app } = await setUp();
+    await app.subscribeMany(4, (index) => ({ userId: `user${index}`, timezone: ZONES[index] }));
+    const { id } = await app.ok("POST", path, body);
     await world.settle();
     expect((await app.deliveries(id)).map(({ outcome }) => outcome)).toEqual(["missed", "missed", "sent", "sent"]);
+    expect([(await app.notification(id)).inbox.stored, (await app.stats()).monthlySent]).toEqual([4, 2]);
+  });
+
+  test("a schedule goes out after an outage for as long as its grace lasts", async () => {
+    const { world, app } = await setUp();
+    const device = await app.subscribe();
+    await app.ok("PUT", "/schedules/tip", { time: "13:00", timezone: "UTC", grace: 4 * 3600, payload: HELLO });
+    world.advance(4 * HOUR);
+    await world.cron();
+    await world.drain();
+    expect(device.requests.map(({ headers }) => headers.get("TTL"))).toEqual(["3600"]);
   });
 
   test("a schedule runs on its days in each zone, takes in newcomers, and does not reach back", async () => {

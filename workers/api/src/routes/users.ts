@@ -1,11 +1,12 @@
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { ImportResult } from "@shirase/contract/imports";
 import { LIMITS } from "@shirase/contract/limits";
-import { TracedDelivery } from "@shirase/contract/notifications";
+import { OwnDelivery, TracedDelivery } from "@shirase/contract/notifications";
 import { User, UserImport, UserInput, UserQuery } from "@shirase/contract/users";
-import { eraseUser, getUser, importUsers, listUsers, putUser } from "@shirase/core/audience/users";
+import { eraseUser } from "@shirase/core/audience/erase-user";
+import { getUser, importUsers, listUsers, putUser } from "@shirase/core/audience/users";
 import { traceUser } from "@shirase/core/delivery/delivery-log";
-import { appAccess } from "../http/access.ts";
+import { appAccess, userAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 import { namedUserAccess, userRoutes } from "../http/user-route.ts";
 
@@ -67,5 +68,20 @@ export const profileRoutes: Route[] = [
       response: pageOf(TracedDelivery),
     },
     ({ core, app, userId, query }) => traceUser(core, app, userId, query),
+  ),
+  route(
+    userAccess,
+    {
+      id: "traceUserAsUser",
+      method: "GET",
+      path: "/me/deliveries",
+      summary: "See what became of each recent notification on your devices",
+      query: PageQuery,
+      response: pageOf(OwnDelivery),
+    },
+    async ({ core, app, userId, query }) => {
+      const page = await traceUser(core, app, userId, query);
+      return { ...page, data: page.data.map(({ title, ...delivery }) => delivery) };
+    },
   ),
 ];
