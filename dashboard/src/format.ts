@@ -49,7 +49,7 @@ export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Items as people type or paste them: apart by commas or lines. */
+/** Items as people type or paste them: separated by commas or lines. */
 export function splitList(text: string): string[] {
   return text
     .split(/[,、，\n]/)

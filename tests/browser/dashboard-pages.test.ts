@@ -103,6 +103,28 @@ describeInChromium("the dashboard, for an app with history", () => {
     expect((await get("/subscriptions?search=<img&status=active")).data).toEqual([]);
   });
 
+  test("says that a person was not in a campaign's audience, or has no device left", async () => {
+    await stack.subscribe({ userId: "baker", topics: ["bread"] });
+    const { id: deviceId } = await stack.subscribe({ userId: "cook", topics: ["soup"] });
+    const send = async (title, topic) => {
+      const { id } = (await stack.api("POST", "/notify", { title, body: "…", to: { topics: [topic] } })).body;
+      await expect.poll(async () => (await get(`/notifications/${id}`)).status, PATIENT).toBe("done");
+      return id;
+    };
+    const [campaign] = await Promise.all([send("Rye", "bread"), send("Broth", "soup")]);
+    await stack.api("DELETE", `/subscriptions/${deviceId}`);
+
+    await member.page.goto(`${app}/notifications/${campaign}?q=baker`);
+    await member.row("baker").see("Sent");
+    await member.fill({ "User id or device id": "cook" });
+    await member.see("No device of theirs was in the audience");
+    await member.follow("Look them up");
+    await member.see("No active device");
+    await member.card("Recent notifications").see("Broth");
+    await member.card("Not addressed to them").see("Topics: bread");
+    expect(await member.page.getByRole("link", { name: "Broth" }).count()).toBe(1);
+  });
+
   test("schedules a send, changes it and cancels it", async () => {
     const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
     await member.menu.follow("Compose");
@@ -263,6 +285,8 @@ describeInChromium("the dashboard, for an app with history", () => {
     const first = await listed();
     await member.press("Next");
     await expect.poll(listed, PATIENT).toHaveLength(1);
+    await member.page.keyboard.press("Tab");
+    expect(await member.page.locator(":focus").textContent()).toMatch(/^sub_/);
     expect([...first, ...(await listed())].sort()).toEqual(devices.map(({ id }) => id).sort());
 
     await member.field("Status").selectOption("active");
@@ -270,7 +294,11 @@ describeInChromium("the dashboard, for an app with history", () => {
     expect(member.page.url()).toMatch(/\?tag=many&status=active$/);
   });
 
-  test("offers to try again when a list fails to load", async () => {
+  test("offers to try again when a list fails to load, but not for what does not exist", async () => {
+    await member.page.goto(`${app}/users/profile?id=nobody`);
+    await member.see("It may have been deleted");
+    expect(await member.button("Try again").count()).toBe(0);
+
     await member.page.route("**/api/**/keys?*", (route) => route.abort());
     await member.page.goto(`${app}/keys`);
     await member.see("The server could not be reached");

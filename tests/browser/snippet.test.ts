@@ -50,13 +50,14 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     expect(await devicesOf("山田")).toEqual([]);
   });
 
-  test("a visit calls the API only when something changed or a day has passed", async () => {
+  test("a visit reads the key once, and resyncs only when something changed or a day has passed", async () => {
     const { site, page, id } = await subscribedAs("résumé");
     site.calls.length = 0;
     await revisit(page);
+    await Promise.all([page.waitForNavigation(), page.evaluate(() => location.assign("/home?page=2"))]);
     await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, "résumé", "2h"));
     await page.evaluate(() => shirase.setTopics([]));
-    expect(site.calls).toEqual([]);
+    expect(site.calls).toMatchObject([{ route: "GET /vapid-public-key" }]);
 
     await waitADay(page);
     await page.evaluateOnNewDocument(() => {
@@ -209,14 +210,13 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     await expectShown(page, ["Moved in"]);
   });
 
-  test("after a new VAPID key a device is still reached under the old one, and moves at its next resync", async () => {
-    const { page, id } = await subscribedAs("rotated");
+  test("after a new VAPID key a device is still reached under the old one, and moves on its next visit", async () => {
+    const { site, page, id } = await subscribedAs("rotated");
     const { publicKey } = (await rig.stack.api("POST", "/vapid-key/rotate")).body;
     await notify(id, { title: "Under A" });
     await expectShown(page, ["Under A"]);
 
-    await waitADay(page);
-    const { subscriptionId } = await revisit(page);
+    const { subscriptionId } = await (await visit(site)).evaluate(() => shirase.status());
     const devices = await devicesOf("rotated");
     expect(devices).toMatchObject([{ id: subscriptionId }]);
     expect(channelOf(devices[0].endpoint).vapidKey).toBe(publicKey);

@@ -1,12 +1,16 @@
 import { exec } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { build } from "esbuild";
+import { expect, test, vi } from "vitest";
+import { BUNDLING } from "../../packages/browser/build.ts";
 import { startDemoSite } from "../../packages/sandbox/src/demo.ts";
 import { encrypt } from "../../packages/webpush/src/encrypt.ts";
 import { clickNotification, describeInFirefox } from "../support/firefox.ts";
 import { expectShown, shown, subscribe, useFirefox } from "./snippet-firefox.ts";
 import { activeSubscriptions, PATIENCE, startSite, userToken } from "./snippet-site.ts";
+
+const manual = await readFile(new URL("../../docs/browser.md", import.meta.url), "utf8");
 
 describeInFirefox("the service worker", () => {
   const rig = useFirefox();
@@ -147,12 +151,30 @@ describeInFirefox("the service worker", () => {
     await subscribe(page);
     await page.evaluate(() => shirase.setTopics(["posts"]));
 
-    const manual = await readFile(new URL("../../docs/browser.md", import.meta.url), "utf8");
     const [command] = /^curl [^`]+/m.exec(manual);
     const env = { PATH: process.env.PATH, SHIRASE_URL: rig.stack.url, SHIRASE_API_KEY: rig.stack.keys.notify };
     const publish = async () => JSON.parse((await promisify(exec)(command, { env })).stdout).id;
     expect(await publish()).toBe(await publish());
     await expectShown(page, ["New post"]);
+  });
+
+  test("the manual's React component subscribes on a click, and then leaves the page", async () => {
+    const site = await startSite(rig.stack);
+    const [, sample] = /^```tsx\n(.+?)^```/ms.exec(manual);
+    const contents = `${sample.replace("https://push.example.com", site.api).replace("pk_…", rig.stack.keys.subscribe)}
+      import { createRoot } from "react-dom/client";
+      createRoot(document.querySelector("main")).render(<NotifyMe />);`;
+    const stdin = { contents, loader: "tsx", resolveDir: import.meta.dirname };
+    const alias = { "@shirase/browser": "./src/index.ts" };
+    const { outputFiles } = await build({ ...BUNDLING, stdin, alias, jsx: "automatic", minify: true, write: false });
+    site.addScript("/app.js", outputFiles[0].text);
+    site.files.set("/home", { type: "text/html", content: '<main></main><script src="/app.js"></script>' });
+    const page = await visit(site);
+    await page.locator("button").click();
+    await page.waitForSelector("button", { hidden: true });
+    const [{ id }] = await activeSubscriptions(rig.stack);
+    await notify(id, { title: "From React" });
+    await expectShown(page, ["From React"]);
   });
 
   test("the demo site joins up login, subscribing, a daily reminder and the inbox", async ({ onTestFinished }) => {
@@ -162,7 +184,8 @@ describeInFirefox("the service worker", () => {
     const page = await visit(demo, "/");
     await page.type("[name=name]", "<Aoi>");
     await Promise.all([page.waitForNavigation(), page.click("#login button")]);
-    const press = async (selector: string) => (await page.waitForSelector(selector)).click();
+    // Puppeteer's own waiting does not see what appears inside a shadow root.
+    const press = (selector: string) => vi.waitFor(() => page.click(selector), PATIENCE);
     const devices = () => activeSubscriptions(rig.stack, "userId=%3CAoi%3E");
     const unread = () => page.$eval("shirase-inbox >>> [part=bell]", (bell) => bell.ariaLabel);
 

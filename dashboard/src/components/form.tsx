@@ -12,7 +12,7 @@ export interface Values {
   text(name: string): string;
   /** Trimmed, and undefined when empty, so that JSON leaves it out. */
   optional(name: string): string | undefined;
-  /** A field of items apart by commas or lines. If it still shows `before`, an item with a comma in it stays whole. */
+  /** Items separated by commas or lines. If it still shows `before`, an item with a comma in it stays whole. */
   list(name: string, before?: string[]): string[];
   checked(name: string): boolean;
   /** The values of the checked boxes of this name. */

@@ -1,5 +1,5 @@
 import type { Page } from "@shirase/contract/fields";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import type { Pages } from "../api/queries.ts";
 import { Button } from "./button.tsx";
 import { Loaded } from "./states.tsx";
@@ -54,18 +54,25 @@ interface PagedTableProps<Item> extends TableProps<Item> {
 
 export function PagedTable<Item>({ pages, empty, ...table }: PagedTableProps<Item>): ReactNode {
   const { query, previous, next } = pages;
+  const list = useRef<HTMLDivElement>(null);
+  // The button that was pressed may become disabled, and the new page is read from its top.
+  const turn = (go?: () => void): void => {
+    go?.();
+    list.current?.focus({ preventScroll: true });
+    if ((list.current?.getBoundingClientRect().top ?? 0) < 0) list.current?.scrollIntoView();
+  };
   return (
     <Loaded query={query}>
       {({ data }) => (
-        <div className="stack" aria-busy={query.isPlaceholderData}>
+        <div ref={list} tabIndex={-1} className="stack list" aria-busy={query.isPlaceholderData}>
           {data.length > 0 && <Table rows={data} {...table} />}
           {data.length === 0 && (next ? <p className="muted">Nothing on this page. There are more pages.</p> : empty)}
           {(previous || next) && (
             <nav className="row end" aria-label={`Pages of ${table.label}`}>
-              <Button disabled={!previous} onClick={previous}>
+              <Button disabled={!previous} onClick={() => turn(previous)}>
                 Previous
               </Button>
-              <Button disabled={!next} onClick={next}>
+              <Button disabled={!next} onClick={() => turn(next)}>
                 Next
               </Button>
             </nav>

@@ -3,6 +3,7 @@ import { type Device, readDevice } from "./device.ts";
 import { type Change, changeDevice } from "./device-change.ts";
 import { checkNotBlocked, environmentProblem, isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
+import { hasKeyChanged } from "./key-change.ts";
 import { type News, openNews } from "./news.ts";
 import { defineElements, type LoadPart, type Page } from "./page.ts";
 import { createMe, openSession, requestAs, type Session, type UserRequest, userIdOf } from "./session.ts";
@@ -64,6 +65,10 @@ export function startClient(options: Options, load: LoadPart): Shirase {
 
   function resync(): Promise<void> {
     return update((device) => useLocale(device.locale)).catch(console.warn);
+  }
+
+  async function followKey(): Promise<void> {
+    if (await hasKeyChanged(site)) await update((device) => Object.assign(device, { syncedAt: 0 }));
   }
 
   const shirase: Shirase = {
@@ -161,7 +166,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   };
   // Coming back from the browser's settings, or to a tab that has been open for days.
   addEventListener("focus", resync);
-  const started = resync();
+  const started = resync().then(followKey).catch(console.warn);
   defineElements(page, load);
   if (options.prompt) (document.body ?? document.documentElement).append(document.createElement("shirase-prompt"));
   return shirase;

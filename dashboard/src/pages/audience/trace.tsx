@@ -6,7 +6,7 @@ import type { User } from "@shirase/contract/users";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type Client, withParams } from "../../api/client.ts";
-import { usePages } from "../../api/queries.ts";
+import { useGet, usePages } from "../../api/queries.ts";
 import { TextFilter } from "../../components/filters.tsx";
 import { Card, Facts, Labels, Page, Time } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
@@ -17,6 +17,7 @@ import { useSearchParams } from "../../search-params.ts";
 import { Fate, OutcomeBadge } from "../notifications/status.tsx";
 import { DeviceStatus, UserDevices, WHY_INACTIVE } from "./devices.tsx";
 import { DeviceLink, UserLink, userPath } from "./links.tsx";
+import { PassedBy } from "./passed-by.tsx";
 import { describePreferences } from "./preferences.ts";
 
 const COLUMNS: Column<TracedDelivery>[] = [
@@ -38,20 +39,24 @@ const COLUMNS: Column<TracedDelivery>[] = [
 ];
 
 function RecentDeliveries({ of }: { of: string }): ReactNode {
-  const pages = usePages<TracedDelivery>(useApp().api, `${of}/deliveries`);
+  const path = `${of}/deliveries`;
+  const pages = usePages<TracedDelivery>(useApp().api, path, { limit: 10 });
   return (
-    <Card
-      title="Recent notifications"
-      description="Not listed? They were not in its audience. Sent but not seen? The device was offline, in a focus mode, or has the browser's notifications turned off."
-    >
-      <PagedTable
-        label="Recent notifications"
-        pages={pages}
-        columns={COLUMNS}
-        rowKey={({ notificationId, subscriptionId }, index) => `${notificationId} ${subscriptionId} ${index}`}
-        empty={<Empty title="Nothing was addressed to them lately" />}
-      />
-    </Card>
+    <>
+      <Card
+        title="Recent notifications"
+        description="Sent but not seen? The device was offline, in a focus mode, or has the browser's notifications turned off."
+      >
+        <PagedTable
+          label="Recent notifications"
+          pages={pages}
+          columns={COLUMNS}
+          rowKey={({ notificationId, subscriptionId }, index) => `${notificationId} ${subscriptionId} ${index}`}
+          empty={<Empty title="Nothing was addressed to them lately" />}
+        />
+      </Card>
+      <PassedBy deliveriesPath={path} />
+    </>
   );
 }
 
@@ -79,12 +84,20 @@ function DeviceTrace({ device }: { device: Subscription }): ReactNode {
 }
 
 function UserTrace({ user }: { user: User }): ReactNode {
-  const choices = describePreferences(user.preferences);
+  const path = withParams("/subscriptions", { userId: user.id, status: "active", limit: 1 });
+  const devices = useGet<PageOf<Subscription>>(useApp().api, path);
+  const verdict = ({ data }: PageOf<Subscription>): ReactNode => {
+    const unreachable = data.length === 0 ? ["No active device, so no push can reach them"] : [];
+    const obstacles = [...unreachable, ...describePreferences(user.preferences)];
+    return (
+      <Notice tone={obstacles.length > 0 ? "warn" : "good"}>
+        <UserLink id={user.id} />: {obstacles.join(". ") || "No pause, quiet hours or category holds pushes back"}.
+      </Notice>
+    );
+  };
   return (
     <>
-      <Notice tone={choices.length > 0 ? "warn" : "good"}>
-        <UserLink id={user.id} />: {choices.join(". ") || "No pause, quiet hours or category holds pushes back"}.
-      </Notice>
+      <Loaded query={devices}>{verdict}</Loaded>
       <RecentDeliveries of={userPath(user.id)} />
       <UserDevices userId={user.id} />
     </>

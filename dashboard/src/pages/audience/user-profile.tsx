@@ -43,7 +43,7 @@ export function Profile({ user }: { user: User }): ReactNode {
     <Edit user={user} title="Change the profile" read={read}>
       <ZoneField label="Time zone" name="timezone" optional defaultValue={timezone ?? ""} />
       <TextField label="Language" name="locale" optional hint="Such as en or pt-BR." defaultValue={locale ?? ""} />
-      <TextField label="Tags" name="tags" optional hint="Apart by commas." defaultValue={tags.join(", ")} />
+      <TextField label="Tags" name="tags" optional hint="Separated by commas." defaultValue={tags.join(", ")} />
     </Edit>
   );
   const facts = {
@@ -107,7 +107,7 @@ export function UserPreferences({ user }: { user: User }): ReactNode {
         label="Categories turned off"
         name="preferences.categories"
         optional
-        hint="Apart by commas."
+        hint="Separated by commas."
         defaultValue={off.join(", ")}
       />
     </Edit>

@@ -13,7 +13,7 @@ const RULES = Object.keys(TAG_RULES) as (keyof typeof TAG_RULES)[];
 
 export function AudienceFields({ initial }: { initial?: To }): ReactNode {
   const [kind, setKind] = useState(Object.keys(initial ?? {})[0] ?? "everyone");
-  const commas = "Apart by commas.";
+  const commas = "Separated by commas.";
   return (
     <>
       <Choices label="Send to" name="audience" options={KINDS} chosen={[kind]} onChoose={setKind} />
@@ -39,7 +39,7 @@ export function AudienceFields({ initial }: { initial?: To }): ReactNode {
         <TextArea
           label="User ids"
           name="to.userIds"
-          hint="Apart by commas or lines."
+          hint="Separated by commas or lines."
           defaultValue={initial?.userIds?.join(", ")}
         />
       )}

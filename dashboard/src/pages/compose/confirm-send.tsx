@@ -20,6 +20,8 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
       <Facts
         facts={{
           Title: draft.title,
+          Message: draft.body,
+          Link: draft.url,
           Audience: describeTo(draft.to),
           Languages: draft.onlyLocales?.join(", "),
           Inbox: draft.inbox ? "Each user gets an entry, with or without a device" : null,

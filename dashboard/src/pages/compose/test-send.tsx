@@ -27,6 +27,7 @@ export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => voi
     const device = devices.data?.data.find(({ id }) => id === values.text("device"));
     if (!device) throw new ApiError(400, "Choose the device to send the test to.");
     const { title, body, locales, url, icon, image } = draft;
+    if (!title || !body) throw new ApiError(400, "Go back and write the title and the message first.");
     await send({ title, body, locales, url, icon, image, endpoint: device.endpoint, bypassQuietHours: true });
     localStorage.setItem(storageKey, device.id);
   };

@@ -20,9 +20,12 @@ export function AppFields({ app }: { app?: App }): ReactNode {
 }
 
 /** People type `example.com`, and mean https. */
-export function readAppFields(values: Values): AppInput {
-  const typed = values.text("siteUrl");
+export function withScheme(typed: string): string {
   const scheme = /^(localhost|127\.0\.0\.1)(:|\/|$)/.test(typed) ? "http" : "https";
   const isBareHost = /^[\p{L}\p{N}.-]+(:\d+)?(\/|$)/u.test(typed) && (scheme === "http" || typed.includes("."));
-  return { name: values.text("name"), siteUrl: isBareHost ? `${scheme}://${typed}` : typed };
+  return isBareHost ? `${scheme}://${typed}` : typed;
+}
+
+export function readAppFields(values: Values): AppInput {
+  return { name: values.text("name"), siteUrl: withScheme(values.text("siteUrl")) };
 }

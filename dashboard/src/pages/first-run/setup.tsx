@@ -88,6 +88,9 @@ export function SetupPage(): ReactNode {
           description={`Save this line so that it is served at ${new URL("/shirase-sw.js", app.siteUrl)}.`}
         >
           <CopyBlock label="the service worker" text={`importScripts("${location.origin}/shirase-sw.js");`} />
+          <small>
+            To host it elsewhere on the site, name it in the snippet: <code>data-worker="/blog/shirase-sw.js"</code>
+          </small>
         </Card>
         <Card
           title="3. Subscribe, and send a test"

@@ -3,7 +3,7 @@ import { useLocation, useParams } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { useGet, usePages } from "../../api/queries.ts";
 import { Bar } from "../../components/bars.tsx";
-import { SelectFilter } from "../../components/filters.tsx";
+import { SelectFilter, TextFilter } from "../../components/filters.tsx";
 import { Badge, Card, Facts, Page } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
@@ -100,25 +100,36 @@ const COLUMNS: Column<Delivery>[] = [
 ];
 
 function Log({ notification: { id, status, counts } }: { notification: Notification }): ReactNode {
-  const [{ outcome }] = useSearchParams();
-  const pages = usePages<Delivery>(useApp().api, `/notifications/${id}/deliveries`, { outcome });
+  const [{ outcome, q = "" }] = useSearchParams();
+  const person = /^sub_\d+$/.test(q) ? { subscriptionId: q } : { userId: q };
+  const pages = usePages<Delivery>(useApp().api, `/notifications/${id}/deliveries`, { outcome, ...person });
   const { refetch } = pages.query;
   // biome-ignore lint/correctness/useExhaustiveDependencies: the log changes exactly when the polled counts do
   useEffect(() => void refetch(), [counts, status, refetch]);
-  const filter = <SelectFilter name="outcome" label="Outcome" options={filterOptions("Any outcome", OUTCOME_TONES)} />;
+  const filters = (
+    <>
+      <TextFilter name="q" label="User id or device id" />
+      <SelectFilter name="outcome" label="Outcome" options={filterOptions("Any outcome", OUTCOME_TONES)} />
+    </>
+  );
+  const lookUp = (
+    <AppLink to="/trace" search={{ q }} className="button">
+      Look them up
+    </AppLink>
+  );
   const none = outcome
     ? "No delivery has this outcome"
     : status === "done"
-      ? "No device was in the audience"
+      ? `No device ${q && "of theirs "}was in the audience`
       : "No deliveries yet";
   return (
-    <Card title="Delivery log" actions={filter}>
+    <Card title="Delivery log" actions={filters}>
       <PagedTable
         label="Deliveries"
         pages={pages}
         columns={COLUMNS}
         rowKey={({ subscriptionId }, index) => `${subscriptionId} ${index}`}
-        empty={<Empty title={none} />}
+        empty={<Empty title={none} action={q && lookUp} />}
       />
     </Card>
   );

@@ -25,6 +25,12 @@ export const TITLE_COLUMN: Column<Notification> = {
   ),
 };
 
+export const CREATED_COLUMN: Column<Notification> = {
+  header: "Created",
+  kind: "number",
+  cell: ({ createdAt }) => <Time at={createdAt} />,
+};
+
 const COLUMNS: Column<Notification>[] = [
   TITLE_COLUMN,
   { header: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
@@ -39,7 +45,7 @@ const COLUMNS: Column<Notification>[] = [
   },
   { header: "Failed", kind: "number", cell: ({ counts }) => formatNumber(counts.failed) },
   { header: "Clicked", kind: "number", cell: ({ counts }) => formatNumber(counts.clicked) },
-  { header: "Created", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  CREATED_COLUMN,
 ];
 
 export function NotificationsPage(): ReactNode {

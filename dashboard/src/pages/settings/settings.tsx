@@ -12,7 +12,7 @@ import { Loaded } from "../../components/states.tsx";
 import { useApp } from "../../current-app.tsx";
 import { restartAt } from "../../current-member.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
-import { AppFields, readAppFields } from "../first-run/app-fields.tsx";
+import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.tsx";
 import { ExpoToken } from "./expo-token.tsx";
 
 interface SectionProps {
@@ -45,7 +45,8 @@ function Site(): ReactNode {
     allowedOrigins: values
       .text("allowedOrigins")
       .split(/[\s,]+/)
-      .filter(Boolean),
+      .filter(Boolean)
+      .map(withScheme),
     timezone: values.text("timezone"),
   });
   return (

@@ -1,0 +1,40 @@
+import type { Page } from "@shirase/contract/fields";
+import type { Notification, TracedDelivery } from "@shirase/contract/notifications";
+import type { ReactNode } from "react";
+import { useGet } from "../../api/queries.ts";
+import { Card } from "../../components/page.tsx";
+import { Table } from "../../components/table.tsx";
+import { useApp } from "../../current-app.tsx";
+import { CREATED_COLUMN, TITLE_COLUMN } from "../notifications/notifications.tsx";
+
+const LOOKED_AT = 100;
+const SHOWN = 10;
+
+/** The commonest reason of all leaves no delivery behind: the person was not in the audience. */
+export function PassedBy({ deliveriesPath }: { deliveriesPath: string }): ReactNode {
+  const { api } = useApp();
+  const deliveries = useGet<Page<TracedDelivery>>(api, `${deliveriesPath}?limit=${LOOKED_AT}`).data;
+  const notifications = useGet<Page<Notification>>(api, `/notifications?status=done&limit=${LOOKED_AT}`).data;
+  if (!deliveries || !notifications) return null;
+
+  const addressed = new Set(deliveries.data.map(({ notificationId }) => notificationId));
+  // An older notification may have its delivery on a page that was not read.
+  const since = (deliveries.nextCursor && deliveries.data.at(-1)?.createdAt) || "";
+  const passed = notifications.data.filter(
+    ({ id, title, createdAt }) => title !== null && createdAt > since && !addressed.has(id),
+  );
+  if (passed.length === 0) return null;
+  return (
+    <Card
+      title="Not addressed to them"
+      description="When these went out, they had no active device in the audience. Compare it with their topics and tags."
+    >
+      <Table
+        label="Not addressed to them"
+        rows={passed.slice(0, SHOWN)}
+        columns={[TITLE_COLUMN, CREATED_COLUMN]}
+        rowKey={({ id }) => id}
+      />
+    </Card>
+  );
+}
