@@ -110,6 +110,8 @@ function readWorker(
     modules: modules.map(({ path, contents }) => ({ type: "ESModule", path: join(root, path), contents })),
     bindings: { ...workerOptions.bindings, ...vars },
     email: undefined,
+    // Otherwise each outgoing request passes through a second Worker, to drop a header that ours never send.
+    stripCfConnectingIp: false,
     serviceBindings: { ...workerOptions.serviceBindings, ...mailboxes, ...services },
   };
 }
