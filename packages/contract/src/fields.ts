@@ -108,9 +108,17 @@ export const LocalDateTime = canonical((text) => {
 
 const instant = z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })]);
 
+function spellInstant(text: string): string | undefined {
+  // Python and SQL write a space for the T, and offsets as +0900 or +09.
+  const strict = text
+    .replace(" ", "T")
+    .replace(/([+-]\d\d)(\d\d)?$/, (_, hours: string, minutes = "00") => `${hours}:${minutes}`);
+  // An offset can carry the year past 9999, so the result is checked too.
+  return instant.safeParse(strict).success ? instant.safeParse(new Date(strict).toISOString()).data : undefined;
+}
+
 export const Instant = canonical(
-  // An offset can carry the year past 9999, which has no ISO 8601 spelling that we read.
-  (text) => (instant.safeParse(text).success ? instant.safeParse(new Date(text).toISOString()).data : undefined),
+  spellInstant,
   "must be an ISO 8601 time with an offset, such as 2027-01-05T09:00:00Z or 2027-01-05T09:00:00+09:00",
 ).meta({ format: "date-time" });
 

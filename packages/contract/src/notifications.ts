@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Content } from "./content.ts";
 import { Instant, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
 import { REASONS, type ReasonCode } from "./reasons.ts";
 
@@ -50,14 +51,8 @@ export const NotificationQuery = PageQuery.extend({ status: NotificationStatus.o
 export type NotificationQuery = z.output<typeof NotificationQuery>;
 
 /** A change to a notification that is still `scheduled`. */
-export const NotificationChange = z
-  .strictObject({
-    title: z.string().optional(),
-    body: z.string().optional(),
-    url: z.string().optional(),
-    sendAt: Instant.optional(),
-    localTime: LocalDateTime.optional(),
-  })
+export const NotificationChange = Content.partial()
+  .extend({ sendAt: Instant.optional(), localTime: LocalDateTime.optional() })
   .refine((change) => !(change.sendAt && change.localTime), {
     path: ["localTime"],
     message: "cannot be used with sendAt",

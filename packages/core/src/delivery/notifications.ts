@@ -1,4 +1,3 @@
-import { Content } from "@shirase/contract/content";
 import { notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import type {
@@ -7,7 +6,6 @@ import type {
   NotificationQuery,
   NotificationStatus,
 } from "@shirase/contract/notifications";
-import { parse } from "@shirase/contract/parse";
 import { and, desc, eq, getTableColumns, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { commit, ensure, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -131,7 +129,7 @@ export async function changeNotification(
         "Only a send that is still scheduled can be changed. Cancel this one and send another.",
       );
     }
-    const content = parse(Content, { ...message.content, ...text });
+    const content = { ...message.content, ...text };
     checkMessage({ ...message, content }, app, "");
     const retimed = sendAt !== undefined || localTime !== undefined;
     const startAt = retimed ? startOf(change, core.now(), "") : row.startAt;

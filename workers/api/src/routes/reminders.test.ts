@@ -79,16 +79,17 @@ describe("a reminder", () => {
     expect((await app.ok("GET", "/users/ana/reminders")).data[0].nextAt).toBe("2027-03-11T20:00:00.000Z");
   });
 
-  test("set while its user's zone is being set is in that zone, whichever write comes first", async () => {
-    const { app, remind } = await setUp();
-    for (const lead of [0, 1, 2, 3, 4, 6, 9]) {
-      const userId = `user${lead}`;
-      await Promise.all([
-        app.ok("PUT", `/users/${userId}`, { timezone: "Asia/Tokyo" }),
-        scheduler.wait(lead).then(() => remind({ time: "09:00" }, userId)),
-      ]);
-      expect((await app.ok("GET", `/users/${userId}/reminders`)).data[0].nextAt).toBe("2027-03-11T00:00:00.000Z");
+  test("is in its user's zone when that is set between the reminder's read and its write", async () => {
+    const { world, app, remind } = await setUp();
+    const { DB } = world.env;
+    const meanwhile = [() => app.ok("PUT", "/users/ana", { timezone: "Asia/Tokyo" })];
+    async function batch(statements) {
+      const results = await DB.batch(statements);
+      await meanwhile.shift()?.();
+      return results;
     }
+    world.env = { ...world.env, DB: { prepare: (query) => DB.prepare(query), batch } };
+    expect((await remind({ time: "09:00" })).nextAt).toBe("2027-03-11T00:00:00.000Z");
   });
 
   test("that is late has what is left of its grace; after an outage it is missed, with no burst", async () => {

@@ -20,6 +20,24 @@ describe("sendAt", () => {
     expect((await app.api("PATCH", `/notifications/${id}`, { title: "Late" })).body.code).toBe("CONFLICT");
   });
 
+  test.each(["2027-12-01 09:00:00.000000+09:00", "2027-12-01T09:00:00+0900", "2027-12-01 00:00:00+00"])(
+    "is understood as %s",
+    async (sendAt) => {
+      const { app } = await setUp();
+      expect((await app.notification(await app.notify({ sendAt }))).sendAt).toBe("2027-12-01T00:00:00.000Z");
+    },
+  );
+
+  test("can have its translations changed, and keeps what the change leaves out", async () => {
+    const { world, app } = await setUp();
+    const device = await app.subscribe({ locale: "pt-BR" });
+    const locales = (title: string) => ({ pt_br: { title, body: "b" } });
+    const id = await app.notify({ sendAt: "2027-03-10T12:00:30Z", tag: "kept", locales: locales("Velho") });
+    await app.ok("PATCH", `/notifications/${id}`, { locales: locales("Novo") });
+    await world.settle();
+    expect(device.received()).toMatchObject([{ notification: { title: "Novo", tag: "kept" } }]);
+  });
+
   test("moved to later does not go out at its old time", async () => {
     const { world, app } = await setUp();
     const device = await app.subscribe();
