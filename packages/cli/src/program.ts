@@ -14,6 +14,7 @@ import { statsCommand } from "./commands/stats.ts";
 import { cancelCommand, statusCommand } from "./commands/status.ts";
 import { subscribersCommand } from "./commands/subscribers.ts";
 import { traceCommand } from "./commands/trace.ts";
+import { deployCommand } from "./deploy/command.ts";
 import { describeFailure, EXIT } from "./exit.ts";
 import { note } from "./output.ts";
 
@@ -35,6 +36,7 @@ function commands(installation: Installation): Command[] {
     remindersCommand(),
     deadLettersCommand(),
     doctorCommand(),
+    deployCommand(installation),
   ];
 }
 

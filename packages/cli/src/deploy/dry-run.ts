@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { prepareBackup } from "./backup.ts";
+import { type Blueprint, ROLES, type Role, workerConfig } from "./blueprint.ts";
+import type { DeployFlags } from "./command.ts";
+import { UPLOAD } from "./deploy.ts";
+import { emailFlag } from "./operator.ts";
+import { applyEdits, isSet, readEdits, setDefault, trySettings } from "./settings.ts";
+import type { Wrangler } from "./wrangler.ts";
+
+/** Does all that needs no account, and gives the steps of a real run. Pages has no dry run, so its part is started here. */
+export async function rehearse(blueprint: Blueprint, wrangler: Wrangler, flags: DeployFlags): Promise<string[]> {
+  const edits = readEdits(flags);
+  const email = emailFlag(flags);
+  const settings = applyEdits(undefined, undefined, edits);
+  if (email) setDefault(settings, "VAPID_SUBJECT", `mailto:${email}`);
+  if (flags.restore) await prepareBackup(flags.restore, join(wrangler.folder, "backup.sql"));
+  await trySettings(blueprint.root, wrangler.folder, settings);
+
+  const database = flags.database ?? blueprint.database;
+  const bound = { database: { name: database, uuid: database }, namespaceId: blueprint.namespace };
+  for (const role of ROLES) {
+    const config = workerConfig(blueprint, role, bound, settings.vars, isSet(settings, "EMAIL_FROM"));
+    await wrangler.run([...UPLOAD, "--dry-run"], config);
+  }
+
+  const worker = (role: Role): string => blueprint.workers[role].name;
+  return [
+    flags.restore && `Restore ${flags.restore} into the database ${database}, which must be new or empty`,
+    flags.rotateMasterKey
+      ? "Start to move every secret to a new master key"
+      : "Make a master key, unless one is in use",
+    `Create the queues ${blueprint.queues.join(", ")}, if missing`,
+    `Create the database ${database}, the KV namespace ${blueprint.namespace} and the Pages project ${blueprint.pages.name}, if missing`,
+    `Apply those of ${blueprint.migrations.join(", ")} that are new`,
+    ...Object.entries(edits.set).map(([name, value]) => `Set ${name} to ${value}`),
+    ...edits.unset.map((name) => `Put ${name} back to its default`),
+    `Deploy ${ROLES.map(worker).join(", then ")}, then the dashboard, keeping the other settings`,
+    flags.resetPassword
+      ? `Replace the password of ${email ?? "the operator"}`
+      : `Set up ${email ?? "an account"} as the operator, unless that is done`,
+  ].flatMap((step) => step || []);
+}

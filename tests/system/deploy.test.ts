@@ -1,0 +1,199 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
+import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
+import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
+import { shirase } from "../support/cli.ts";
+import { ACCOUNT_ID, startCloudflare } from "../support/cloudflare/api.ts";
+import { type Computer, offlineComputer } from "../support/offline.ts";
+
+const WORKERS = ["shirase-consumer", "shirase-api"];
+const LOGIN = { email: "operator@example.com", password: "a long password" };
+const SLOW = 180_000;
+
+async function deploy(computer, args: string[], env = {}) {
+  const ran = await shirase(["deploy", ...args], { env: { ...computer.env, ...env }, cwd: computer.home });
+  expect(computer.refused()).toBe("");
+  expect(readdirSync(computer.env.TMPDIR)).toEqual([]);
+  return ran;
+}
+
+test("a dry run needs no account and no network, and prints the plan", { timeout: SLOW }, async () => {
+  const computer = offlineComputer();
+  onTestFinished(computer.discard);
+  const { code, stdout, stderr } = await deploy(computer, ["--dry-run", "--var", "retention_days=7"]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  for (const part of ["shirase-dead", "shirase-sessions", "0001_counters.sql", "Set RETENTION_DAYS to 7"]) {
+    expect(stdout).toContain(part);
+  }
+  expect(existsSync(join(computer.home, ".config/shirase"))).toBe(false);
+});
+
+// One account, through its life: each test goes on from the one before.
+describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, () => {
+  let cloudflare: Awaited<ReturnType<typeof startCloudflare>>;
+  let push: PushService;
+  let device: VirtualDevice;
+  let laptop: Computer;
+  let elsewhere: Computer;
+  let masterKey: string;
+  let apiKey: string;
+  beforeAll(async () => {
+    [cloudflare, push] = await Promise.all([startCloudflare(), startPushService({ port: 0 })]);
+    [laptop, elsewhere] = [offlineComputer(), offlineComputer()];
+    return () => Promise.all([cloudflare.stop(), push.stop(), laptop.discard(), elsewhere.discard()]);
+  });
+
+  async function run(computer, args: string[], { env = {}, failing = undefined } = {}) {
+    Object.assign(cloudflare, { failing, writes: [] });
+    const ran = await deploy(computer, args, { ...cloudflare.env, ...env });
+    expect(cloudflare.unknown).toEqual([]);
+    return ran;
+  }
+  const install = (computer, args = [], { env = {}, failing = undefined } = {}) =>
+    run(computer, ["--email", " Operator@Example.com", ...args], {
+      env: { SHIRASE_OPERATOR_PASSWORD: LOGIN.password, ...env },
+      failing,
+    });
+  const keyFile = () => join(laptop.home, `.config/shirase/master-keys-${ACCOUNT_ID}.txt`);
+  const onBoth = (name: string) => WORKERS.map((worker) => cloudflare.settingsOf(worker)[name]);
+  const logIn = () => call("POST", `${cloudflare.url}/api/auth/sign-in/email`, { Origin: cloudflare.url }, LOGIN);
+  const api = async (method, path, body) =>
+    bodyOf(await call(method, `${cloudflare.url}/api/v1${path}`, bearer(apiKey), body));
+
+  async function expectDelivery(title: string) {
+    await api("POST", "/notify", { title, body: "From the uploaded Workers" });
+    await expect.poll(() => device.messages.at(-1)?.text, { timeout: 30_000 }).toContain(title);
+  }
+
+  test("a bad setting is named before anything is made", async () => {
+    const { code, stderr } = await install(laptop, ["--var", "EMAIL_FROM=nobody"]);
+    expect(stderr).toContain("EMAIL_FROM: must be an address");
+    expect([code, cloudflare.writes]).toEqual([1, []]);
+  });
+
+  test("a first run that fails between the Workers has saved the key that one of them got", async () => {
+    const { code, stdout, stderr } = await install(
+      laptop,
+      ["--location=apac", `--var=EXTRA_PUSH_ORIGINS=${push.url}`],
+      {
+        failing: /^PUT .*shirase-api$/,
+      },
+    );
+    expect(stderr).toContain("An unknown error has occurred [code: 10013]");
+    expect(stderr).toContain(`Made a master key, and saved it in ${keyFile()}. Keep a copy`);
+    expect([code, stdout]).toEqual([1, ""]);
+
+    masterKey = readFileSync(keyFile(), "utf8").trim();
+    expect(stderr).not.toContain(masterKey);
+    expect(statSync(keyFile()).mode & 0o777).toBe(0o600);
+    expect(cloudflare.account.databases).toMatchObject([{ name: "shirase", primary_location_hint: "apac" }]);
+    expect(Object.keys(cloudflare.account.workers)).toEqual(["shirase-consumer"]);
+    expect(cloudflare.settingsOf("shirase-consumer")).toMatchObject({
+      MASTER_KEY: masterKey,
+      PUBLIC_URL: "https://shirase-7xq.pages.dev",
+      VAPID_SUBJECT: "mailto:operator@example.com",
+    });
+  });
+
+  test("another computer asks for that key, and makes none", async () => {
+    const { code, stderr } = await install(elsewhere);
+    expect(stderr).toContain("will not replace it. Give your copy in SHIRASE_MASTER_KEY");
+    expect([code, cloudflare.writes]).toEqual([1, []]);
+  });
+
+  test("given the key, it finishes the installation, which delivers a push", async () => {
+    const { code, stdout, stderr } = await install(elsewhere, [`--var=PUBLIC_URL=${cloudflare.url}`], {
+      env: { SHIRASE_MASTER_KEY: `${masterKey}\n` },
+    });
+    expect(code, stderr).toBe(0);
+    expect(stderr).not.toMatch(/Creating|Applying|Made/);
+    expect(stdout.trim().split("\n").at(-1)).toBe(`Shirase is running at ${cloudflare.url}`);
+    expect(onBoth("MASTER_KEY")).toEqual([masterKey, masterKey]);
+
+    const { workers, queues, site } = cloudflare.account;
+    for (const { exposed, metadata } of Object.values(workers)) {
+      expect(exposed).toEqual({ enabled: false, previews_enabled: false });
+      expect(metadata.limits).toEqual({ cpu_ms: 30_000 });
+      expect(metadata.bindings.map(({ type }) => type)).not.toContain("send_email");
+    }
+    expect(workers["shirase-consumer"].crons).toEqual([{ cron: "* * * * *" }]);
+    expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(4).fill("shirase-consumer"));
+    expect(site.headers).toContain("Content-Security-Policy");
+    expect(await (await fetch(`${cloudflare.url}/shirase.js`)).text()).toBe(
+      readFileSync("dist/site/shirase.js", "utf8"),
+    );
+
+    const Cookie = (await logIn()).headers
+      .getSetCookie()
+      .map((header) => header.split(";")[0])
+      .join("; ");
+    const asOperator = async (method, path, body) =>
+      bodyOf(await call(method, `${cloudflare.url}/api/v1${path}`, { Cookie, Origin: cloudflare.url }, body));
+    expect((await asOperator("GET", "/operator/teams")).data).toMatchObject([{ plan: "unlimited" }]);
+    const app = await asOperator("POST", "/apps", { name: "Shop", siteUrl: "https://shop.example.com" });
+    apiKey = (await asOperator("POST", `/apps/${app.id}/keys`, { name: "Server", scope: "full" })).key;
+    device = push.addDevice((await api("GET", "/vapid-public-key")).publicKey);
+    await api("POST", "/subscriptions", device.subscription);
+    await expectDelivery("Installed");
+  });
+
+  test("a rotation that stops between the Workers leaves the service whole", async () => {
+    const { stderr } = await run(laptop, ["--rotate-master-key"], { failing: /^POST .*shirase-api\/versions/ });
+    expect(stderr).toContain("[code: 10013]");
+    const [old, next, ...more] = readFileSync(keyFile(), "utf8").trim().split("\n");
+    expect([old, more]).toEqual([masterKey, []]);
+    expect(onBoth("MASTER_KEY")).toEqual([next, old]);
+    await cloudflare.tick();
+    await expectDelivery("Half way");
+    masterKey = next;
+  });
+
+  test("repeating the command finishes that rotation, and keeps the settings and the password", async () => {
+    const github = { SHIRASE_GITHUB_CLIENT_SECRET: "a client secret", SHIRASE_OPERATOR_PASSWORD: "another password" };
+    const args = [
+      "--rotate-master-key",
+      "--var=EMAIL_FROM=Push <push@example.com>",
+      "--var=GITHUB_CLIENT_ID=1",
+      "--json",
+    ];
+    const { code, stdout, stderr } = await run(laptop, args, { env: github });
+    expect(code, stderr).toBe(0);
+    expect(JSON.parse(stdout)).toEqual({
+      url: cloudflare.url,
+      operator: null,
+      masterKeyFile: keyFile(),
+      rotating: true,
+    });
+    expect(onBoth("MASTER_KEY")).toEqual([masterKey, masterKey]);
+    expect(onBoth("EXTRA_PUSH_ORIGINS")).toEqual([push.url, push.url]);
+    expect(onBoth("GITHUB_CLIENT_SECRET")).toEqual([undefined, "a client secret"]);
+    expect(cloudflare.account.workers["shirase-api"].metadata.bindings).toContainEqual({
+      name: "EMAIL",
+      type: "send_email",
+    });
+    await cloudflare.tick();
+    await expect.poll(() => cloudflare.logs.join("")).toContain("master_key.rotated");
+  });
+
+  test("an upgrade needs no key and no local state, and retires the old key", async () => {
+    const before = WORKERS.map(cloudflare.settingsOf);
+    const { code, stderr } = await run(elsewhere, ["--unset=EMAIL_FROM"]);
+    expect(code, stderr).toBe(0);
+    const gone = { EMAIL_FROM: undefined, PREVIOUS_MASTER_KEY: undefined, PREVIOUS_MASTER_KEY_ID: undefined };
+    expect(WORKERS.map(cloudflare.settingsOf)).toEqual(before.map((settings) => ({ ...settings, ...gone })));
+    expect((await logIn()).status).toBe(200);
+    await expectDelivery("Upgraded");
+  });
+
+  test("an older version will not run over a newer database", async () => {
+    await cloudflare.execute(
+      cloudflare.account.databases[0].uuid,
+      "INSERT INTO d1_migrations (name) VALUES ('9999_next.sql')",
+    );
+    const { code, stderr } = await run(laptop, []);
+    expect(stderr).toContain("is from a newer Shirase, which applied 9999_next.sql");
+    expect([code, cloudflare.writes]).toEqual([1, []]);
+  });
+});
