@@ -19,7 +19,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 }
 
 export function formatShare(part: number, whole: number): string {
-  // Rounding must not turn a few failures into 100%.
+  // Rounding must not hide a few failures, as 0% failed or as 100% sent.
+  if (part > 0 && part / whole < 0.001) return "<0.1%";
   const options = { style: "percent", maximumFractionDigits: 1, roundingMode: "floor" } as const;
   return whole === 0 ? "–" : (part / whole).toLocaleString("en", options);
 }

@@ -319,5 +319,14 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.page.goto(`${app}/schedules`);
     await member.see("used 5,000,000 of its 5,000,000 monthly sends");
     await member.see("skip 1 reminder or other push this month");
+
+    // The refusal stands at the end of a form that is taller than the window.
+    await member.page.goto(`${app}/compose?user=baker`);
+    await member.fill({ Title: "Refused", Message: "…" });
+    await member.field("Title").press("Enter");
+    const refusal = member.page.locator("form").getByRole("alert");
+    const bottom = async () => await refusal.evaluate((alert) => alert.getBoundingClientRect().bottom - innerHeight);
+    await expect.poll(bottom, PATIENT).toBeLessThan(0);
+    expect(await refusal.textContent()).toContain("See plans");
   });
 });

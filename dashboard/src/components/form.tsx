@@ -77,6 +77,8 @@ export function Form(props: FormProps): ReactNode {
     const atFault = error ? [...(ref.current?.querySelectorAll<HTMLElement>("[aria-invalid=true]") ?? [])] : [];
     for (const field of atFault) field.closest("details")?.setAttribute("open", "");
     atFault[0]?.focus();
+    // A long form's buttons stay in view while its end, where other refusals stand, does not.
+    if (error && !atFault[0]) ref.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }, [error]);
 
   useEffect(() => {

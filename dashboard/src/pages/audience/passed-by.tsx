@@ -25,10 +25,7 @@ export function PassedBy({ deliveriesPath }: { deliveriesPath: string }): ReactN
   );
   if (passed.length === 0) return null;
   return (
-    <Card
-      title="Not addressed to them"
-      description="When these went out, they had no active device in the audience. Compare it with their topics and tags."
-    >
+    <Card title="Not addressed to them" description="When these went out, they had no active device in the audience.">
       <Table
         label="Not addressed to them"
         rows={passed.slice(0, SHOWN)}
