@@ -1,11 +1,12 @@
 import axe from "axe-core";
+import type { Browser } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
-import { startTestStack } from "../support/stack.ts";
+import { startTestStack, type TestStack } from "../support/stack.ts";
 
 describeInChromium("the API reference", () => {
-  let stack;
-  let browser;
+  let stack: TestStack;
+  let browser: Browser;
   beforeAll(async () => {
     [stack, browser] = await Promise.all([startTestStack(), launchChromium()]);
     return () => Promise.all([browser.close(), stack.stop()]);

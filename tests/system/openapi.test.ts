@@ -34,6 +34,10 @@ test("the document is valid OpenAPI 3.1, and names the service's own URL", async
   expect(await validator.validate(structuredClone(document))).toEqual({ valid: true });
   expect(validator.version).toBe("3.1");
   expect(document.servers).toEqual([{ url: stack.url }]);
+  expect(
+    operations.filter(({ tags }) => tags.length !== 1).map(({ path }) => path),
+    "Add them to TAGS",
+  ).toEqual([]);
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
 });
 

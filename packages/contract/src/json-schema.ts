@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { Instant, Link, LocalDateTime, Locale, PageQuery, TimeOfDay, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Notify, To } from "./notify.ts";
@@ -47,6 +47,8 @@ export function jsonSchemaOptions(io: "input" | "output"): Pick<z.core.ToJSONSch
     override({ zodSchema, jsonSchema }) {
       const meaning = MEANINGS.get(zodSchema);
       if (meaning) jsonSchema.description ??= meaning;
+      // Other spellings are understood too, but these are the ones to write.
+      if (zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodEnum) jsonSchema.enum = zodSchema.out.options;
       if (jsonSchema.format) delete jsonSchema.pattern;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;

@@ -24,6 +24,7 @@ function refuse(message: string): never {
 }
 
 export function readConfig(options: ClientOptions): Config {
+  if (typeof options !== "object") refuse('The options must be an object: new Shirase({ apiKey: "sk_…" }).');
   const apiKey = (options.apiKey ?? fromEnvironment("SHIRASE_API_KEY"))?.trim();
   if (!apiKey) {
     refuse(

@@ -29,8 +29,8 @@ const LONGEST_WAIT = 60_000;
 /** A path with each value as one segment. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
   const segments = values.map((value) => {
-    // A URL drops the last two however they are escaped, which would lead to another route.
-    if ([undefined, null, "", ".", ".."].includes(value)) {
+    // A URL drops `.` and `..` however they are escaped, which would lead to another route. It has no lone surrogates.
+    if (!["string", "number"].includes(typeof value) || /^\.{0,2}$|\p{Cs}/u.test(value)) {
       throw new ShiraseError("INVALID_INPUT", `${JSON.stringify(value)} cannot be used as an id or a label.`);
     }
     return encodeURIComponent(value);

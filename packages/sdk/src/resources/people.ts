@@ -7,8 +7,8 @@ import { Resource, refuseUndefined } from "./resource.ts";
 export type UserRef = string | { token: string };
 
 function locate(user: UserRef, rest: string, call?: Call): [path: string, call: Call] {
-  if (typeof user === "object" && user !== null) return [`/me${rest}`, { ...call, userToken: user.token }];
-  return [path`/users/${user}` + rest, { ...call }];
+  if (typeof user === "object" && user?.token) return [`/me${rest}`, { ...call, userToken: user.token }];
+  return [path`/users/${user as string}` + rest, { ...call }];
 }
 
 export class Users extends Resource {

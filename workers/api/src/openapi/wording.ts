@@ -79,12 +79,16 @@ export const TAGS = [
   },
   { name: "Webhooks", paths: /^\/webhooks\b/, description: "Events sent to your server, signed as Standard Webhooks." },
   {
+    name: "Apps",
+    paths: /^\/(apps?|keys|identity-secret|expo-access-token|export)\b/,
+    description: "An app's settings, keys and secrets.",
+  },
+  {
     name: "Accounts",
     paths: /^\/(login-options|account|teams|invitations)\b/,
     description: "Teams and their members, as the dashboard uses them.",
   },
   { name: "Operator", paths: /^\/operator\b/, description: "For the person who runs this service." },
-  { name: "Apps", paths: /^/, description: "An app's settings, keys and secrets." },
 ];
 
 export const SUCCESSES = {
