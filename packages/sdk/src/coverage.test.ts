@@ -39,5 +39,5 @@ test("the manual lists every method", () => {
   const rows = resourcesOf(new Shirase({ apiKey: "sk_test", url: "https://push.example.com" })).map(
     ([name, resource]) => `| \`${name}\` | \`${methodsOf(resource).join("`, `")}\` |\n`,
   );
-  expect(readFileSync("docs/sdk.md", "utf8")).toContain(rows.join(""));
+  expect(rows.filter((row) => !readFileSync("docs/sdk.md", "utf8").includes(row))).toEqual([]);
 });

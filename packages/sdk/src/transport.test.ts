@@ -86,6 +86,7 @@ describe("retries", () => {
   test.each([
     "keys.create",
     "webhooks.create",
+    "vapidKeys.rotate",
     "webhooks.test",
     "webhooks.resend",
     "identitySecret.rotate",

@@ -1,6 +1,7 @@
 import * as accounts from "@shirase/contract/accounts";
 import * as apps from "@shirase/contract/apps";
 import * as errors from "@shirase/contract/error-answer";
+import * as exported from "@shirase/contract/exports";
 import { listOf } from "@shirase/contract/fields";
 import * as imports from "@shirase/contract/imports";
 import * as inbox from "@shirase/contract/inbox";
@@ -12,6 +13,7 @@ import * as reminders from "@shirase/contract/reminders";
 import * as stats from "@shirase/contract/stats";
 import * as subscriptions from "@shirase/contract/subscriptions";
 import * as users from "@shirase/contract/users";
+import * as vapidKeys from "@shirase/contract/vapid-keys";
 import * as webhooks from "@shirase/contract/webhooks";
 import { z } from "zod";
 
@@ -24,6 +26,7 @@ const MODULES = [
   accounts,
   apps,
   errors,
+  exported,
   imports,
   inbox,
   notifications,
@@ -32,6 +35,7 @@ const MODULES = [
   stats,
   subscriptions,
   users,
+  vapidKeys,
   webhooks,
 ];
 const NAMES = new Map<unknown, string>(
