@@ -10,10 +10,17 @@ export function command(nameAndArguments: string, description: string, examples:
   return withExamples(made, examples);
 }
 
-/** Commands on one subject. With none named, the first runs. */
+/** Commands on one subject. With none named the first runs, so that one takes no arguments. */
 export function group(name: string, description: string, members: Command[]): Command {
   const made = new Command(name).description(description);
   for (const member of members) made.addCommand(member, { isDefault: member === members[0] });
+  const names = members.map((member) => member.name());
+  made.hook("preSubcommand", ({ args: [word = "-"] }, chosen) => {
+    // Commander would hand a mistyped name to the first command, as an argument.
+    if (word.startsWith("-") || [chosen.name(), ...chosen.aliases()].includes(word)) return;
+    throw new Error(`${name} has no command '${word}'. It has ${names.join(", ")}.`);
+  });
+  made.addHelpText("after", `\nWith no command, ${names[0]} runs. For its options: shirase ${name} ${names[0]} --help`);
   return withExamples(
     made,
     members.flatMap((member) => examplesOf.get(member) ?? []),

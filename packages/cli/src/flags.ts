@@ -26,6 +26,15 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** In milliseconds. */
+export function delay(value: string): number {
+  const [, count, unit = ""] = /^([1-9]\d{0,5}) ?([a-z])$/.exec(value.trim().toLowerCase()) ?? [];
+  if (!UNIT_MS[unit]) throw new InvalidArgumentError("Give a number and s, m, h or d, such as 30m.");
+  return Number(count) * UNIT_MS[unit];
+}
+
 export function json(value: string, earlier?: unknown): unknown {
   if (earlier !== undefined) throw new InvalidArgumentError("The flag can be given only once.");
   try {

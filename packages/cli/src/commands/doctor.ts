@@ -25,6 +25,7 @@ export function doctorCommand(): Command {
     .option("--worker <path>", "the site's worker file (default: that of the page's script tag)", once)
     .option("--no-site", "check only the deployment and the app")
     .action(async (page: string | undefined, flags: DoctorFlags) => {
+      if (page !== undefined && !flags.site) throw new Error("Give either a page or --no-site.");
       const checks = await examine(page === undefined ? undefined : webUrl(page), flags);
       const healthy = checks.every(({ result }) => result !== "fault");
       show(flags, { ok: healthy, checks }, describe);

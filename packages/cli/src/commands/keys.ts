@@ -14,7 +14,7 @@ export function keysCommand(): Command {
       name: (row) => clipped(row.name),
       scope: (row) => row.scope,
       "last used": (row) => time(row.lastUsedAt),
-      key: (row) => (row.scope === "subscribe_only" ? row.hint : `${row.hint}…`),
+      key: (row) => row.hint,
     });
   });
 

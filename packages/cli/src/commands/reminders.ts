@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
 import { once } from "../flags.ts";
-import { type ListFlags, showList, withPaging } from "../listing.ts";
+import { everything, type ListFlags, showList, withPaging } from "../listing.ts";
 import { clipped, show, time } from "../output.ts";
 
 interface UserFlags {
@@ -69,7 +69,12 @@ export function remindersCommand(): Command {
 
   const remove = ofUser("delete <label>", "Delete a reminder", ["reminders delete lunch --user u_42"]).action(
     async (label: string, flags: UserFlags) => {
-      await connect().reminders.delete(flags.user, label);
+      const { reminders } = connect();
+      // The API deletes what is not there without complaint, which would hide a mistyped label.
+      const known = await everything(reminders.list(flags.user));
+      if (!known.some((reminder) => reminder.label === label))
+        throw new Error(`${flags.user} has no reminder ${label}.`);
+      await reminders.delete(flags.user, label);
       show(flags, { label, deleted: true }, () => [`Deleted ${label}.`]);
     },
   );

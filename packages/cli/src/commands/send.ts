@@ -2,7 +2,7 @@ import type { AudienceInput, Notify } from "@shirase/sdk";
 import { type Command, Option } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
-import { json, once, repeatable, wholeNumber } from "../flags.ts";
+import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
 
@@ -20,6 +20,7 @@ interface AudienceFlags {
 type SendFlags = AudienceFlags &
   WaitFlags &
   Omit<Notify, keyof AudienceInput | "tag"> & {
+    in?: number;
     resource?: string[];
     extra?: unknown;
     idempotencyKey?: string;
@@ -30,7 +31,7 @@ export function sendCommand(): Command {
   const send = command("send", "Send a notification", [
     'send --title "Hello" --body "To everyone" --wait',
     'send --title "Shipped" --body "Order 7 is on its way" --url /orders/7 --user u_42',
-    'send --title "Sale" --body "Today only" --topic offers --local-time 2030-01-05T09:00',
+    'send --title "Sale" --body "Today only" --topic offers --in 2h',
     'send --title "Beta" --body "Try it" --tag beta --not-tag staff --dry-run',
   ]);
   withWait(send)
@@ -57,8 +58,11 @@ export function sendCommand(): Command {
     .option("--locale <tag>", "only devices in these languages", repeatable)
 
     .optionsGroup("Time (now, if none is named):")
-    .option("--at, --send-at <time>", "an instant, such as 2030-01-05T09:00+09:00", once)
-    .option("--local-time <time>", "in each recipient's zone, such as 2030-01-05T09:00", once)
+    .option("--at, --send-at <time>", "an instant, such as 2027-01-05T09:00+09:00", once)
+    .option("--local-time <time>", "in each recipient's zone, such as 2027-01-05T09:00", once)
+    .addOption(
+      new Option("--in <delay>", "from now, such as 90s, 30m, 2h or 1d").argParser(delay).conflicts(["sendAt", "localTime"]),
+    )
     .option("--ttl <seconds>", "how long it is worth delivering (default: a day)", wholeNumber)
 
     .optionsGroup("Policy:")
@@ -91,7 +95,7 @@ async function runSend(flags: SendFlags): Promise<void> {
   else show(flags, accepted, () => [summary]);
   note(...warnings.map((warning) => `warning: ${warning}`));
   if (queued === 0 && Object.values(audience.to ?? {}).some((names) => JSON.stringify(names).includes(","))) {
-    note("warning: No device matches. To name several, repeat the flag: --user a --user b");
+    note("A comma does not separate names. Repeat the flag, as in: --user a --user b");
   }
   if (flags.wait) await report(client, id, flags, accepted.warnings);
 }
@@ -112,7 +116,8 @@ function audienceOf({ user, topic, tag, anyTag, notTag, endpoint, exceptUser, lo
 }
 
 function payloadOf(flags: SendFlags): Notify {
-  const { title, body, url, icon, image, data, sendAt, localTime, ttl, urgency, collapseKey, category } = flags;
+  const { title, body, url, icon, image, data, localTime, ttl, urgency, collapseKey, category } = flags;
+  const sendAt = flags.in ? new Date(Date.now() + flags.in).toISOString() : flags.sendAt;
   const { bypassQuietHours, inbox, eventKey, resource: resources, extra = {} } = flags;
   const content = { title, body, url, icon, image, data };
   const policy = { category, bypassQuietHours, inbox, private: flags.private, eventKey, resources };

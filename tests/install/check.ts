@@ -1,0 +1,97 @@
+// Installs the package in each way that a user can, and uses it. It needs the npm registry, so `npm test` leaves it out.
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { startPushService } from "../../packages/sandbox/src/push-service/service.ts";
+import { ROOT } from "../../scripts/build/parts.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "shirase-install-"));
+const push = await startPushService();
+
+async function run(cwd: string, [program, ...args]: string[], env = process.env): Promise<string> {
+  return (await promisify(execFile)(program, args, { cwd, env, timeout: 600_000 })).stdout;
+}
+
+async function tarball(): Promise<string> {
+  const [{ filename }] = JSON.parse(await run(ROOT, ["npm", "pack", "--json", "--pack-destination", scratch]));
+  return join(scratch, filename);
+}
+
+/** A repository of the files as they are now, committed or not. */
+async function gitUrl(): Promise<string> {
+  const repository = join(scratch, "repository");
+  const files = await run(ROOT, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  for (const file of files.split("\0").filter((file) => file && existsSync(join(ROOT, file)))) {
+    cpSync(join(ROOT, file), join(repository, file));
+  }
+  const git = ["git", "-c", "user.name=Check", "-c", "user.email=check@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Snapshot"]]) await run(repository, [...git, ...args]);
+  return `git+${pathToFileURL(repository)}`;
+}
+
+async function install(folder: string, source: string, global: boolean): Promise<string> {
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), "{}");
+  const where = global ? ["--global", "--prefix", folder] : [];
+  await run(folder, ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", ...where, source]);
+  return join(folder, global ? "bin" : "node_modules/.bin", "shirase");
+}
+
+async function use(folder: string, shirase: string): Promise<void> {
+  const env = { PATH: process.env.PATH, HOME: folder, WRANGLER_SEND_METRICS: "false" };
+  const flags = ["--port", "0", "--json", "--var", `EXTRA_PUSH_ORIGINS=${push.url}`];
+  const dev = spawn(shirase, ["dev", ...flags], { cwd: folder, env, timeout: 300_000 });
+  const ended = once(dev, "close");
+  let log = "";
+  dev.stderr.on("data", (text) => {
+    log += text;
+  });
+  try {
+    const [ready] = await Promise.race([once(createInterface({ input: dev.stdout }), "line"), ended]);
+    assert.equal(typeof ready, "string", `shirase dev ended:\n${log}`);
+    const { url, keys } = JSON.parse(ready);
+
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text()) ?? [];
+    assert.match((await fetch(url + script)).headers.get("content-type") ?? "", /javascript/, "The dashboard's script");
+
+    const headers = { authorization: `Bearer ${keys.subscribe}` };
+    const { publicKey } = await (await fetch(`${url}/api/v1/vapid-public-key`, { headers })).json();
+    const device = push.addDevice(publicKey);
+    await fetch(`${url}/api/v1/subscriptions`, { method: "POST", headers, body: JSON.stringify(device.subscription) });
+    const connected = { ...env, SHIRASE_URL: url, SHIRASE_API_KEY: keys.full };
+    await run(folder, [shirase, "send", "--title", "Installed", "--body", "It works", "--wait"], connected);
+    assert.deepEqual(
+      device.messages.map(({ text }) => JSON.parse(text).notification.title),
+      ["Installed"],
+    );
+    await run(folder, [shirase, "doctor"], connected);
+  } finally {
+    dev.kill();
+    await ended;
+  }
+  await run(folder, [shirase, "deploy", "--dry-run"], env);
+}
+
+const started = Date.now();
+const results = await Promise.allSettled(
+  Object.entries({ tarball: tarball(), git: gitUrl() }).flatMap(([kind, source]) =>
+    ["local", "global"].map(async (scope) => {
+      const folder = join(scratch, `${kind} ${scope}`);
+      await use(folder, await install(folder, await source, scope === "global"));
+      console.log(`The ${scope} install from ${kind} works (${Math.round((Date.now() - started) / 1000)} s)`);
+    }),
+  ),
+);
+await push.stop();
+rmSync(scratch, { recursive: true });
+for (const result of results) {
+  if (result.status === "fulfilled") continue;
+  console.error(result.reason);
+  process.exitCode = 1;
+}
