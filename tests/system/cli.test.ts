@@ -275,7 +275,9 @@ test("the samples in the manual run", async () => {
   const device = await stack.subscribe({ userId: "u_42" });
   const samples = [...readFileSync("docs/cli.md", "utf8").matchAll(/^```sh\n(shirase (?:send|trace).*?)^```$/gms)];
   const script = ['set -e; shirase() { "$0" "$BINARY" "$@"; }', ...samples.map(([, code]) => code)].join("\n");
-  const { stdout } = await promisify(execFile)("bash", ["--norc", "-c", script, process.execPath], { env: { ...env, BINARY } });
+  const { stdout } = await promisify(execFile)("bash", ["--norc", "-c", script, process.execPath], {
+    env: { ...env, BINARY },
+  });
   expect(stdout).toContain("User u_42");
   expect(received(device)).toMatchObject([{ title: "Shipped" }]);
 });

@@ -61,7 +61,9 @@ export function sendCommand(): Command {
     .option("--at, --send-at <time>", "an instant, such as 2027-01-05T09:00+09:00", once)
     .option("--local-time <time>", "in each recipient's zone, such as 2027-01-05T09:00", once)
     .addOption(
-      new Option("--in <delay>", "from now, such as 90s, 30m, 2h or 1d").argParser(delay).conflicts(["sendAt", "localTime"]),
+      new Option("--in <delay>", "from now, such as 90s, 30m, 2h or 1d")
+        .argParser(delay)
+        .conflicts(["sendAt", "localTime"]),
     )
     .option("--ttl <seconds>", "how long it is worth delivering (default: a day)", wholeNumber)
 
