@@ -47,7 +47,10 @@ export const Notification = z.object({
 });
 export type Notification = z.output<typeof Notification>;
 
-export const NotificationQuery = PageQuery.extend({ status: NotificationStatus.optional() });
+export const NotificationQuery = PageQuery.extend({
+  status: NotificationStatus.optional(),
+  kind: z.enum(NOTIFICATION_KINDS).optional(),
+});
 export type NotificationQuery = z.output<typeof NotificationQuery>;
 
 /** A change to a notification that is still `scheduled`. */

@@ -91,7 +91,7 @@ export async function getNotification(core: Core, app: Tenant, id: string): Prom
 export async function listNotifications(
   core: Core,
   app: Tenant,
-  { limit, cursor, status }: NotificationQuery,
+  { limit, cursor, status, kind }: NotificationQuery,
 ): Promise<Page<Notification>> {
   const unfinished = status !== undefined && status !== "done" && status !== "canceled";
   const where = and(
@@ -99,6 +99,7 @@ export async function listNotifications(
     lt(notifications.id, idCursor("ntf", cursor)),
     unfinished ? isNull(notifications.finishedAt) : undefined,
     status && eq(STATUS, status),
+    kind && eq(notifications.kind, kind),
   );
   return toPage(await selectNotifications(core, where, limit + 1), limit);
 }

@@ -33,6 +33,14 @@ describe("a reminder", () => {
     expect(new Set(device.received().map(({ notification }) => notification.tag)).size).toBe(2);
   });
 
+  test("is listed among the notifications under a kind of its own", async () => {
+    const { app, remind } = await setUp();
+    await remind({ time: "12:01" });
+    await app.send();
+    for (const kind of ["reminder", "send"])
+      expect((await app.ok("GET", `/notifications?kind=${kind}`)).data).toMatchObject([{ kind }]);
+  });
+
   test("understands 9:00, Mon and asia/tokyo", async () => {
     const { remind } = await setUp();
     expect(await remind({ time: "9:00", days: ["Mon", "friday"], timezone: "asia/tokyo" })).toMatchObject({
