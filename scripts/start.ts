@@ -1,8 +1,5 @@
 import { devCommand } from "../packages/sandbox/src/dev-command.ts";
 import { build, ROOT } from "./build/parts.ts";
-
-// npm passes a signal to the shell that it started, and some shells end without passing it on.
-const parent = process.ppid;
-setInterval(() => process.ppid !== parent && process.exit(1), 200).unref();
+import "./end-with-npm.ts";
 
 await devCommand({ root: ROOT, prepare: build }).name("npm start --").parseAsync();
