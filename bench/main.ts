@@ -5,6 +5,7 @@ import { accept } from "./parts/accept.ts";
 import { broadcast } from "./parts/broadcast.ts";
 import { cron } from "./parts/cron.ts";
 import { deleteApp } from "./parts/delete-app.ts";
+import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
 import { million } from "./parts/million.ts";
 import { reminders } from "./parts/reminders.ts";
@@ -20,6 +21,7 @@ const PARTS: Record<string, Part> = {
   broadcast,
   reminders,
   inbox,
+  import: importRows,
   "single-send": singleSend,
   accept,
   million,

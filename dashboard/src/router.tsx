@@ -47,6 +47,7 @@ const APP_PAGES: Pages = {
   keys: lazy(() => import("./pages/settings/keys.tsx"), "KeysPage"),
   webhooks: lazy(() => import("./pages/webhooks/webhooks.tsx"), "WebhooksPage"),
   "webhooks/$webhookId": lazy(() => import("./pages/webhooks/webhook.tsx"), "WebhookPage"),
+  migrate: lazy(() => import("./pages/migrate/migrate.tsx"), "MigratePage"),
   settings: lazy(() => import("./pages/settings/settings.tsx"), "SettingsPage"),
 };
 

@@ -31,7 +31,7 @@ const PARTS: Part[] = [
   },
   {
     name: "dashboard",
-    inputs: [...TOOLCHAIN, "dashboard", "packages/contract"],
+    inputs: [...TOOLCHAIN, "dashboard", "packages/contract", "packages/migrate"],
     folder: "site",
     build: (outDir) => run("dashboard", "vite/bin/vite.js", "build", "--outDir", outDir),
   },

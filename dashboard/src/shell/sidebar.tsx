@@ -1,5 +1,6 @@
 import { Link, useLocation } from "@tanstack/react-router";
 import {
+  ArrowLeftRight,
   Bell,
   CalendarClock,
   ChartColumn,
@@ -45,6 +46,7 @@ const APP_MENU: Item[][] = [
     ["/setup", "Set up", Code],
     ["/keys", "API keys", KeyRound],
     ["/webhooks", "Webhooks", Webhook],
+    ["/migrate", "Import and export", ArrowLeftRight],
     ["/settings", "Settings", Settings],
   ],
 ];

@@ -6,6 +6,8 @@ import { withExamples } from "./command.ts";
 import { appsCommand } from "./commands/apps.ts";
 import { deadLettersCommand } from "./commands/dead-letters.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { exportCommand } from "./commands/export.ts";
+import { importCommand } from "./commands/import.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { loginCommand, logoutCommand } from "./commands/login.ts";
 import { remindersCommand } from "./commands/reminders.ts";
@@ -14,6 +16,7 @@ import { statsCommand } from "./commands/stats.ts";
 import { cancelCommand, statusCommand } from "./commands/status.ts";
 import { subscribersCommand } from "./commands/subscribers.ts";
 import { traceCommand } from "./commands/trace.ts";
+import { vapidCommand } from "./commands/vapid.ts";
 import { deployCommand } from "./deploy/command.ts";
 import { describeFailure, EXIT } from "./exit.ts";
 import { note } from "./output.ts";
@@ -35,6 +38,9 @@ function commands(installation: Installation): Command[] {
     subscribersCommand(),
     remindersCommand(),
     deadLettersCommand(),
+    importCommand(),
+    exportCommand(),
+    vapidCommand(),
     doctorCommand(),
     deployCommand(installation),
   ];
