@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
 import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
 import { shirase } from "../support/cli.ts";
-import { ACCOUNT_ID, startCloudflare } from "../support/cloudflare/api.ts";
+import { ACCOUNT_ID, startCloudflare, TOKEN } from "../support/cloudflare/api.ts";
 import { type Computer, offlineComputer } from "../support/offline.ts";
 
 const WORKERS = ["shirase-consumer", "shirase-api"];
@@ -67,12 +67,6 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     await expect.poll(() => device.messages.at(-1)?.text, { timeout: 30_000 }).toContain(title);
   }
 
-  test("a bad setting is named before anything is made", async () => {
-    const { code, stderr } = await install(laptop, ["--var", "EMAIL_FROM=nobody"]);
-    expect(stderr).toContain("EMAIL_FROM: must be an address");
-    expect([code, cloudflare.writes]).toEqual([1, []]);
-  });
-
   test("a first run that fails between the Workers has saved the key that one of them got", async () => {
     const { code, stdout, stderr } = await install(
       laptop,
@@ -97,8 +91,11 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     });
   });
 
-  test("another computer asks for that key, and makes none", async () => {
-    const { code, stderr } = await install(elsewhere);
+  test("another computer, logged in with a browser, asks for that key and makes none", async () => {
+    const login = join(elsewhere.home, ".config/.wrangler/config");
+    mkdirSync(login, { recursive: true });
+    writeFileSync(join(login, "default.toml"), `oauth_token = "${TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"`);
+    const { code, stderr } = await install(elsewhere, [], { env: { CLOUDFLARE_API_TOKEN: undefined } });
     expect(stderr).toContain("will not replace it. Give your copy in SHIRASE_MASTER_KEY");
     expect([code, cloudflare.writes]).toEqual([1, []]);
   });
@@ -185,6 +182,24 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect(WORKERS.map(cloudflare.settingsOf)).toEqual(before.map((settings) => ({ ...settings, ...gone })));
     expect((await logIn()).status).toBe(200);
     await expectDelivery("Upgraded");
+  });
+
+  test.each([
+    [["--var=EMAIL_FROM=nobody"], "EMAIL_FROM: must be an address"],
+    [["--var=MASTER_KEY=hush"], "MASTER_KEY is a secret, and a command line is not private"],
+    [["--email=second@example.com"], "Give a password for second@example.com in SHIRASE_OPERATOR_PASSWORD"],
+    [["--database=shirsae"], "The database shirsae is missing or empty"],
+    [["--restore=backup.sql"], "The database shirase is not empty"],
+  ])("%s is refused before anything is changed", async (args, cause) => {
+    const { code, stderr } = await run(laptop, args);
+    expect(stderr).toContain(cause);
+    expect([code, cloudflare.writes]).toEqual([1, []]);
+  });
+
+  test("a Worker that cannot be read is not taken for a missing one", async () => {
+    const { code, stderr } = await run(elsewhere, [], { failing: /^GET .*settings$/ });
+    expect(stderr).toContain("Cloudflare refused GET");
+    expect([code, cloudflare.writes]).toEqual([1, []]);
   });
 
   test("an older version will not run over a newer database", async () => {

@@ -6,7 +6,7 @@ import { DATABASE_IDS, openRuntime } from "./runtime.ts";
 import { splitAsD1Does } from "./statements.ts";
 
 export const ACCOUNT_ID = "0123456789abcdef0123456789abcdef";
-const TOKEN = "a-token-for-the-stand-in";
+export const TOKEN = "a-token-for-the-stand-in";
 const UPLOAD_TOKEN = `e30.${btoa(JSON.stringify({ exp: 4e9 }))}.x`;
 
 class Refusal extends Error {

@@ -38,7 +38,8 @@ export async function prepareBackup(source: string, target: string): Promise<voi
 /** Each line with the table whose definition or rows it is part of. An export writes a row on one line. */
 async function* linesByTable(path: string): AsyncGenerator<[table: string | undefined, line: string]> {
   let table: string | undefined;
-  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
+  for await (const read of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
+    const line = read.replace(/^\uFEFF/, "");
     table = AFTER_THE_TABLES.test(line) ? undefined : (TABLE.exec(line)?.[1] ?? table);
     yield [table, line];
   }
@@ -47,9 +48,11 @@ async function* linesByTable(path: string): AsyncGenerator<[table: string | unde
 async function tablesByLevel(path: string): Promise<string[][]> {
   const parents = new Map<string, string[]>();
   let last = "";
+  let migrated = false;
   try {
     for await (const [table, line] of linesByTable(path)) {
       last = line.trim() || last;
+      migrated ||= table === "d1_migrations" && line.startsWith(ROW);
       if (!table || line.startsWith(ROW)) continue;
       const named = [...line.matchAll(PARENT)].map(([, parent]) => parent as string);
       parents.set(table, [...(parents.get(table) ?? []), ...named.filter((parent) => parent !== table)]);
@@ -57,7 +60,7 @@ async function tablesByLevel(path: string): Promise<string[][]> {
   } catch (error) {
     throw new Error(`Cannot read the backup: ${(error as Error).message}`);
   }
-  if (!parents.has("d1_migrations") || !parents.has("apps")) {
+  if (!migrated || !parents.has("apps")) {
     throw new Error(`${path} is not a whole export of a Shirase database. Make one with \`wrangler d1 export\`.`);
   }
   if (last !== "END;") throw new Error(`${path} is cut short: a whole export ends with the database's triggers.`);

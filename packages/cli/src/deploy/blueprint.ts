@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { experimental_readRawConfig } from "wrangler";
+import { parse } from "smol-toml";
 
 export type Role = "consumer" | "api";
 
@@ -38,7 +38,7 @@ export interface Bound {
 }
 
 export function readBlueprint(root: string): Blueprint {
-  const read = <Config>(path: string): Config => experimental_readRawConfig({ config: join(root, path) }).rawConfig;
+  const read = <Config>(path: string): Config => parse(readFileSync(join(root, path), "utf8")) as Config;
   const api = read<Required<WorkerConfig>>("wrangler.toml");
   return {
     root,

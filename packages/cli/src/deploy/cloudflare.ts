@@ -1,4 +1,5 @@
-import { askChoice, canAsk } from "./ask.ts";
+import { note } from "../output.ts";
+import { insist } from "./insist.ts";
 import type { Wrangler } from "./wrangler.ts";
 
 /** One account, through Cloudflare's REST API. Wrangler lists most things only as tables drawn for people. */
@@ -50,6 +51,8 @@ export async function connect(wrangler: Wrangler, account: string | undefined): 
 }
 
 async function credentials(wrangler: Wrangler): Promise<Record<string, string>> {
+  const given = process.env.CLOUDFLARE_API_TOKEN;
+  if (given) return { Authorization: `Bearer ${given}` };
   const said = await wrangler.run(["auth", "token", "--json"]).catch((error: Error) => {
     throw error.message.includes("Not logged in") ? new Error(NOT_LOGGED_IN) : error;
   });
@@ -61,7 +64,7 @@ async function credentials(wrangler: Wrangler): Promise<Record<string, string>> 
 async function openSession(wrangler: Wrangler): Promise<Send> {
   const base = process.env.CLOUDFLARE_API_BASE_URL || "https://api.cloudflare.com/client/v4";
   let headers = await credentials(wrangler).catch(async (error: Error) => {
-    if (error.message !== NOT_LOGGED_IN || !canAsk()) throw error;
+    if (error.message !== NOT_LOGGED_IN || !process.stdin.isTTY) throw error;
     await wrangler.logIn();
     return credentials(wrangler);
   });
@@ -111,9 +114,10 @@ async function chooseAccount(send: Send): Promise<string> {
   const [first, second] = accounts;
   if (!first) throw new Error("These credentials list no Cloudflare account. Name yours with --account.");
   if (!second) return first.id;
-  return askChoice(
-    "Which Cloudflare account?",
-    ["Choose a Cloudflare account with --account:", ...accounts.map(({ id, name }) => `  ${id}  ${name}`)].join("\n"),
-    accounts.map(({ id, name }) => ({ value: id, label: name })),
-  );
+  note(...accounts.map(({ id, name }, at) => `${at + 1}. ${name} (${id})`));
+  const numbered = (answer: string): string | undefined => accounts[Number(answer) - 1]?.id;
+  const check = (answer: string): string | undefined => (numbered(answer) ? undefined : "Give a number from the list.");
+  return numbered(
+    await insist("text", "Which account?", "Give the id of one of these accounts with --account.", check),
+  ) as string;
 }

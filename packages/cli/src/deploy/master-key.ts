@@ -1,7 +1,7 @@
 import { hkdfSync, randomBytes } from "node:crypto";
 import { note } from "../output.ts";
-import { askSecret } from "./ask.ts";
 import { ROLES, type Role } from "./blueprint.ts";
+import { insist } from "./insist.ts";
 import type { KeyFile } from "./key-file.ts";
 import type { LiveWorker } from "./resources.ts";
 
@@ -81,7 +81,8 @@ export async function planKeys(
   async function obtain(id: string, slot: Slot): Promise<string> {
     const found = atHand.find((key) => keyId(key) === id);
     if (found) return found;
-    const typed = await askSecret(
+    const typed = await insist(
+      "password",
       `Your copy of the master key with the id ${id}`,
       `This needs the master key with the id ${id}, and will not replace it. Give your copy in SHIRASE_${slot}, ` +
         `or run this on the computer that made it, which keeps it in a file like ${file.path}.`,

@@ -3,8 +3,8 @@ import { Email, OPERATOR_SETUP_AUDIENCE, type OperatorSetupInput, Password } fro
 import { SignJWT } from "jose";
 import type { z } from "zod";
 import { note } from "../output.ts";
-import { askSecret, askText, type Check } from "./ask.ts";
 import type { DeployFlags } from "./command.ts";
+import { type Check, insist } from "./insist.ts";
 
 export type Operator = Omit<OperatorSetupInput, "name">;
 
@@ -14,13 +14,13 @@ const PATIENCE = 180_000;
 const PATIENCE_WITH_REFUSALS = 20_000;
 
 const problemWith =
-  (schema: z.ZodType): Check =>
+  (schema: z.ZodType, subject = "It"): Check =>
   (answer) =>
-    schema.safeParse(answer).error?.issues[0]?.message;
+    schema.safeParse(answer).error?.issues.map(({ message }) => `${subject} ${message}.`)[0];
 
 function parse(schema: z.ZodType<string>, source: string, value: string): string {
-  const problem = problemWith(schema)(value);
-  if (problem) throw new Error(`${source} ${problem}.`);
+  const problem = problemWith(schema, source)(value);
+  if (problem) throw new Error(problem);
   return schema.parse(value);
 }
 
@@ -34,13 +34,13 @@ export async function chooseOperator(flags: DeployFlags, existing: string[]): Pr
   if (!flags.resetPassword && (email ? existing.includes(email) : existing.length > 0)) return undefined;
   email ??= existing.length === 1 ? existing[0] : undefined;
   const noEmail = "Give the operator's address with --email, and a password in SHIRASE_OPERATOR_PASSWORD.";
-  email ??= Email.parse(await askText("Your e-mail address, to log in with", noEmail, problemWith(Email)));
+  email ??= Email.parse(await insist("text", "Your e-mail address, to log in with", noEmail, problemWith(Email)));
 
   const given = process.env.SHIRASE_OPERATOR_PASSWORD;
   const noPassword = `Give a password for ${email} in SHIRASE_OPERATOR_PASSWORD.`;
   const password = given
     ? parse(Password, "SHIRASE_OPERATOR_PASSWORD", given)
-    : await askSecret(`A password for ${email}`, noPassword, problemWith(Password));
+    : await insist("password", `A password for ${email}`, noPassword, problemWith(Password));
   return { email, password, plan: existing.includes(email) ? undefined : "unlimited" };
 }
 

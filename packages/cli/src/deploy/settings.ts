@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { askSecret } from "./ask.ts";
+import { ask } from "../ask.ts";
 import type { DeployFlags } from "./command.ts";
 import { KEY_SETTINGS } from "./master-key.ts";
 import type { LiveWorker } from "./resources.ts";
@@ -87,9 +87,7 @@ export async function addGithubSecret(api: WorkerSettings): Promise<void> {
   const given = process.env[`SHIRASE_${GITHUB_SECRET}`]?.trim();
   if (!given && isSet(api, GITHUB_SECRET)) return;
   const otherwise = `GITHUB_CLIENT_ID needs its secret. Give it in SHIRASE_${GITHUB_SECRET}.`;
-  const check = (answer: string): string | undefined =>
-    answer.trim() ? undefined : "GitHub shows it on the app's page.";
-  api.secrets[GITHUB_SECRET] = given || (await askSecret("The GitHub app's client secret", otherwise, check)).trim();
+  api.secrets[GITHUB_SECRET] = given || (await ask("password", "The GitHub app's client secret", otherwise)).trim();
 }
 
 /** A bad setting would fail every request, so the built Workers are started here and asked first. */

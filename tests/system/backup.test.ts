@@ -1,0 +1,160 @@
+import { execFile } from "node:child_process";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { prepareBackup } from "../../packages/cli/src/deploy/backup.ts";
+import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
+import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
+import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
+import { shirase } from "../support/cli.ts";
+import { startCloudflare } from "../support/cloudflare/api.ts";
+import { splitAsD1Does } from "../support/cloudflare/statements.ts";
+import { type Computer, offlineComputer } from "../support/offline.ts";
+import { startTestStack, type TestStack } from "../support/stack.ts";
+
+const WAIT = { timeout: 30_000 };
+const SLOW = { timeout: 180_000 };
+/** Longer than D1's longest statement, and full of what a careless cut or splitter would break. */
+const LONG_TEXT = "it's 知らせ 🔔; END;\n-- ''".repeat(12_000);
+
+let computer: Computer;
+let push: PushService;
+let original: TestStack;
+let reached: VirtualDevice;
+let waiting: VirtualDevice;
+let before: object;
+const at = (path: string) => join(computer.home, path);
+const titles = (device) => device.messages.map(({ text }) => JSON.parse(text).notification.title);
+const options = (data: string) => ({
+  data: at(`${data}/v3`),
+  vars: { EXTRA_PUSH_ORIGINS: push.url, STALL_AFTER: "0.1" },
+});
+
+async function wrangler(...args: string[]) {
+  const env = {
+    ...computer.env,
+    WRANGLER_SEND_METRICS: "false",
+    WRANGLER_HIDE_BANNER: "true",
+    CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  };
+  const program = resolve("node_modules/wrangler/wrangler-dist/cli.js");
+  await promisify(execFile)(process.execPath, [program, ...args], { cwd: computer.home, env });
+  expect(computer.refused()).toBe("");
+}
+
+async function subscribe(stack, userId: string) {
+  const device = push.addDevice(stack.vapidPublicKey);
+  const { id } = bodyOf(await stack.api("POST", "/subscriptions", { ...device.subscription, userId }));
+  return { ...device, id };
+}
+
+async function snapshot(db) {
+  const queries = {
+    schema: "SELECT type, name, sql FROM sqlite_master WHERE name NOT GLOB '_cf_*' ORDER BY name",
+    audience: "SELECT * FROM audienceCounts",
+    days: "SELECT * FROM dailyCounts WHERE metric = 'subscribers'",
+    users: "SELECT id, unread, (SELECT userCount FROM apps) AS userCount FROM users ORDER BY id",
+    long: "SELECT value FROM oneTimeTokens WHERE id = 'long'",
+  };
+  const answers = await db.batch(Object.values(queries).map((query) => db.prepare(query)));
+  return Object.fromEntries(Object.keys(queries).map((name, index) => [name, answers[index].results]));
+}
+
+// A stack is stopped with a send half delivered, and Wrangler exports its database.
+beforeAll(async () => {
+  computer = offlineComputer();
+  push = await startPushService({ port: 0 });
+  original = await startTestStack(options(".wrangler/state"));
+  try {
+    [reached, waiting] = [await subscribe(original, "ann"), await subscribe(original, "ben")];
+    waiting.answerAlways({ status: 429, headers: { "Retry-After": "1" } });
+    const { id } = bodyOf(await original.api("POST", "/notify", { title: "Before", body: "The backup", inbox: true }));
+    const sent = async () => (await original.api("GET", `/notifications/${id}`)).body.counts.sent;
+    await expect.poll(sent, WAIT).toBe(1);
+
+    const db = await original.db();
+    const insert =
+      "INSERT INTO oneTimeTokens (id, identifier, value, expiresAt, createdAt, updatedAt) VALUES ('long', 'long', ?, 4e12, 0, 0)";
+    await db.prepare(insert).bind(LONG_TEXT).run();
+    await expect.poll(async () => (await snapshot(db)).users.map(({ unread }) => unread), WAIT).toEqual([1, 1]);
+    before = await snapshot(db);
+  } finally {
+    await original.stop();
+  }
+  copyFileSync("wrangler.toml", at("wrangler.toml"));
+  await wrangler("d1", "export", "shirase", "--local", "--output=backup.sql");
+  return () => Promise.all([push.stop(), computer.discard()]);
+}, SLOW.timeout);
+
+test("a restored stack finishes the send in flight, repeats nothing, and goes on counting", SLOW, async () => {
+  await prepareBackup(at("backup.sql"), at("prepared.sql"));
+  await wrangler("d1", "execute", "shirase", "--local", "--persist-to=restored", "--file=prepared.sql");
+  copyFileSync(at(".wrangler/state/v3/stack.json"), at("restored/v3/stack.json"));
+  const stack = await startTestStack(options("restored"));
+  onTestFinished(() => stack.stop());
+  expect(await snapshot(await stack.db())).toEqual(before);
+  expect(stack.keys).toEqual(original.keys);
+
+  waiting.answerAlways();
+  await expect.poll(() => stack.tick().then(() => titles(waiting)), { ...WAIT, interval: 300 }).toEqual(["Before"]);
+
+  const newcomer = await subscribe(stack, "cat");
+  expect(newcomer.id).toBe("sub_100000003");
+  await stack.api("POST", "/notify", { title: "After", body: "The restore", inbox: true });
+  await expect
+    .poll(() => [reached, waiting, newcomer].map(titles), WAIT)
+    .toEqual([["Before", "After"], ["Before", "After"], ["After"]]);
+  expect((await stack.api("GET", "/stats")).body.activeSubscribers).toBe(3);
+  await expect
+    .poll(
+      async () => (await snapshot(await stack.db())).users.map(({ unread, userCount }) => [unread, userCount]),
+      WAIT,
+    )
+    .toEqual([
+      [2, 3],
+      [2, 3],
+      [1, 3],
+    ]);
+});
+
+test("deploy --restore brings the service up on an empty account, with the backup's master key", SLOW, async () => {
+  const cloudflare = await startCloudflare();
+  onTestFinished(cloudflare.stop);
+  const deploy = (args, env) =>
+    shirase(["deploy", ...args], { env: { ...computer.env, ...cloudflare.env, ...env }, cwd: computer.home });
+
+  const first = await deploy(["--restore=backup.sql", "--database=second"]);
+  expect(first.stderr).toContain("Give your copy in SHIRASE_MASTER_KEY");
+  const settings = [`--var=PUBLIC_URL=${cloudflare.url}`, `--var=EXTRA_PUSH_ORIGINS=${push.url}`];
+  const { code, stderr } = await deploy(["--database=second", ...settings], {
+    SHIRASE_MASTER_KEY: original.folder.state.masterKey,
+  });
+  expect(code, stderr).toBe(0);
+  expect([cloudflare.unknown, computer.refused()]).toEqual([[], ""]);
+
+  const notification = { title: "Moved", body: "To another account", to: { userIds: ["ann"] } };
+  bodyOf(await call("POST", `${cloudflare.url}/api/v1/notify`, bearer(original.keys.full), notification));
+  await expect.poll(() => titles(reached).at(-1), WAIT).toBe("Moved");
+});
+
+test("an export as it comes has a row that D1 would refuse, and tables before their parents", () => {
+  const sql = readFileSync(at("backup.sql"), "utf8");
+  expect(() => splitAsD1Does(sql)).toThrow("statement too long");
+  expect(sql.indexOf('INSERT INTO "credentials"')).toBeLessThan(sql.indexOf("CREATE TABLE `members`"));
+});
+
+test("a backup saved with CRLF and a byte-order mark gives the same import", async () => {
+  writeFileSync(at("windows.sql"), `\uFEFF${readFileSync(at("backup.sql"), "utf8").replaceAll("\n", "\r\n")}`);
+  for (const name of ["backup", "windows"]) await prepareBackup(at(`${name}.sql`), at(`${name}.out`));
+  expect(readFileSync(at("windows.out")).equals(readFileSync(at("backup.out")))).toBe(true);
+});
+
+test.each([
+  ["cut in its rows", (sql) => sql.slice(0, sql.indexOf("DELETE FROM sqlite_sequence")), "is cut short"],
+  ["of rows alone", (sql) => sql.match(/^INSERT INTO ".*$/gm).join("\n"), "is not a whole export"],
+  ["of the schema alone", (sql) => sql.replace(/^INSERT INTO ".*\n/gm, ""), "is not a whole export"],
+])("a backup %s is refused", async (_, spoil, cause) => {
+  writeFileSync(at("spoilt.sql"), spoil(readFileSync(at("backup.sql"), "utf8")));
+  await expect(prepareBackup(at("spoilt.sql"), at("spoilt.out"))).rejects.toThrow(cause);
+});
