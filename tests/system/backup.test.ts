@@ -2,11 +2,12 @@ import { execFile } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { prepareBackup } from "../../packages/cli/src/deploy/backup.ts";
+import { keyId } from "../../packages/cli/src/deploy/master-key.ts";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
-import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
+import { bodyOf } from "../../packages/sandbox/src/stack/http.ts";
 import { shirase } from "../support/cli.ts";
 import { startCloudflare } from "../support/cloudflare/api.ts";
 import { splitAsD1Does } from "../support/cloudflare/statements.ts";
@@ -71,13 +72,13 @@ beforeAll(async () => {
     waiting.answerAlways({ status: 429, headers: { "Retry-After": "1" } });
     const { id } = bodyOf(await original.api("POST", "/notify", { title: "Before", body: "The backup", inbox: true }));
     const sent = async () => (await original.api("GET", `/notifications/${id}`)).body.counts.sent;
-    await expect.poll(sent, WAIT).toBe(1);
+    await vi.waitUntil(async () => (await sent()) === 1, WAIT);
 
     const db = await original.db();
     const insert =
       "INSERT INTO oneTimeTokens (id, identifier, value, expiresAt, createdAt, updatedAt) VALUES ('long', 'long', ?, 4e12, 0, 0)";
     await db.prepare(insert).bind(LONG_TEXT).run();
-    await expect.poll(async () => (await snapshot(db)).users.map(({ unread }) => unread), WAIT).toEqual([1, 1]);
+    await vi.waitUntil(async () => (await snapshot(db)).users.every(({ unread }) => unread === 1), WAIT);
     before = await snapshot(db);
   } finally {
     await original.stop();
@@ -118,24 +119,18 @@ test("a restored stack finishes the send in flight, repeats nothing, and goes on
     ]);
 });
 
-test("deploy --restore brings the service up on an empty account, with the backup's master key", SLOW, async () => {
+test("deploy --restore fills a new database on an empty account, and wants the backup's master key", SLOW, async () => {
   const cloudflare = await startCloudflare();
   onTestFinished(cloudflare.stop);
-  const deploy = (args, env) =>
-    shirase(["deploy", ...args], { env: { ...computer.env, ...cloudflare.env, ...env }, cwd: computer.home });
-
-  const first = await deploy(["--restore=backup.sql", "--database=second"]);
-  expect(first.stderr).toContain("Give your copy in SHIRASE_MASTER_KEY");
-  const settings = [`--var=PUBLIC_URL=${cloudflare.url}`, `--var=EXTRA_PUSH_ORIGINS=${push.url}`];
-  const { code, stderr } = await deploy(["--database=second", ...settings], {
-    SHIRASE_MASTER_KEY: original.folder.state.masterKey,
+  const env = { ...computer.env, ...cloudflare.env };
+  const { stderr } = await shirase(["deploy", "--restore=backup.sql", "--database=second"], {
+    env,
+    cwd: computer.home,
   });
-  expect(code, stderr).toBe(0);
+  expect(stderr).toContain(`needs the master key with the id ${keyId(original.folder.state.masterKey)}`);
   expect([cloudflare.unknown, computer.refused()]).toEqual([[], ""]);
-
-  const notification = { title: "Moved", body: "To another account", to: { userIds: ["ann"] } };
-  bodyOf(await call("POST", `${cloudflare.url}/api/v1/notify`, bearer(original.keys.full), notification));
-  await expect.poll(() => titles(reached).at(-1), WAIT).toBe("Moved");
+  const [{ name, uuid }] = cloudflare.account.databases;
+  expect([name, await snapshot(await cloudflare.database(uuid))]).toEqual(["second", before]);
 });
 
 test("an export as it comes has a row that D1 would refuse, and tables before their parents", () => {

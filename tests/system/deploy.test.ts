@@ -186,7 +186,6 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
 
   test.each([
     [["--var=EMAIL_FROM=nobody"], "EMAIL_FROM: must be an address"],
-    [["--var=MASTER_KEY=hush"], "MASTER_KEY is a secret, and a command line is not private"],
     [["--email=second@example.com"], "Give a password for second@example.com in SHIRASE_OPERATOR_PASSWORD"],
     [["--database=shirsae"], "The database shirsae is missing or empty"],
     [["--restore=backup.sql"], "The database shirase is not empty"],

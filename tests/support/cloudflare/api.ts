@@ -223,6 +223,7 @@ export async function startCloudflare() {
     url,
     env: { CLOUDFLARE_API_BASE_URL: `${url}/client/v4`, CLOUDFLARE_API_TOKEN: TOKEN },
     execute,
+    database: runtime.database,
     /** A Worker's settings and secrets, by name. */
     settingsOf: (name: string) =>
       Object.fromEntries(

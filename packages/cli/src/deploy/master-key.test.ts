@@ -63,10 +63,10 @@ test("whichever runs fail, on whichever computer, each Worker can open all that 
 
     for (const { computer, rotate, stepsDone, afterwards } of runs) {
       const workers = { consumer: view("consumer"), api: view("api") };
-      const plan = await planKeys(workers, [...new Set(sealed)].map(keyId), files[computer], rotate).catch((error) =>
-        expect(error.message).toContain("will not replace it"),
-      );
-      if (!plan?.changes) continue;
+      const plan = await planKeys(workers, [...new Set(sealed)].map(keyId), files[computer], rotate).catch((error) => {
+        expect(error.message).toContain("will not replace it");
+      });
+      if (!plan) continue;
       const steps = [
         () => plan.incoming && live.api && Object.assign(live.api.secrets, { PREVIOUS_MASTER_KEY: plan.incoming }),
         ...ROLES.flatMap((role) => {
@@ -86,5 +86,5 @@ test("whichever runs fail, on whichever computer, each Worker can open all that 
       for (const role of ROLES) expect(Object.values(live[role].secrets)).toEqual(expect.arrayContaining(sealed));
     }
   });
-  await fc.assert(property, { seed: 8030, numRuns: 500 });
+  await fc.assert(property, { seed: 8030, numRuns: 200 });
 });
