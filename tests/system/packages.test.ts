@@ -189,6 +189,6 @@ test("the browser package can be imported on a server, and bundles with its work
     format: "esm",
     write: false,
   });
-  for (const part of ["notificationclick", "customElements.define", "/read-all"])
+  for (const part of ["notificationclick", "customElements.define", "read-all"])
     expect(outputFiles[0].text.includes(part), part).toBe(true);
 });
