@@ -11,12 +11,15 @@ export interface Push extends Pick<Message, "urgency" | "collapseKey"> {
   device: Device;
   content: Content;
   envelope: Envelope;
-  /** In seconds. */
-  ttl: number;
+  /** In seconds from now. */
+  ttl(): number;
 }
 
-/** Sends pushes that share an origin, on one connection and within a second more than `SEND_TIMEOUT`. Gives an answer for each, in order. */
-export type Transmit = (pushes: Push[]) => Promise<Answer[]>;
+/** Sends a request's pushes, on one connection and within a second more than `SEND_TIMEOUT`. Gives an answer for each, in order. */
+export type Transmit = () => Promise<Answer[]>;
+
+/** Does the work that needs no connection, such as encrypting, for one request's pushes. They may never be sent. */
+export type Prepare = (pushes: Push[]) => Promise<Transmit>;
 
 /** A way to reach devices. The pipeline knows channels by this alone. */
 export interface Channel {
@@ -24,7 +27,7 @@ export interface Channel {
   /** The service that takes the device's pushes. Throttling and stalls are tracked for each. */
   origin(core: Core, device: Device): string;
   /** Gets the credentials for these devices ready. */
-  open(core: Core, claim: Claim, devices: Device[]): Promise<Transmit>;
+  open(core: Core, claim: Claim, devices: Device[]): Promise<Prepare>;
   /** Learns what became of sent deliveries whose tickets are due, and edits them. A settled one has its ticket cleared. */
   confirm?(core: Core, claim: Claim, deliveries: Delivery[]): Promise<void>;
 }

@@ -41,7 +41,7 @@ export async function composePush(core: Core, claim: Claim, sendable: Sendable):
       reportDisplayed: settings.trackDisplays,
       inbox: message.inbox,
     },
-    ttl: ttlOf(sendable, core.now()),
+    ttl: () => ttlOf(sendable, core.now()),
     urgency: message.urgency,
     collapseKey: message.collapseKey,
   };

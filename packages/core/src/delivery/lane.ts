@@ -1,6 +1,6 @@
 import type { Core } from "../platform/core.ts";
 import { type Answer, waitUntil } from "./answers.ts";
-import type { Transmit } from "./channel.ts";
+import type { Prepare } from "./channel.ts";
 import type { Sendable } from "./recheck.ts";
 import type { ServiceState } from "./schema.ts";
 
@@ -8,7 +8,7 @@ import type { ServiceState } from "./schema.ts";
 export interface Lane {
   /** A copy of the stored state, edited as answers come in. */
   state: ServiceState;
-  transmit: Transmit;
+  prepare: Prepare;
   /** Each is one request's worth. */
   waiting: Sendable[][];
   inFlight: number;
@@ -24,10 +24,10 @@ export interface Lane {
 const SEVERAL = 3;
 const MIN_STALL_HOLD = 1000;
 
-export function openLane(state: ServiceState, transmit: Transmit, waiting: Sendable[][]): Lane {
+export function openLane(state: ServiceState, prepare: Prepare, waiting: Sendable[][]): Lane {
   return {
     state: { ...state },
-    transmit,
+    prepare,
     waiting,
     inFlight: 0,
     started: 0,

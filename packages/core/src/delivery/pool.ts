@@ -1,17 +1,22 @@
 import { sql } from "drizzle-orm";
 import type { Core } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
+import { CONNECTIONS } from "../platform/post.ts";
 import { type Answer, applyAnswer } from "./answers.ts";
+import type { Transmit } from "./channel.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { composePush } from "./compose.ts";
 import { canStart, type Lane, noteAnswer, noteRequest } from "./lane.ts";
 import { defer, type Sendable } from "./recheck.ts";
 
-/** A Worker has six connections. A seventh would wait in the runtime while its timeout runs. */
-const CONNECTIONS = 6;
+/** Encrypting in runs keeps the processor's caches warm. Higher, and a hold or a cancel throws more of it away. */
+const PUSHES_AHEAD = 50;
 /** How long a cancel can go unnoticed. Each look is one small read. */
 const LOOK_UP_EVERY = 1000;
 const MAX_HOLD_SPREAD = 15_000;
+
+/** The waiting requests that are ready to go. */
+const prepared = new WeakMap<Sendable[], Promise<Transmit>>();
 
 async function stillWanted(core: Core, { batch }: Claim): Promise<boolean> {
   const wanted = sql`SELECT 1 FROM batches JOIN notifications ON notifications.id = batches.notificationId
@@ -23,24 +28,40 @@ async function stillWanted(core: Core, { batch }: Claim): Promise<boolean> {
   );
 }
 
-async function answersFor(core: Core, claim: Claim, lane: Lane, group: Sendable[]): Promise<Answer[]> {
+/** One push that cannot be built or sent must not lose the record of the others. */
+function answersToFault(core: Core, claim: Claim, group: Sendable[], error: unknown): Answer[] {
+  core.log("error", "push.threw", { notificationId: claim.notification.id, error: describeError(error) });
+  return group.map(() => ({ verdict: "retry", code: "internal_error" }));
+}
+
+async function prepare(core: Core, claim: Claim, lane: Lane, group: Sendable[]): Promise<Transmit> {
   try {
-    return await lane.transmit(await Promise.all(group.map((sendable) => composePush(core, claim, sendable))));
+    return await lane.prepare(await Promise.all(group.map((sendable) => composePush(core, claim, sendable))));
   } catch (error) {
-    // One push that cannot be built must not lose the record of the others.
-    core.log("error", "push.threw", { notificationId: claim.notification.id, error: describeError(error) });
-    return group.map(() => ({ verdict: "retry", code: "internal_error" }));
+    return async () => answersToFault(core, claim, group, error);
+  }
+}
+
+function prepareAhead(core: Core, claim: Claim, lane: Lane): void {
+  let pushes = 0;
+  for (const group of lane.waiting) {
+    if (pushes >= PUSHES_AHEAD || prepared.has(group)) return;
+    prepared.set(group, prepare(core, claim, lane, group));
+    pushes += group.length;
   }
 }
 
 async function request(core: Core, claim: Claim, lane: Lane, chance: number): Promise<void> {
   const now = core.now();
+  prepareAhead(core, claim, lane);
+  const next = lane.waiting.shift() ?? [];
   // What has expired while it waited for a connection is left for the next claim to mark.
-  const group = (lane.waiting.shift() ?? []).filter(({ delivery }) => delivery.expiresAt > now);
+  const group = next.filter(({ delivery }) => delivery.expiresAt > now);
   if (group.length === 0) return;
   const number = ++lane.started;
   lane.inFlight++;
-  const answers = await answersFor(core, claim, lane, group);
+  const transmit = await ((group.length === next.length && prepared.get(next)) || prepare(core, claim, lane, group));
+  const answers = await transmit().catch((error: unknown) => answersToFault(core, claim, group, error));
   lane.inFlight--;
   for (const [index, { delivery }] of group.entries()) {
     applyAnswer(core, delivery, answers[index] as Answer, chance);

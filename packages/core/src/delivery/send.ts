@@ -16,7 +16,7 @@ async function openLanes(core: Core, claim: Claim, sendables: Sendable[]): Promi
   const lanes: Lane[] = [];
   for (const [name, ofChannel] of Map.groupBy(sendables, ({ device }) => device.channel)) {
     const channel = CHANNELS[name];
-    const transmit = await channel.open(
+    const prepare = await channel.open(
       core,
       claim,
       ofChannel.map(({ device }) => device),
@@ -26,7 +26,7 @@ async function openLanes(core: Core, claim: Claim, sendables: Sendable[]): Promi
       lanes.push(
         openLane(
           state,
-          transmit,
+          prepare,
           chunked(ofService, channel.pushesPerRequest, () => 1),
         ),
       );

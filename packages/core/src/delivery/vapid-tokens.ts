@@ -1,77 +1,75 @@
 import { vapidAuthorization } from "@shirase/webpush";
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { transact } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
+import { among, rowsOf, startsWith } from "../platform/sql.ts";
 import { HOUR } from "../platform/time.ts";
 import { vapidKeys } from "../tenants/schema.ts";
 import { unsealVapidKeys } from "../tenants/vapid-keys.ts";
-import { vapidTokens } from "./schema.ts";
 
-type TokenRow = typeof vapidTokens.$inferSelect;
+/** One token serves every push with this key to this origin. */
+interface Use {
+  vapidKeyId: string;
+  origin: string;
+}
+type Token = Use & { sealedAuthorization: string };
 
 /** Half of the 24 hours that RFC 8292 §2 allows, which leaves room for a push service whose clock is behind. */
 const LIFETIME = 12 * HOUR;
 const RENEW_BEFORE = HOUR;
 
-/** Signs a token and stores it. If another isolate has just done the same, its token is the one that both use. */
-async function renew(
-  core: Core,
-  appId: string,
-  vapidKeyId: string,
-  origin: string,
-  old: TokenRow | undefined,
-): Promise<TokenRow> {
-  const [key] = await core.db
-    .select()
-    .from(vapidKeys)
-    .where(and(eq(vapidKeys.id, vapidKeyId), eq(vapidKeys.appId, appId)));
-  if (!key) throw new Error(`The VAPID key ${vapidKeyId} is missing.`);
-  const subject = core.settings.vapidSubject;
-  const expiresAt = core.now() + LIFETIME;
-  const keys = await unsealVapidKeys(core, key);
-  const authorization = await vapidAuthorization({
-    keys,
-    audience: origin,
-    subject,
-    expiresAt: Math.floor(expiresAt / 1000),
-  });
-  const token = { subject, expiresAt, sealedAuthorization: await core.keyring.seal(appId, authorization) };
+const nameOf = ({ vapidKeyId, origin }: Use): string => `${vapidKeyId} ${origin}`;
 
-  const target = [vapidTokens.appId, vapidTokens.vapidKeyId, vapidTokens.origin];
-  const [, [stored]] = await core.db.batch([
-    core.db
-      .insert(vapidTokens)
-      .values({ appId, vapidKeyId, origin, ...token })
-      .onConflictDoUpdate({
-        target,
-        set: token,
-        setWhere: sql`sealedAuthorization = ${old?.sealedAuthorization ?? ""}`,
-      }),
-    core.db
-      .select()
-      .from(vapidTokens)
-      .where(sql`appId = ${appId} AND vapidKeyId = ${vapidKeyId} AND origin = ${origin}`),
-  ]);
-  return stored as TokenRow;
+function selectTokens(appId: string, uses: Use[], condition: SQL = sql`true`): SQL {
+  return sql`SELECT vapidKeyId, origin, sealedAuthorization FROM ${rowsOf(uses)} CROSS JOIN vapidTokens
+    ON appId = ${appId} AND vapidKeyId = value ->> 'vapidKeyId' AND origin = value ->> 'origin' WHERE ${condition}`;
 }
 
-/** Gives a function from a key and a push origin, among those wanted, to its Authorization header. */
-export async function authorizationsFor(
-  core: Core,
-  appId: string,
-  wanted: [vapidKeyId: string, origin: string][],
-): Promise<(vapidKeyId: string, origin: string) => string> {
-  const stored = await core.db.select().from(vapidTokens).where(eq(vapidTokens.appId, appId));
-  const version = await core.keyring.version();
-  const headers = new Map<string, string>();
-  for (const [vapidKeyId, origin] of wanted) {
-    if (headers.has(vapidKeyId + origin)) continue;
-    const old = stored.find((row) => row.vapidKeyId === vapidKeyId && row.origin === origin);
-    const usable =
-      old?.subject === core.settings.vapidSubject &&
-      old.expiresAt - core.now() > RENEW_BEFORE &&
-      old.sealedAuthorization.startsWith(version);
-    const token = usable ? old : await renew(core, appId, vapidKeyId, origin, old);
-    headers.set(vapidKeyId + origin, await core.keyring.unseal(appId, token.sealedAuthorization));
+/**
+ * Signs tokens and stores them, in two calls however many origins a batch has. If another isolate has just done the
+ * same, its tokens are the ones that both use.
+ */
+async function renew(core: Core, appId: string, uses: Use[], usable: SQL): Promise<Token[]> {
+  const ofKey = Map.groupBy(uses, ({ vapidKeyId }) => vapidKeyId);
+  const rows = await core.db
+    .select()
+    .from(vapidKeys)
+    .where(and(among(vapidKeys.id, [...ofKey.keys()]), eq(vapidKeys.appId, appId)));
+  const subject = core.settings.vapidSubject;
+  const expiresAt = core.now() + LIFETIME;
+  const signed: Token[] = [];
+  for (const [vapidKeyId, alike] of ofKey) {
+    const row = rows.find(({ id }) => id === vapidKeyId);
+    if (!row) throw new Error(`The VAPID key ${vapidKeyId} is missing.`);
+    const keys = await unsealVapidKeys(core, row);
+    for (const { origin } of alike) {
+      const authorization = await vapidAuthorization({ keys, audience: origin, subject, expiresAt: expiresAt / 1000 });
+      signed.push({ vapidKeyId, origin, sealedAuthorization: await core.keyring.seal(appId, authorization) });
+    }
   }
-  return (vapidKeyId, origin) => headers.get(vapidKeyId + origin) as string;
+
+  const stored = await transact(core, [
+    sql`INSERT INTO vapidTokens (appId, vapidKeyId, origin, subject, sealedAuthorization, expiresAt)
+        SELECT ${appId}, value ->> 'vapidKeyId', value ->> 'origin', ${subject}, value ->> 'sealedAuthorization', ${expiresAt}
+        FROM ${rowsOf(signed)} WHERE true
+        ON CONFLICT DO UPDATE SET subject = excluded.subject, sealedAuthorization = excluded.sealedAuthorization, expiresAt = excluded.expiresAt
+        WHERE NOT (${usable})`,
+    selectTokens(appId, uses),
+  ]);
+  return stored as unknown as Token[];
+}
+
+/** The Authorization header for each use, in order. */
+export async function authorizationsFor(core: Core, appId: string, uses: Use[]): Promise<string[]> {
+  const usable = sql`subject = ${core.settings.vapidSubject} AND expiresAt > ${core.now() + RENEW_BEFORE}
+    AND ${startsWith(sql`sealedAuthorization`, await core.keyring.version())}`;
+  const names = uses.map(nameOf);
+  const wanted = new Map(uses.map((use, index) => [names[index], use]));
+  const tokens = await core.db.all<Token>(selectTokens(appId, [...wanted.values()], usable));
+  for (const token of tokens) wanted.delete(nameOf(token));
+  if (wanted.size > 0) tokens.push(...(await renew(core, appId, [...wanted.values()], usable)));
+
+  const headers = new Map<string, string>();
+  for (const token of tokens) headers.set(nameOf(token), await core.keyring.unseal(appId, token.sealedAuthorization));
+  return names.map((name) => headers.get(name) as string);
 }

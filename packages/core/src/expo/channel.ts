@@ -79,7 +79,7 @@ export const expo: Channel = {
 
   async open(core, { app }) {
     const call = await clientFor(core, app);
-    return async (pushes) => {
+    return async (pushes) => async () => {
       const { at, granted } = await bookRate(core, app.id, pushes.length);
       if (!granted) return pushes.map(() => ({ verdict: "postponed", code: "paced", retryAfterMs: at - core.now() }));
       if (at > core.now()) await core.sleep(at - core.now());

@@ -46,7 +46,7 @@ export async function toExpoMessage({ device, content, envelope, ttl, urgency, c
     title,
     body,
     data: { ...own, ...(url && { url }), shirase: { receipt: envelope.receipt, inbox: envelope.inbox } },
-    ttl,
+    ttl: ttl(),
     tag,
     sound: sound ?? undefined,
     channelId,
