@@ -159,7 +159,7 @@ CREATE UNIQUE INDEX `subscriptions_endpoint` ON `subscriptions` (`appId`,`endpoi
 CREATE UNIQUE INDEX `subscriptions_device` ON `subscriptions` (`appId`,`deviceId`) WHERE deviceId IS NOT NULL AND inactiveReason IS NULL;--> statement-breakpoint
 CREATE INDEX `subscriptions_former_device` ON `subscriptions` (`appId`,`deviceId`) WHERE deviceId IS NOT NULL AND inactiveReason IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `subscriptions_user` ON `subscriptions` (`appId`,`userId`) WHERE userId IS NOT NULL;--> statement-breakpoint
-CREATE INDEX `subscriptions_inactive` ON `subscriptions` (`updatedAt`) WHERE inactiveReason IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `subscriptions_inactive` ON `subscriptions` (`updatedAt`) WHERE inactiveReason IS NOT NULL AND (inactiveReason <> 'unsubscribed' OR format = 'declarative');--> statement-breakpoint
 CREATE TABLE `userTags` (
 	`appId` text NOT NULL,
 	`tag` text NOT NULL,

@@ -33,7 +33,7 @@ export function readKey(cell: unknown, field: string): string | undefined {
   throw new Rejection(`${field}: a spreadsheet took this key for a formula. Import the file as it was exported`);
 }
 
-export function readUserId(cell: unknown): string | undefined {
+export function readUserId(cell: unknown, warn: Warn): string | undefined {
   const text = readText(cell);
   if (text === undefined) return undefined;
   if (typeof cell === "object") throw new Rejection("userId: must be text or a number");
@@ -41,7 +41,10 @@ export function readUserId(cell: unknown): string | undefined {
     throw new Rejection("userId: is too large a number to be read exactly. Put it in quotes");
   if (/^\d([.,]\d+)?E\+\d+$/i.test(text))
     throw new Rejection(`userId: a spreadsheet rounded it to ${text}. Import the file as it was exported`);
-  return text;
+  // pandas writes a column of whole numbers so, once one of its cells is empty.
+  if (!/^[1-9]\d*\.0$/.test(text)) return text;
+  warn("user id such as 7.0 read as 7");
+  return text.slice(0, -2);
 }
 
 function labelsIn(cell: unknown): (string | undefined)[] | undefined {

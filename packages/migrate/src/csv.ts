@@ -26,6 +26,8 @@ function findHeader(lines: string[], map: ColumnMap): Header {
   );
   const best = readings.reduce((a, b) => (b.known > a.known ? b : a));
   if (best.known > 0) return { ...best, above: lines.slice(0, best.index) };
+  const json = lines.findIndex((line) => /^\s*(\[?\s*\{\s*("|$)|\[\s*$)/.test(line));
+  if (json > 0) throw new Error(`The file has JSON from line ${json + 1}, and other text above it. Remove that text.`);
   throw new Error(`${noAddress(readings.reduce((a, b) => (b.names.length > a.names.length ? b : a)).names)}.`);
 }
 

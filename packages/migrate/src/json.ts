@@ -53,7 +53,7 @@ export async function* readJsonLines(chunks: AsyncIterable<string>): AsyncGenera
   function* read(texts: string[]): Generator<FileRecord> {
     for (const text of texts) {
       line++;
-      if (text.trim() !== "") yield toRecord({ line }, parseJson(text.trim()));
+      if (text.trim() !== "") yield toRecord({ line }, parseJson(text.trim().replace(/,$/, "")));
     }
   }
   for await (const chunk of chunks) {

@@ -234,6 +234,7 @@ test.each([
   ["id,identifier,session_count,invalid_identifier\n1,a,2,f", /no web_p256 and web_auth.*extra_fields/],
   ["url,key,secret\na,b,c", /found: url, key, secret.*endpoint=COLUMN/],
   ["endpoint,key,secret\na,b,c", "p256dh=COLUMN"],
+  [`// Exported today\n${sample("web-push.jsonl")}`, "JSON from line 2"],
   [`${HEADER},Auth\na,b,c,d`, "Two columns are named auth"],
   [`${HEADER}\na,b,c\na,"b,c\na,b,c`, "line 3 has a quote"],
   [`${HEADER}\n"${"a\n".repeat(700_000)}`, "line 2 is over"],
@@ -276,6 +277,7 @@ test.each([
   ["created_at", "1709631000", { createdAt }],
   ["created_at", "2024/03/05 9:30", { createdAt }],
   ["deleted_at", "2024-03-05", { status: "inactive" }],
+  ["userId", "7.0", { userId: "7" }, "7.0 read as 7"],
   ["tags", "{a: ", { tags: undefined }, "tags left out"],
   ["language", "English (US)", { locale: undefined }, "language left out"],
   ["timezone", "32400", { timezone: undefined }, "zone left out"],
@@ -283,6 +285,11 @@ test.each([
 ])("a detail never costs the subscriber: %s of %s", async (column, cell, row, warning = undefined) => {
   const entries = await read(`${HEADER},${column}\n${URL_A},P,A,"${cell.replaceAll('"', '""')}"`);
   expect(entries).toMatchObject([{ row, warnings: warning ? [expect.stringContaining(warning)] : [] }]);
+});
+
+test("an unsubscribed row overrules an active one even if it cannot be imported itself", async () => {
+  const rows = [`${URL_A}1,,,f`, `${URL_A}1,P,A,t`, `${URL_A}2,P,#NAME?,f`, `${URL_A}2,P,A,t`];
+  expect([...(await survey([`${HEADER},active`, ...rows].join("\n"))).overruled]).toEqual([0, 1, 0, 1]);
 });
 
 test("of the rows for one device the last counts, unless one is unsubscribed", () =>

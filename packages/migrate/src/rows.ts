@@ -14,7 +14,7 @@ import {
 import { isObject, parseJson } from "./json.ts";
 import { isOwnColumn, KIND_COLUMN, type Kind, type Row, readOwnRow } from "./own-format.ts";
 import { type Position, readRecords } from "./records.ts";
-import { type Source, type SourceName, sourceOf } from "./sources.ts";
+import { type Cell, type Source, type SourceName, sourceOf } from "./sources.ts";
 import type { InputFile } from "./text.ts";
 
 export interface ReadOptions {
@@ -65,6 +65,11 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
   if (source.name === "OneSignal" && !map.timezone && plain[found.timezone ?? -1] === "timezone") delete found.timezone;
   const used = [...Object.values(found), ...statuses.map(([, index]) => index)];
 
+  const cellsOf =
+    (values: unknown[]): Cell =>
+    (name) =>
+      cells.readText(values[plain.indexOf(name)]);
+
   function hasLeft(values: unknown[]): boolean {
     return statuses.some(([field, index]) => {
       const [text, column] = [cells.readText(values[index]), names[index] as string];
@@ -78,7 +83,7 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
   function read(values: unknown[], warn: Warn): Reading {
     if (!hasAddress(found)) throw new Rejection(noAddress(names));
     const at = (field: Field): unknown => values[found[field] ?? -1];
-    const cell = (name: string): string | undefined => cells.readText(values[plain.indexOf(name)]);
+    const cell = cellsOf(values);
     const enclosed = parseJson(cells.readText(at("subscription")) ?? "null");
     const whole = isObject(enclosed) ? enclosed : {};
     const keys = isObject(whole.keys) ? whole.keys : whole;
@@ -87,10 +92,20 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
     if (source.isOtherChannel?.(cell, given))
       return { kind: "skipped", reason: "not a browser: mobile, e-mail or SMS" };
     const endpoint = given && !given.includes("://") ? (source.endpointOf?.(cell, given) ?? given) : given;
+    const left = hasLeft(values);
+    try {
+      return readDevice(values, endpoint, keys, left, warn);
+    } catch (error) {
+      if (!left || !(error instanceof Rejection)) throw error;
+      return { kind: "rejected", reason: error.message, endpoint };
+    }
+  }
+
+  function readDevice(values: unknown[], endpoint: string | undefined, keys: Row, left: boolean, warn: Warn): Reading {
+    const at = (field: Field): unknown => values[found[field] ?? -1];
     const p256dh = cells.readKey(at("p256dh") ?? keys.p256dh, "p256dh");
     const auth = cells.readKey(at("auth") ?? keys.auth, "auth");
     const expoToken = endpoint ? undefined : cells.readText(at("expoToken"));
-    const left = hasLeft(values);
     if (!expoToken && !(endpoint && p256dh && auth)) {
       if (left) return { kind: "skipped", reason: "unsubscribed, and without an endpoint or its keys", endpoint };
       if (!endpoint) throw new Rejection("endpoint: is missing");
@@ -103,14 +118,14 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
         ? { expoToken }
         : { endpoint, p256dh, auth, vapidPublicKey, format: options.format ?? source.format }),
       status: left ? "inactive" : "active",
-      userId: cells.readUserId(at("userId")),
+      userId: cells.readUserId(at("userId"), warn),
       tags: cells.readLabels(at("tags"), "tags", warn),
       topics: cells.readLabels(at("topics"), "topics", warn),
       locale: cells.readLocale(at("locale"), warn),
       timezone: cells.readZone(at("timezone"), warn),
       createdAt: cells.readInstant(at("createdAt"), warn),
     };
-    return { kind: "subscription", row, ownerType: row.userId && source.ownerType?.(cell) };
+    return { kind: "subscription", row, ownerType: row.userId && source.ownerType?.(cellsOf(values)) };
   }
 
   return {

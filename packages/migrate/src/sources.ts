@@ -3,7 +3,7 @@ import type { PayloadFormat } from "@shirase/contract/subscriptions";
 export type SourceName = "OneSignal" | "Pushpad" | "django-push-notifications" | "Laravel webpush" | "Web Push";
 
 /** Gives the text in the column with this plain name. */
-type Cell = (name: string) => string | undefined;
+export type Cell = (name: string) => string | undefined;
 
 export interface Source {
   name: SourceName;
@@ -24,7 +24,7 @@ export interface Source {
 }
 
 /** Chrome, Firefox, and Safari from version 16. Type 7 is the older Safari, which went through APNs. */
-const ONESIGNAL_BROWSERS = ["5", "8", "17"];
+const ONESIGNAL_BROWSERS = [5, 8, 17];
 
 const DJANGO_SERVICES = new Map([
   ["CHROME", "https://fcm.googleapis.com/fcm/send/"],
@@ -44,7 +44,7 @@ const SOURCES: Source[] = [
     isOtherChannel(cell, endpoint) {
       const type = cell("devicetype");
       if (cell("webp256") || cell("webauth")) return false;
-      return type === undefined ? !endpoint?.startsWith("http") : !ONESIGNAL_BROWSERS.includes(type);
+      return type === undefined ? !endpoint?.startsWith("http") : !ONESIGNAL_BROWSERS.includes(Number(type));
     },
   },
   {

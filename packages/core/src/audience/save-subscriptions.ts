@@ -5,6 +5,7 @@ import { watchLimit } from "../accounts/limit-levels.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
+import { utcMonth } from "../platform/time.ts";
 import { rezoneReminders } from "../schedule/rezone.ts";
 import { vapidKeys } from "../tenants/schema.ts";
 import type { Tenant } from "../tenants/tenant.ts";
@@ -194,7 +195,7 @@ function write(core: Core, app: Tenant, author: Author, states: SubscriptionStat
     ...noteZones(app.id, rows),
     // An import would bury the receiver under a million events for people that it knows already.
     ...(author === "import" ? [] : [announce(core, app.id, "subscription.created", devicesAt(app.id, joining))]),
-    ...watchLimit(app, "subscribers", subscribersOf(app.teamId)),
+    ...watchLimit(app, "subscribers", subscribersOf(app.teamId), utcMonth(now)),
     sql`SELECT id AS subscriptionId, endpoint FROM subscriptions WHERE id IN (${ids})`,
   ];
 }

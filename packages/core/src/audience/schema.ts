@@ -1,7 +1,10 @@
 import type { Preferences } from "@shirase/contract/preferences";
 import type { ChannelName, InactiveReason, PayloadFormat, PushService } from "@shirase/contract/subscriptions";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+
+/** An opt-out at another provider can leave the browser subscribed. Without its row, the snippet would take it in. */
+export const DISPOSABLE: SQL = sql`inactiveReason IS NOT NULL AND (inactiveReason <> 'unsubscribed' OR format = 'declarative')`;
 
 export const subscriptions = sqliteTable(
   "subscriptions",
@@ -40,7 +43,7 @@ export const subscriptions = sqliteTable(
       .on(table.appId, table.deviceId)
       .where(sql`deviceId IS NOT NULL AND inactiveReason IS NOT NULL`),
     index("subscriptions_user").on(table.appId, table.userId).where(sql`userId IS NOT NULL`),
-    index("subscriptions_inactive").on(table.updatedAt).where(sql`inactiveReason IS NOT NULL`),
+    index("subscriptions_inactive").on(table.updatedAt).where(DISPOSABLE),
   ],
 );
 

@@ -1,6 +1,7 @@
 import { DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
 import { lte, sql } from "drizzle-orm";
+import { DISPOSABLE } from "../audience/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { DAY, HOUR } from "../platform/time.ts";
 import { apps } from "../tenants/schema.ts";
@@ -30,7 +31,7 @@ export async function pruneLogs(core: Core): Promise<void> {
 
 export async function pruneAudience(core: Core): Promise<void> {
   const now = core.now();
-  const dead = sql`inactiveReason IS NOT NULL AND updatedAt < ${now - core.settings.retentionMs} ORDER BY updatedAt`;
+  const dead = sql`${DISPOSABLE} AND updatedAt < ${now - core.settings.retentionMs} ORDER BY updatedAt`;
   await inSteps(core, STEPS, [
     sql`DELETE FROM subscriptionLabels WHERE subscriptionId IN (${firstRows("subscriptions", dead)})`,
     deleteSome("subscriptions", dead),

@@ -135,6 +135,14 @@ describe("imported devices", () => {
     const synced = await app.ok("POST", "/subscriptions", { ...device.subscription, resync: true });
     expect(synced).toMatchObject({ status: "inactive", inactiveReason: "unsubscribed" });
   });
+
+  test("that opted out at their old provider are remembered past the retention", async () => {
+    const { world, app } = await setUp();
+    await app.subscribeMany(2, (index) => ({ status: "inactive", format: ["onesignal", "declarative"][index] }));
+    world.advance(31 * 86_400_000);
+    await world.run(2 * 3_600_000, { tick: 600_000 });
+    expect((await app.ok("GET", "/subscriptions")).data).toMatchObject([{ format: "onesignal" }]);
+  });
 });
 
 test("export pages hold every user once with all their reminders, however many those are", async () => {
