@@ -18,7 +18,11 @@ export default defineConfig({
               cf: false,
               d1Databases: ["DB", "STORED_DB"],
               kvNamespaces: ["SESSIONS"],
-              bindings: { MIGRATIONS: await readD1Migrations("migrations"), SEEDS: process.env.SEEDS ?? "" },
+              bindings: {
+                MIGRATIONS: await readD1Migrations("migrations"),
+                SEEDS: process.env.SEEDS ?? "",
+                FUZZ_SEED: process.env.FUZZ_SEED ?? "",
+              },
             },
           }),
         ],

@@ -1,0 +1,170 @@
+import { env } from "cloudflare:workers";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { dump } from "../../../tests/harness/database.ts";
+import { furnishedTenant } from "../../../tests/harness/furnished.ts";
+import {
+  accountsWorld,
+  join,
+  operatorOf,
+  PASSWORD,
+  setupHeader,
+  signUp,
+  tokenIn,
+} from "../../../tests/harness/members.ts";
+import { hostileText, spoiled, valuesOf } from "../../../tests/harness/requests.ts";
+import { HELLO } from "../../../tests/harness/tenant.ts";
+import { DAY, HOUR, ORIGIN } from "../../../tests/harness/world.ts";
+
+const SEED = Number(env.FUZZ_SEED || 1);
+const GOOD = 6;
+const MALFORMED = 10;
+
+/** A member with a furnished app, beside another tenant whose every row holds the word `classified`. */
+async function createScene() {
+  const world = await accountsWorld();
+  const victim = await furnishedTenant(world, "classified");
+  const member = await signUp(world, "member");
+  await world.sql("UPDATE teams SET plan = 'unlimited' WHERE id = ?", member.teamId);
+  const app = await furnishedTenant(world, "own", member.teamId);
+  const invited = await member.ok("POST", `${member.team}/invitations`, { email: "new@example.com", role: "viewer" });
+  const withdrawn = await member.ok("POST", `${member.team}/invitations`, { email: "old@example.com", role: "viewer" });
+  const [colleague, guest] = [
+    await join(world, member, "colleague", "editor"),
+    await join(world, member, "guest", "viewer"),
+  ];
+  const callers = { createTeam: guest, leaveTeam: guest, acceptInvitation: await signUp(world, "new") };
+
+  const { subscription } = app.device;
+  const soon = new Date(world.now + HOUR).toISOString();
+  const scheduled = await app.notify({ sendAt: soon });
+  Object.assign(app.ids, {
+    teams: member.teamId,
+    members: colleague.id,
+    invitations: withdrawn.id,
+    notifications: scheduled,
+  });
+  const links = ["https://example.com/a", "https://example.com/ü?a=b#c"];
+  const known = {
+    ...Object.fromEntries(["url", "icon", "badge", "image", "siteUrl", "allowedOrigins"].map((name) => [name, links])),
+    ...Object.fromEntries(["locale", "onlyLocales", "locales key"].map((name) => [name, ["ja", "pt_br"]])),
+    ...Object.fromEntries(["sendAt", "from", "pausedUntil", "createdAt"].map((name) => [name, [soon]])),
+    ...Object.fromEntries(["time", "start", "end"].map((name) => [name, ["9:00", "23:59", "00:00"]])),
+    ...Object.fromEntries(["userId", "userIds", "exceptUserIds"].map((name) => [name, [app.userId, victim.userId]])),
+    ...Object.fromEntries(
+      ["endpoint", "endpoints"].map((name) => [name, [subscription.endpoint, `${subscription.endpoint}-2`]]),
+    ),
+    p256dh: [subscription.p256dh],
+    auth: [subscription.auth],
+    expoToken: ["ExponentPushToken[own]"],
+    timezone: ["asia/tokyo", "America/New_York"],
+    localTime: [new Date(world.now + 2 * DAY).toISOString().slice(0, 16)],
+    days: ["Mon", "sunday"],
+    email: ["someone@example.com"],
+    password: [PASSWORD],
+    accessToken: ["token"],
+    receipt: [JSON.parse(app.device.decrypt(app.device.requests[0])).shirase.receipt],
+    token: [tokenIn(invited.url)],
+    userToken: [await app.token(app.userId, 86_400)],
+    privateKey: [Buffer.alloc(32, 9).toString("base64url")],
+    subscriptions: [{ ...subscription, tags: ["a"], userId: "a", timezone: "UTC", status: "active" }],
+    users: [{ id: "a", locale: "ja", reminders: [{ label: "a", time: "9:00", days: ["mon"], payload: HELLO }] }],
+  };
+  const operator = await operatorOf(world);
+  const headersFor = async (path: string, { operationId }) => {
+    if (path.endsWith("/operator/setup")) return setupHeader(world);
+    if (path.includes("/operator/")) return { Origin: ORIGIN, Cookie: operator.cookie() };
+    if (/^\/api\/v1\/(teams|account|invitations|apps$)/.test(path))
+      return { Origin: ORIGIN, Cookie: (callers[operationId] ?? member).cookie() };
+    const { identitySecret } = await app.ok("GET", "/identity-secret");
+    return {
+      Authorization: `Bearer ${app.keys.full}`,
+      "Shirase-User": await app.token(app.userId, 60, identitySecret),
+    };
+  };
+  // The operator may suspend the team that it is given.
+  const fill = (path: string) => app.fill(path.replace("operator/teams/:teamId", `operator/teams/${operator.teamId}`));
+  return { world, victim, app, known, headersFor, fill };
+}
+
+/** Requests that keep to an operation's schemas, then ones that break them in one place. */
+function requestsFor(path: string, operation, value, fill: (path: string) => string) {
+  const parameters = (operation.parameters ?? []).filter((parameter) => parameter.in === "query");
+  const properties = Object.fromEntries(parameters.map(({ name, schema }) => [name, schema]));
+  const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
+  const schema = operation.requestBody?.content["application/json"].schema;
+  const good = {
+    path: fc.constant(fill(path.replace(/\{(\w+)\}/g, ":$1"))),
+    query: value({ type: "object", properties, required }, ""),
+    body: schema ? value(schema, "") : fc.constant(undefined),
+  };
+  const encoded = hostileText.map((text) => encodeURIComponent(text.toWellFormed()).replace(/^\.*$/, "%E0%A4%A"));
+  const broken = [
+    path.includes("{") && {
+      path: encoded.map((text) => fill(path.replace(/\{\w+\}(?!.*\{)/, text).replace(/\{(\w+)\}/g, ":$1"))),
+    },
+    {
+      query: fc.dictionary(fc.constantFrom("unknown", ...Object.keys(properties)), hostileText, {
+        minKeys: 1,
+        maxKeys: 1,
+      }),
+    },
+    schema && { body: spoiled(good.body) },
+  ].filter(Boolean);
+  const malformed = fc.oneof(
+    ...broken.map((part) => ({ arbitrary: fc.record({ ...good, ...part }), weight: part.body ? 6 : 1 })),
+  );
+  return [
+    ...fc.sample(malformed, { seed: SEED, numRuns: schema ? MALFORMED : 4 }),
+    ...fc.sample(fc.record(good), { seed: SEED, numRuns: schema || parameters.length > 0 ? GOOD : 1 }),
+  ];
+}
+
+test(`generated and malformed requests get no 500, nothing of another tenant's, and store nothing when refused (FUZZ_SEED=${SEED})`, {
+  timeout: 300_000,
+}, async () => {
+  const { world, victim, app, known, headersFor, fill } = await createScene();
+  const document = (await world.request("GET", "/openapi.json")).body;
+  const value = valuesOf(document, known);
+  const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), operation })),
+  );
+  // What a DELETE removes, the other operations still need, and so does a DELETE of something inside it.
+  const turn = ({ method, path }) => (method !== "DELETE" ? 0 : path.endsWith("{appId}") ? 1000 : 500 - path.length);
+  const victimsRows = (tables) =>
+    Object.values(tables)
+      .flat()
+      .filter(({ appId, id }) => (appId ?? id) === victim.id);
+  let stored = await dump(world.env.DB);
+  const victimsBefore = victimsRows(stored);
+  const neverTaken = new Set(operations.map(({ operation }) => operation.operationId));
+
+  for (const { path, method, operation } of operations.toSorted((a, b) => turn(a) - turn(b))) {
+    if (method === "DELETE") {
+      // A user and a reminder can each be deleted under two paths.
+      await app.ok("PUT", app.fill("/users/:userId/reminders/:label"), { time: "03:00", payload: HELLO });
+      stored = await dump(world.env.DB);
+    }
+    const headers = await headersFor(path, operation);
+    for (const request of requestsFor(path, operation, value, fill)) {
+      const url = `${request.path}?${new URLSearchParams(request.query)}`;
+      const label = `${method} ${url} ${JSON.stringify(request.body)}`.slice(0, 1500);
+      const { status, body } = await world.request(method, url, request.body, headers);
+      expect.soft(status, label).toBeLessThan(500);
+      // The victim's user id is among the inputs, and comes back as the caller's own text.
+      expect.soft(JSON.stringify(body).replaceAll(victim.userId, ""), label).not.toContain("classified");
+      if (status < 300) neverTaken.delete(operation.operationId);
+      if (method === "GET") continue;
+      const before = stored;
+      stored = await dump(world.env.DB);
+      if (status >= 400) expect.soft(stored, label).toEqual(before);
+    }
+    if (method === "GET") continue;
+    await world.drain();
+    stored = await dump(world.env.DB);
+  }
+  expect(operations.length).toBeGreaterThan(60);
+  expect([...neverTaken]).toEqual([]);
+  expect(victimsRows(stored)).toEqual(victimsBefore);
+  expect(victim.device.received()).toEqual([]);
+});
