@@ -191,6 +191,12 @@ describeInChromium("the dashboard, for a new customer", () => {
     expect(await upgrade.getAttribute("href")).toMatch(/^https:\/\/pay\.example\.com\/shirase/);
 
     await owner.menu.follow("Settings");
+    await owner.fill({ "Allowed origins": "shop.example.com\n\nlocalhost:3000" });
+    await owner.card("Site").press("Save");
+    await owner.page.getByText("Saved").waitFor();
+    await owner.page.reload();
+    expect(await owner.field("Allowed origins").inputValue()).toBe("https://shop.example.com\nhttp://localhost:3000");
+
     await owner.press("Delete the app");
     await owner.dialog.press("Delete it for good");
     expect(await owner.faultOf("Type the app's name to confirm")).toMatch(/not the app's name/);

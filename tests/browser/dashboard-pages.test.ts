@@ -144,6 +144,11 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.row("Later still").press("Cancel");
     await member.dialog.confirm("Cancel the notification");
     expect(await get(path)).toMatchObject({ status: "canceled", title: "Later still", sendAt: `${day}T01:30:00.000Z` });
+
+    await member.page.goto(`${app}/notifications?status=canceled`);
+    await member.see("Later still");
+    await member.field("Kind").selectOption("reminder");
+    await member.see("No notification matches");
   });
 
   test("previews and saves a schedule in two languages, and keeps what its form does not show", async () => {

@@ -20,7 +20,7 @@ export interface Values {
   data: FormData;
 }
 
-export function valuesOf(form: HTMLFormElement | undefined, submitter?: HTMLElement | null): Values {
+function valuesOf(form: HTMLFormElement, submitter?: HTMLElement | null): Values {
   const data = new FormData(form, submitter);
   const text = (name: string): string => String(data.get(name) ?? "").trim();
   return {

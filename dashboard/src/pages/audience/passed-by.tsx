@@ -14,15 +14,13 @@ const SHOWN = 10;
 export function PassedBy({ deliveriesPath }: { deliveriesPath: string }): ReactNode {
   const { api } = useApp();
   const deliveries = useGet<Page<TracedDelivery>>(api, `${deliveriesPath}?limit=${LOOKED_AT}`).data;
-  const notifications = useGet<Page<Notification>>(api, `/notifications?status=done&limit=${LOOKED_AT}`).data;
+  const notifications = useGet<Page<Notification>>(api, `/notifications?kind=send&status=done&limit=${LOOKED_AT}`).data;
   if (!deliveries || !notifications) return null;
 
   const addressed = new Set(deliveries.data.map(({ notificationId }) => notificationId));
   // An older notification may have its delivery on a page that was not read.
   const since = (deliveries.nextCursor && deliveries.data.at(-1)?.createdAt) || "";
-  const passed = notifications.data.filter(
-    ({ id, title, createdAt }) => title !== null && createdAt > since && !addressed.has(id),
-  );
+  const passed = notifications.data.filter(({ id, createdAt }) => createdAt > since && !addressed.has(id));
   if (passed.length === 0) return null;
   return (
     <Card title="Not addressed to them" description="When these went out, they had no active device in the audience.">

@@ -41,6 +41,7 @@ function ChangeButton({ notification, opener }: ActionProps): ReactNode {
       onSubmit={(values) => api.patch(`/notifications/${id}`, readChange(values))}
     >
       <WordingFields initial={{ title: title ?? "", body: body ?? "" }} />
+      <small>If it has texts in other languages, they stay as they are.</small>
       <LinkField initial={url} />
       <TimingField name={timing} initial={time} />
     </DialogButton>

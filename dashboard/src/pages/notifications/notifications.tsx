@@ -12,6 +12,14 @@ import { useSearchParams } from "../../search-params.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
 import { filterOptions, isUnderWay, STATUS_TONES, StatusBadge, titleOf } from "./status.tsx";
 
+const KINDS: Record<Notification["kind"] | "", string> = {
+  "": "Any kind",
+  send: "Sends",
+  bulk: "Personal messages",
+  reminder: "Reminders",
+  schedule: "Schedules",
+};
+
 export const TITLE_COLUMN: Column<Notification> = {
   header: "Notification",
   kind: "main",
@@ -49,20 +57,22 @@ const COLUMNS: Column<Notification>[] = [
 ];
 
 export function NotificationsPage(): ReactNode {
-  const [{ status }] = useSearchParams();
+  const [{ status, kind }] = useSearchParams();
   const poll = ({ data }: PageOf<Notification>): number => (data.some(isUnderWay) ? 2000 : 15_000);
-  const pages = usePages<Notification>(useApp().api, "/notifications", { status }, { poll });
+  const pages = usePages<Notification>(useApp().api, "/notifications", { status, kind }, { poll });
   const actions = (
     <>
+      <SelectFilter name="kind" label="Kind" options={KINDS} />
       <SelectFilter name="status" label="Status" options={filterOptions("Any status", STATUS_TONES)} />
       <ComposeLink />
     </>
   );
-  const empty = status ? (
-    <Empty title="No notification has this status" />
-  ) : (
-    <Empty title="Nothing sent yet">What you send from here or through the API is listed with its progress.</Empty>
-  );
+  const empty =
+    status || kind ? (
+      <Empty title="No notification matches" />
+    ) : (
+      <Empty title="Nothing sent yet">What you send from here or through the API is listed with its progress.</Empty>
+    );
   return (
     <Page title="Notifications" actions={actions}>
       <PagedTable label="Notifications" pages={pages} columns={COLUMNS} rowKey={({ id }) => id} empty={empty} />
