@@ -1,4 +1,5 @@
 // Installs the package in each way that a user can, and uses it. It needs the npm registry, so `npm test` leaves it out.
+// Arguments, such as `git global`, narrow it down.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -13,6 +14,8 @@ import { ROOT } from "../../scripts/build/parts.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "shirase-install-"));
 const push = await startPushService();
+
+const bareEnv = (home: string) => ({ PATH: process.env.PATH, HOME: home, WRANGLER_SEND_METRICS: "false" });
 
 async function run(cwd: string, [program, ...args]: string[], env = process.env): Promise<string> {
   return (await promisify(execFile)(program, args, { cwd, env, timeout: 600_000 })).stdout;
@@ -44,7 +47,7 @@ async function install(folder: string, source: string, global: boolean): Promise
 }
 
 async function use(folder: string, shirase: string): Promise<void> {
-  const env = { PATH: process.env.PATH, HOME: folder, WRANGLER_SEND_METRICS: "false" };
+  const env = bareEnv(folder);
   const flags = ["--port", "0", "--json", "--var", `EXTRA_PUSH_ORIGINS=${push.url}`];
   const dev = spawn(shirase, ["dev", ...flags], { cwd: folder, env, timeout: 300_000 });
   const ended = once(dev, "close");
@@ -75,21 +78,27 @@ async function use(folder: string, shirase: string): Promise<void> {
     dev.kill();
     await ended;
   }
-  await run(folder, [shirase, "deploy", "--dry-run"], env);
 }
 
 const started = Date.now();
+const wanted = (name: string): boolean => process.argv.slice(2).every((word) => name.includes(word));
 const results = await Promise.allSettled(
-  Object.entries({ tarball: tarball(), git: gitUrl() }).flatMap(([kind, source]) =>
-    ["local", "global"].map(async (scope) => {
-      const folder = join(scratch, `${kind} ${scope}`);
-      await use(folder, await install(folder, await source, scope === "global"));
-      console.log(`The ${scope} install from ${kind} works (${Math.round((Date.now() - started) / 1000)} s)`);
-    }),
-  ),
+  Object.entries({ tarball, git: gitUrl }).flatMap(([kind, makeSource]) => {
+    let source: Promise<string> | undefined;
+    return [`${kind} local`, `${kind} global`].filter(wanted).map(async (name) => {
+      source ??= makeSource();
+      const folder = join(scratch, name);
+      const shirase = await install(folder, await source, name.endsWith("global"));
+      await use(folder, shirase);
+      // Wrangler is hoisted in a local install and nested in a global one, whichever the source.
+      if (kind === "tarball") await run(folder, [shirase, "deploy", "--dry-run"], bareEnv(folder));
+      console.log(`The ${name} install works (${Math.round((Date.now() - started) / 1000)} s)`);
+    });
+  }),
 );
 await push.stop();
 rmSync(scratch, { recursive: true });
+assert.notEqual(results.length, 0, "No install has that name. Give tarball or git, and local or global.");
 for (const result of results) {
   if (result.status === "fulfilled") continue;
   console.error(result.reason);
