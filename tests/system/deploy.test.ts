@@ -67,6 +67,18 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     await expect.poll(() => device.messages.at(-1)?.text, { timeout: 30_000 }).toContain(title);
   }
 
+  test.each([
+    [{ subdomain: undefined }, "This account has no workers.dev subdomain yet"],
+    [{ projects: [{ name: "shirase", canonical_deployment: {} }] }, "serves a site that this would replace"],
+  ])("an account with %o is told so, and left as it is", async (trouble, cause) => {
+    const healthy = { ...cloudflare.account };
+    Object.assign(cloudflare.account, trouble);
+    const { code, stderr } = await install(laptop);
+    Object.assign(cloudflare.account, healthy);
+    expect(stderr).toContain(cause);
+    expect([code, cloudflare.writes]).toEqual([1, []]);
+  });
+
   test("a first run that fails between the Workers has saved the key that one of them got", async () => {
     const { code, stdout, stderr } = await install(
       laptop,

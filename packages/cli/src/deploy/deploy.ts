@@ -26,6 +26,7 @@ import {
   ensureQueues,
   findDatabase,
   readWorker,
+  requireFreeProject,
   requireSubdomain,
 } from "./resources.ts";
 import {
@@ -68,6 +69,7 @@ export async function deploy(blueprint: Blueprint, wrangler: Wrangler, flags: De
 
   const consumer = await readWorker(cloudflare, blueprint.workers.consumer.name);
   const api = await readWorker(cloudflare, blueprint.workers.api.name);
+  if (!api) await requireFreeProject(cloudflare, blueprint.pages.name);
   const newDatabase = (): Promise<Database> =>
     createDatabase(cloudflare, flags.database ?? blueprint.database, flags.location);
   let database = await findDatabase(cloudflare, blueprint, flags.database, consumer?.databaseId ?? api?.databaseId);

@@ -12,6 +12,7 @@ export interface LiveWorker {
 export interface PagesProject {
   subdomain: string;
   production_branch: string;
+  canonical_deployment?: object | null;
 }
 
 interface Binding {
@@ -85,6 +86,13 @@ export async function ensureQueues(cloudflare: Cloudflare, names: string[]): Pro
       throw new Error(`${error.message}\nCheck that the account is on the Workers Paid plan, which Shirase needs.`);
     });
   }
+}
+
+/** The dashboard goes up after the API, so a project that is live without one is another site. */
+export async function requireFreeProject(cloudflare: Cloudflare, name: string): Promise<void> {
+  const found = await cloudflare.find<PagesProject>(`/pages/projects/${name}`, NO_SUCH_PROJECT);
+  if (!found?.canonical_deployment) return;
+  throw new Error(`The Pages project ${name} serves a site that this would replace. Rename or delete it first.`);
 }
 
 export async function ensureProject(cloudflare: Cloudflare, name: string): Promise<PagesProject> {
