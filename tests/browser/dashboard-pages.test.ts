@@ -283,7 +283,9 @@ describeInChromium("the dashboard, for an app with history", () => {
   }, 180_000);
 
   test("pages through a long list, and begins again when a filter changes", async () => {
-    const devices = await Promise.all(Array.from({ length: 51 }, () => stack.subscribe({ tags: ["many"] })));
+    const device = () => ({ ...stack.push.addDevice(stack.vapidPublicKey).subscription, tags: ["many"] });
+    await stack.api("POST", "/subscriptions/import", { subscriptions: Array.from({ length: 51 }, device) });
+    const devices = (await get("/subscriptions?tag=many&limit=100")).data;
     const listed = () => member.page.getByRole("link", { name: /^sub_/ }).allTextContents();
     await member.page.goto(`${app}/subscribers?tag=many`);
     await expect.poll(listed, PATIENT).toHaveLength(50);

@@ -37,7 +37,7 @@ export function warningsOf(usage: Usage): LimitWarning[] {
 
 /**
  * Belongs in every transaction that raises a meter, after the statements that do. It writes only when `used` first
- * stands at a level, and cron sends the warning from that row. `month` is for the monthly meters.
+ * stands at a level, and cron sends the warning from that row. With `month`, that is once a month.
  */
 export function watchLimit(
   { teamId, plan }: { teamId: string; plan: PlanName },

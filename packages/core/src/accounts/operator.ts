@@ -74,7 +74,7 @@ function changePlan(core: Core, payer: Payer): Statement[] {
   return [
     core.db.update(teams).set({ plan }).where(eq(teams.id, teamId)),
     ...watchLimit(payer, "apps", appsOf(teamId)),
-    ...watchLimit(payer, "subscribers", subscribersOf(teamId)),
+    ...watchLimit(payer, "subscribers", subscribersOf(teamId), month),
     ...watchLimit(payer, "sends", usedBy(teamId, month, "sends"), month),
     ...watchLimit(payer, "inboxEntries", usedBy(teamId, month, "inboxEntries"), month),
   ];

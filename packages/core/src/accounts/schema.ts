@@ -139,7 +139,7 @@ export const limitWarnings = sqliteTable(
   {
     ...teamColumn,
     meter: text().$type<Meter>().notNull(),
-    /** Empty for apps and subscribers, which do not start again each month. */
+    /** Empty for apps, whose warning is given once for each plan. */
     month: text().notNull(),
     allowance: integer().notNull(),
     level: integer().$type<80 | 100>().notNull(),

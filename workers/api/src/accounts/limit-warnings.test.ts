@@ -67,6 +67,16 @@ test("subscribers and apps warn too, and so does a move to a smaller plan", asyn
   expect(await mailed()).toEqual(["ann has used 100% of its active subscribers"]);
 });
 
+test("a team that gains subscribers near its limit is told once in each month", async () => {
+  const { world, app, mailed } = await freeTeam();
+  const subscribeOne = () => app.subscribe().then(mailed);
+  const warning = ["ann has used 80% of its active subscribers"];
+  await app.subscribeMany(798);
+  expect([await subscribeOne(), await subscribeOne()]).toEqual([warning, []]);
+  world.advance(32 * DAY);
+  expect([await mailed(), await subscribeOne(), await subscribeOne()]).toEqual([[], warning, []]);
+});
+
 test("a warning whose e-mail failed is sent later, once", async () => {
   const { world, app, mailed } = await freeTeam();
   const working = world.env;
