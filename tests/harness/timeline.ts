@@ -63,7 +63,8 @@ export function createTimeline(world: World) {
     },
     /** Starts something, such as a client or a cron run, beside all else. If it throws, `run` does. */
     start: (work: () => Promise<unknown>, delay = 0) => void after(delay, () => watch(work())),
-    isIdle: () => timers.length === 0 && queues.waiting.length === 0,
+    /** When the next thing happens. Infinity if nothing is left. */
+    nextAt: () => Math.min(timers[0]?.at ?? Infinity, nextMessage()?.at ?? Infinity),
 
     /** Lets `ms` pass, or without it runs until nothing is left to happen. */
     async run(ms = Number.POSITIVE_INFINITY) {
@@ -82,12 +83,11 @@ export function createTimeline(world: World) {
           // A turn of the real event loop, in which whatever was woken runs up to its next call.
           await scheduler.wait(0);
           if (failures.length > 0) throw failures[0];
-          const message = nextMessage();
-          const at = Math.min(timers[0]?.at ?? Infinity, message?.at ?? Infinity);
+          const at = timeline.nextAt();
           if (at > end || at === Infinity) break;
           world.now = Math.max(world.now, at);
           if (timers[0]?.at === at) timers.shift().fire();
-          else consume(message);
+          else consume(nextMessage());
         }
       } finally {
         for (const restore of restores) restore();

@@ -1,0 +1,132 @@
+import { WEBHOOK_EVENTS } from "@shirase/contract/webhook-events";
+import { LOOK_AHEAD } from "@shirase/core/platform/wakes";
+import { type Call, type Invocation, Killed } from "../../../../tests/harness/limits.ts";
+import type { TestTenant } from "../../../../tests/harness/tenant.ts";
+import { createTimeline } from "../../../../tests/harness/timeline.ts";
+import { DAY, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
+import { createDice } from "./dice.ts";
+import { type CallFault, type Fate, injectFaults } from "./faults.ts";
+import { checkInvariants } from "./invariants.ts";
+import { type Character, type Push, serve, type Told } from "./services.ts";
+import { broadcast, lastOfTheQuota, type Pledge, STORIES, type Story } from "./stories.ts";
+import { type Device, RECEIVER, type Town } from "./town.ts";
+
+export type Run = ReturnType<typeof createRun>;
+
+/** Takes the place of a seed's own choice of stories and faults. */
+export interface Script {
+  story: Story;
+  fault(call: Call): CallFault | undefined;
+}
+
+/** Full batches cost a second of cryptography, so only this share of the seeds has them. */
+const CROWDED_EVERY = 40;
+const AILMENTS: Character[] = ["flaky", "flaky", "flaky", "flaky", "gone", "gone", "refusing", "down"];
+
+function createRun(town: Town, seed: number) {
+  const { world, start } = town;
+  const crowded = seed % CROWDED_EVERY === 0;
+  const run = {
+    world,
+    start,
+    crowded,
+    read: town.read,
+    dice: createDice(seed),
+    timeline: createTimeline(world),
+    app: crowded ? town.paper : town.shop,
+    devices: crowded ? town.readers : town.shoppers,
+    characters: new Map<Device, Character>(),
+    fates: new Map<Invocation, Fate>(),
+    pledges: [] as Pledge[],
+    pushes: [] as Push[],
+    clicks: [] as Push[],
+    told: [] as Told[],
+    hasWebhook: false,
+    usedBefore: 0,
+    /** The faults and their effects, for a failure's report and to show that each occurs. */
+    notes: [] as { at: number; what: string; where: string }[],
+    note: (what: string, where = "") => void run.notes.push({ at: world.now - start, what, where }),
+
+    /** Asks until it has an answer, as a careful client does. Only the quota may refuse it. */
+    async ask(app: TestTenant, method: string, path: string, body?: unknown, headers = {}) {
+      for (let pause = SECOND; ; pause = Math.min(2 * pause, MINUTE)) {
+        const answer = await app.api(method, path, body, { headers }).catch((error) => {
+          if (!(error instanceof Killed)) throw error;
+        });
+        if (answer?.status < 300 || answer?.body.code === "MONTHLY_LIMIT_EXCEEDED") return answer;
+        if (answer && answer.status !== 500 && answer.body.code !== "RATE_LIMITED")
+          throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
+        run.note("a request was repeated", path);
+        await run.timeline.wait(pause);
+      }
+    },
+  };
+  return run;
+}
+
+function chooseStories({ dice, crowded }: Run): Story[] {
+  if (crowded) return [broadcast];
+  if (dice.chance(0.06)) return [lastOfTheQuota];
+  return Array.from({ length: dice.pick([1, 1, 2]) }, () => dice.pick(Object.values(STORIES)));
+}
+
+/** When cron next has work. The runs before that would change nothing, and are left out to save time. */
+async function nextCronWork({ read, start }: Run): Promise<number> {
+  const times = [
+    ...["notifications", "batches", "webhookMessages"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
+    ...["reminders", "schedules"].map(
+      (table) => `SELECT nextAt - ${LOOK_AHEAD} FROM ${table} WHERE nextAt < ${start + DAY}`,
+    ),
+  ];
+  const [[{ at }]] = await read(`SELECT min(at) AS at FROM (${times.join(" UNION ALL ")})`);
+  return at ?? Infinity;
+}
+
+async function runUntilSettled(run: Run) {
+  const { dice, timeline, world } = run;
+  await timeline.run(dice.between(0, MINUTE));
+  while (world.now < run.start + DAY) {
+    const cronAt = await nextCronWork(run);
+    const next = Math.min(cronAt, timeline.nextAt());
+    if (next === Infinity) return;
+    if (cronAt <= world.now) {
+      timeline.start(world.cron);
+      if (dice.chance(0.25)) {
+        timeline.start(world.cron, dice.between(0, 30));
+        run.note("cron overlapped");
+      }
+    }
+    await timeline.run(Math.max(1, Math.ceil((next - world.now) / MINUTE)) * MINUTE);
+  }
+  throw new Error("There is still work to do after a day");
+}
+
+/** Plays one seed to its end and checks the invariants. The same seed takes the same course every time. */
+export async function simulate(town: Town, seed: number, script?: Script): Promise<Run> {
+  await town.reset();
+  const run = createRun(town, seed);
+  const { dice, world } = run;
+  try {
+    world.runtime.random = dice.random;
+    const ailing = script ? 0 : dice.between(0, run.crowded ? 40 : 4);
+    for (let count = 0; count < ailing; count++) run.characters.set(dice.pick(run.devices), dice.pick(AILMENTS));
+    run.hasWebhook = script !== undefined || dice.chance(0.3);
+    if (run.hasWebhook) await run.app.ok("POST", "/webhooks", { url: RECEIVER, events: WEBHOOK_EVENTS });
+    serve(run);
+    injectFaults(run, script?.fault);
+
+    const checks = [];
+    for (const [index, story] of (script ? [script.story] : chooseStories(run)).entries()) {
+      run.note(`story ${story.name}`);
+      run.timeline.start(async () => checks.push(await story(run, `${story.name}${index}`)));
+    }
+    await runUntilSettled(run);
+    await checkInvariants(run);
+    for (const check of checks) await check?.();
+    return run;
+  } catch (error) {
+    const course = run.notes.map(({ at, what, where }) => `  ${(at / SECOND).toFixed(3)} s  ${what}  ${where}`);
+    error.message = `Seed ${seed}: ${error.message}\nRun it alone with SEEDS=${seed}-${seed}. Its course:\n${course.join("\n")}`;
+    throw error;
+  }
+}

@@ -1,0 +1,186 @@
+import { PLANS } from "@shirase/contract/plans";
+import { expect } from "vitest";
+import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
+import type { Run } from "./run.ts";
+import { type Device, USERS, ZONES } from "./town.ts";
+
+/** What the customer has been promised about one message, which its title tells from all others. */
+export interface Pledge {
+  title: string;
+  devices: Device[];
+  /** No push may come before this. */
+  dueAt?: (device: Device) => number;
+  /** The users who get an inbox entry. */
+  inbox?: string[];
+  /** Set once the customer tries to stop it for some. `at` is when that was confirmed. */
+  stop?: { devices: Device[]; code: string; at?: number; leavesNoTrace?: boolean };
+  /** A reason for which any of its deliveries may be skipped or missed. */
+  excuse?: string;
+}
+
+/** What a customer does. It may return a check for when all has settled. */
+export type Story = (run: Run, title: string) => Promise<undefined | (() => Promise<void>)>;
+
+const ofUsers = ({ devices }: Run, userIds: string[]) => devices.filter(({ userId }) => userIds.includes(userId));
+const someUsers = ({ dice }: Run) => [...new Set([dice.pick(USERS), dice.pick(USERS), dice.pick(USERS.slice(0, 2))])];
+const members = (run: Run) => ofUsers(run, USERS);
+/** Sometimes inside the pipeline's first steps, and sometimes among its retries. */
+const aMoment = ({ dice, timeline }: Run) => timeline.wait(dice.between(0, dice.pick([300, 1000, 3 * MINUTE])));
+
+/** The run starts at 01:00 on a Wednesday in Pago Pago. */
+function localTime({ dice, start }: Run) {
+  const minute = dice.between(5, 9);
+  const dueAt = ({ zone }: Device) => start + minute * MINUTE - (ZONES[zone] + 11) * HOUR;
+  return { time: `01:0${minute}`, dueAt };
+}
+
+function pledge(run: Run, title: string, devices: Device[], terms: Partial<Pledge> = {}): Pledge {
+  run.pledges.push({ title, devices, ...terms });
+  return run.pledges.at(-1);
+}
+
+function notify(run: Run, title: string, fields = {}, key = title) {
+  return run.ask(run.app, "POST", "/notify", { title, body: "Text", ...fields }, { "Idempotency-Key": key });
+}
+
+async function stop(run: Run, pledged: Pledge, terms: Pledge["stop"], ...request: [string, string, object?]) {
+  pledged.stop = terms;
+  await run.ask(run.app, ...request);
+  terms.at = run.world.now;
+}
+
+export const broadcast: Story = async (run, title) => {
+  pledge(run, title, run.devices);
+  await notify(run, title);
+};
+
+export const targeted: Story = async (run, title) => {
+  const userIds = someUsers(run);
+  const ttl = run.dice.pick([86_400, 86_400, 90]);
+  pledge(run, title, ofUsers(run, userIds), { excuse: ttl === 90 ? "expired" : undefined });
+  await notify(run, title, { to: { userIds }, ttl });
+};
+
+const repeatedRequest: Story = async (run, title) => {
+  pledge(run, title, members(run));
+  const send = () => notify(run, title, { to: { tags: { any: ["member"] } } });
+  const answers = await Promise.all([send(), send(), aMoment(run).then(send)]);
+  expect(new Set(answers.map(({ body }) => body.id)).size, "ids for one idempotency key").toBe(1);
+};
+
+const cancel: Story = async (run, title) => {
+  const pledged = pledge(run, title, run.devices);
+  const { body } = await notify(run, title);
+  await aMoment(run);
+  await stop(run, pledged, { devices: run.devices, code: "canceled" }, "POST", `/notifications/${body.id}/cancel`);
+};
+
+const replay: Story = async (run, title) => {
+  const devices = ofUsers(run, ["ana"]);
+  run.characters.set(devices[0], "down");
+  pledge(run, title, devices);
+  const { body } = await notify(run, title, { to: { userIds: ["ana"] } });
+  await run.timeline.wait(40 * MINUTE);
+  const letters = (await run.ask(run.app, "GET", "/dead-letters")).body.data;
+  const letter = letters.find(({ notificationId }) => notificationId === body.id);
+  if (!letter) return;
+  run.note("replayed");
+  run.characters.delete(devices[0]);
+  await Promise.all([1, 2].map(() => run.ask(run.app, "POST", `/dead-letters/${letter.id}/replay`)));
+  return async () => expect((await run.app.ok("GET", "/dead-letters")).data).not.toContainEqual(letter);
+};
+
+const later: Story = async (run, title) => {
+  const at = run.start + run.dice.between(1, 600) * SECOND;
+  const userIds = someUsers(run);
+  const messages = userIds.map((userId, index) => {
+    const dueAt = at + (index % 2) * MINUTE;
+    pledge(run, `${title} for ${userId}`, ofUsers(run, [userId]), { dueAt: () => dueAt });
+    return { title: `${title} for ${userId}`, body: "Text", to: { userIds: [userId] }, sendAt: new Date(dueAt) };
+  });
+  await run.ask(run.app, "POST", "/notify/bulk", { messages }, { "Idempotency-Key": title });
+};
+
+const inLocalTime: Story = async (run, title) => {
+  const { time, dueAt } = localTime(run);
+  pledge(run, title, members(run), { dueAt });
+  await notify(run, title, { to: { tags: { all: ["member"] } }, localTime: `2027-03-10T${time}` });
+};
+
+/** A rule that is stored only after its time has passed owes nothing, and here a request can take minutes. */
+async function putRule(run: Run, path: string, title: string, devices: Device[], { time, dueAt }, to?: object) {
+  const pledged = pledge(run, title, devices, { dueAt });
+  const rule = { time, days: ["wed"], grace: 86_400, payload: { title, body: "Text" }, to };
+  await run.ask(run.app, "PUT", path, rule);
+  const late = devices.filter((device) => dueAt(device) <= run.world.now);
+  if (late.length > 0) pledged.stop = { devices: late, code: "", leavesNoTrace: true };
+  return pledged;
+}
+
+const reminders: Story = async (run, title) => {
+  const when = localTime(run);
+  const [kept, ...others] = someUsers(run).map((userId) => ({ userId, path: `/users/${userId}/reminders/${title}` }));
+  const put = ({ userId, path }) => putRule(run, path, `${title} for ${userId}`, ofUsers(run, [userId]), when);
+  const [, pledged] = await Promise.all([kept, ...others].map(put));
+  if (!pledged?.devices.length) return;
+  await run.timeline.wait(when.dueAt(pledged.devices[0]) - run.world.now);
+  await aMoment(run);
+  const terms = { devices: pledged.devices, code: "reminder_changed", leavesNoTrace: true };
+  await stop(run, pledged, terms, "DELETE", others[0].path);
+};
+
+const schedule: Story = async (run, title) => {
+  await putRule(run, `/schedules/${title}`, title, members(run), localTime(run), { userIds: USERS });
+};
+
+const announcement: Story = async (run, title) => {
+  pledge(run, title, run.devices, { inbox: USERS });
+  const send = (key: string) => notify(run, title, { inbox: true, eventKey: title }, `${title} ${key}`);
+  await Promise.all([send("first"), run.dice.chance(0.5) ? send("twin") : aMoment(run).then(() => send("again"))]);
+};
+
+const revoke: Story = async (run, title) => {
+  const pledged = pledge(run, title, ofUsers(run, ["ana", "ben"]), { inbox: ["ana", "ben", "deviceless"] });
+  await notify(run, title, { to: { userIds: pledged.inbox }, inbox: true, resources: [title] });
+  await aMoment(run);
+  const terms = { devices: ofUsers(run, ["ben"]), code: "resource_revoked" };
+  await stop(run, pledged, terms, "POST", `/resources/${title}/revoke`, { userIds: ["ben"] });
+  return async () => {
+    const { data, unread } = await run.app.ok("GET", "/users/ben/inbox");
+    expect(
+      data.map((entry) => entry.title),
+      "the inbox after a revoke",
+    ).not.toContain(title);
+    expect(unread, "the unread count").toBe(data.filter(({ readAt }) => readAt === null).length);
+  };
+};
+
+/** Three sends and a scheduled one race for what is left of the month, which fits two of them at most. */
+export const lastOfTheQuota: Story = async (run, title) => {
+  run.usedBefore = PLANS.pro.monthlySends - run.dice.between(2, 5);
+  await run.timeline.perform({ to: "d1" }, () => run.app.use({ sends: run.usedBefore }));
+  const timings = [{}, {}, {}, { sendAt: new Date(run.start + SECOND) }];
+  await Promise.all(
+    timings.map(async (timing, index) => {
+      const { status } = await notify(run, `${title} ${index}`, { to: { userIds: ["ana"] }, ...timing });
+      if (status === 202)
+        pledge(run, `${title} ${index}`, ofUsers(run, ["ana"]), { excuse: timing.sendAt && "monthly_limit" });
+      else run.note("refused for the quota");
+    }),
+  );
+};
+
+/** Any two of these can share a run. */
+export const STORIES: Record<string, Story> = {
+  broadcast,
+  targeted,
+  repeatedRequest,
+  cancel,
+  replay,
+  later,
+  inLocalTime,
+  reminders,
+  schedule,
+  announcement,
+  revoke,
+};
