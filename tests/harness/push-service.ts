@@ -17,6 +17,8 @@ export interface PushRequest {
   status?: number;
 }
 
+export const APPLE = "https://web.push.apple.com/{}";
+
 /** Answers as a request that ran into its timeout does, without the wait. */
 export const TIMEOUT: Reply = () => {
   throw new DOMException("No answer in time", "TimeoutError");

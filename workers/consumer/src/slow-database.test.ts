@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { createWorld, MINUTE } from "../../../tests/harness/world.ts";
+
+/** An Expo request is the one kind that asks D1 something first: whether it fits Expo's rate. */
+async function whileBookingRate(times: number, trouble: (world) => void) {
+  const world = await createWorld({ vars: { EXPO_URL: "https://expo.example.com" } });
+  const app = await world.tenant();
+  await app.ok("POST", "/subscriptions", { expoToken: "ExponentPushToken[phone]" });
+  world.push.reply = { status: 200, body: '{"data":[{"status":"ok"}]}' };
+  let left = times;
+  world.limits.intercept = async ({ queries }, perform) => {
+    if (queries?.[0].includes("expoPace") && left-- > 0) await trouble(world);
+    return perform();
+  };
+  const id = await app.notify();
+  await world.settle();
+  expect(left).toBeLessThan(0);
+  return { world, deliveries: await app.deliveries(id) };
+}
+
+test("a sender that D1 held up past its lease leaves the push to the one that took over", async () => {
+  const { world, deliveries } = await whileBookingRate(1, (world) => world.run(4 * MINUTE, { tick: MINUTE }));
+  expect(world.push.requests).toHaveLength(1);
+  expect(deliveries).toMatchObject([{ outcome: "sent", attempts: 1 }]);
+});
+
+test("a push that D1's failures kept from being tried spends no retry", async () => {
+  const { deliveries } = await whileBookingRate(5, () => Promise.reject(new Error("D1 DB is overloaded")));
+  expect(deliveries).toMatchObject([{ outcome: "sent", attempts: 1 }]);
+});
