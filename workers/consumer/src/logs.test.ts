@@ -41,7 +41,7 @@ test.each([
   ["planning", /^insert into "batches"/],
   ["sending", /"vapidTokens"/],
   ["recording", /^update "batches" set .*"deliveries"/],
-])("whatever is logged while %s fails names the notification, and none of its text", async (_, pattern) => {
+])("whatever is logged while %s fails leads to the notification, and has none of its text", async (_, pattern) => {
   const { world, app, device } = await oneDevice();
   device.answerAlways(500);
   failQueries(world, pattern, 8);
@@ -49,6 +49,8 @@ test.each([
   await world.settle();
 
   expect(world.logs.map(({ event }) => event)).toContain("consume.failed");
-  expect(world.logs.filter(({ notificationId }) => notificationId !== id)).toEqual([]);
+  const naming = world.logs.filter(({ notificationId }) => notificationId === id);
+  const itsBatches = naming.flatMap(({ batchId }) => batchId ?? []);
+  expect(world.logs.filter((line) => !naming.includes(line) && !itsBatches.includes(line.batchId))).toEqual([]);
   expect(JSON.stringify(world.logs)).not.toMatch(/Confidential|device-1/);
 });

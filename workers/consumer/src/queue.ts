@@ -2,7 +2,7 @@ import { rescue } from "@shirase/core/delivery/dead-letters";
 import { buryExhausted, plan, send } from "@shirase/core/delivery/pipeline";
 import { recordReceipts } from "@shirase/core/delivery/receipts";
 import type { Core } from "@shirase/core/platform/core";
-import { describeError } from "@shirase/core/platform/log";
+import { describeError, type LogFields } from "@shirase/core/platform/log";
 import type { QueueMessage } from "@shirase/core/platform/wakes";
 import { deliverWebhooks } from "@shirase/core/webhooks/deliver";
 
@@ -11,13 +11,20 @@ type Body<Of extends Kind> = Extract<QueueMessage, { kind: Of }>;
 
 const DEAD_LETTER_QUEUE = /-dead$/;
 
+const ID_NAMES = { plan: "notificationId", send: "batchId", bury: "batchId", webhook: "webhookMessageId" };
+
+/** Under the names that the rest of the log uses, so that one search finds all of a notification's lines. */
+function idsOf(body: QueueMessage | undefined): LogFields {
+  return body && "id" in body ? { kind: body.kind, [ID_NAMES[body.kind]]: body.id } : { ...body };
+}
+
 /** A throw would count as a failed invocation and hold back the queue's scaling, so a failure is a `retry` instead. */
 async function settle(core: Core, messages: Message<QueueMessage>[], work: () => Promise<void>): Promise<void> {
   try {
     await work();
     for (const message of messages) message.ack();
   } catch (error) {
-    core.log("error", "consume.failed", { ...messages[0]?.body, error: describeError(error) });
+    core.log("error", "consume.failed", { ...idsOf(messages[0]?.body), error: describeError(error) });
     for (const message of messages) message.retry();
   }
 }
@@ -40,7 +47,7 @@ export async function consume(core: Core, batch: MessageBatch<QueueMessage>): Pr
     await oneByOne("send", ({ id }) => rescue(core, id));
     // The rows of these are still due, so the sweeper goes on waking them, further and further apart.
     for (const kind of ["plan", "webhook"] as const)
-      await oneByOne(kind, async (wake) => core.log("error", "wake.dead_lettered", wake));
+      await oneByOne(kind, async (wake) => core.log("error", "wake.dead_lettered", idsOf(wake)));
     return;
   }
   await oneByOne("plan", ({ id }) => plan(core, id));

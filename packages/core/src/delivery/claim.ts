@@ -2,7 +2,7 @@ import { and, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
 import { type SubscriptionRow, subscriptions, type UserRow, users } from "../audience/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { randomToken } from "../platform/secrets.ts";
-import { enqueue } from "../platform/wakes.ts";
+import { CLOCK_SKEW, enqueue } from "../platform/wakes.ts";
 import { apps, teams } from "../tenants/schema.ts";
 import { type Tenant, tenantColumns, toTenant } from "../tenants/tenant.ts";
 import { BATCH_WAKE } from "./batches.ts";
@@ -143,17 +143,19 @@ export async function claimBatch(core: Core, batchId: number, condition: SQL): P
   };
 }
 
-/** Runs `work` under the batch's lease, if the batch is due. A wake-up call that came early is made again. */
+/** Runs `work` under the batch's lease, if the batch is due. A wake-up call that came a moment early is made again. */
 export async function whenDue(core: Core, batchId: number, work: (claim: Claim) => Promise<void>): Promise<void> {
   const now = core.now();
   const claim = await claimBatch(core, batchId, lte(batches.dueAt, now));
   if (!claim) {
-    const early = sql`SELECT ${BATCH_WAKE} AS wake, id, queue, dueAt FROM batches WHERE id = ${batchId} AND dueAt > ${now}`;
+    const early = sql`SELECT ${BATCH_WAKE} AS wake, id, queue, dueAt FROM batches
+      WHERE id = ${batchId} AND dueAt > ${now} AND dueAt <= ${now + CLOCK_SKEW}`;
     return enqueue(core, await core.db.all(early));
   }
   try {
     await work(claim);
   } catch (error) {
+    core.log("warn", "batch.abandoned", { notificationId: claim.notification.id, batchId });
     await releaseLease(core, claim);
     throw error;
   }

@@ -6,7 +6,7 @@ import { planEntries } from "../inbox/plan-entries.ts";
 import { ensure, type Statement, transact, untilCommitted, wakesIn } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { utcMonth } from "../platform/time.ts";
-import { due, type WakeRow, waking } from "../platform/wakes.ts";
+import { CLOCK_SKEW, due, type WakeRow, waking } from "../platform/wakes.ts";
 import { readReminderPage } from "../schedule/due-reminders.ts";
 import { apps, teams } from "../tenants/schema.ts";
 import { type Tenant, tenantColumns, toTenant } from "../tenants/tenant.ts";
@@ -160,6 +160,7 @@ export function planPage(core: Core, id: string): Promise<WakeRow[]> {
     const { dueAt, queue, revision } = planning.notification;
     // Whoever raised the revision has also enqueued what comes next.
     if (dueAt === null || (earlier && earlier.revision !== revision)) return [];
+    if (dueAt > core.now() + CLOCK_SKEW) return [];
     if (dueAt > core.now()) return [{ wake: "plan", id, queue, dueAt }];
     const rows = await transact(core, await planWrites(core, planning));
     return rows && wakesIn(rows).filter((row) => row.dueAt !== null);

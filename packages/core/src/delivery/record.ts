@@ -7,7 +7,7 @@ import { charge } from "../tenants/usage.ts";
 import { BATCH_WAKE, homeQueue, nextDue } from "./batches.ts";
 import { hurryCanceled } from "./cancel.ts";
 import { type Claim, holdsLease } from "./claim.ts";
-import { isExhausted, packDeliveries } from "./deliveries.ts";
+import { isExhausted, packDeliveries, STORED, unpackDeliveries } from "./deliveries.ts";
 import { deviceWrites } from "./device-health.ts";
 import { batches } from "./schema.ts";
 import { difference, tally, total } from "./tally.ts";
@@ -15,12 +15,29 @@ import { difference, tally, total } from "./tally.ts";
 /** The pauses between tries, which together fit the lease's margin. What goes unrecorded is pushed again. */
 const RETRY_PAUSES = [100, 500, 1500];
 
+/** Erasing a user is the one change to a batch's deliveries that does not wait for the lease, and it must not be undone. */
+function ensureNoneErased({ batch, deliveries }: Claim): Statement[] {
+  const named = deliveries.filter(({ userId }) => userId !== null).length;
+  const stored = sql`SELECT count(${STORED.userId}) FROM batches, ${STORED.rows} WHERE batches.id = ${batch.id}`;
+  return named > 0 ? [ensure(sql`(${stored}) = ${named}`)] : [];
+}
+
+/** Takes over the erasures made since the claim. False if there are none, or the lease has passed to another. */
+async function adoptErasures(core: Core, { batch, deliveries }: Claim): Promise<boolean> {
+  const [row] = await core.db.select({ deliveries: batches.deliveries }).from(batches).where(holdsLease(batch));
+  const stored = row ? unpackDeliveries(row.deliveries, batch.createdAt) : [];
+  const erased = deliveries.filter(({ userId }, slot) => userId !== null && stored[slot]?.userId === null);
+  for (const delivery of erased) delivery.userId = null;
+  return erased.length > 0;
+}
+
 function recordWrites(core: Core, claim: Claim): Statement[] {
   const { batch, notification, deliveries } = claim;
   const counts = difference(claim.recorded, deliveries);
   const pending = deliveries.some(({ outcome }) => outcome === "pending");
   return [
     ensure(sql`EXISTS (SELECT 1 FROM batches WHERE ${holdsLease(batch)})`),
+    ...ensureNoneErased(claim),
     core.db
       .update(batches)
       .set({
@@ -51,6 +68,7 @@ export async function record(core: Core, claim: Claim, alongside: Statement[] = 
   for (let tries = 0; ; tries++) {
     try {
       const committed = await commit(core, statements);
+      if (!committed && (await adoptErasures(core, claim))) return record(core, claim, alongside);
       if (!committed) core.log("warn", "lease.lost", ids);
       return committed !== null;
     } catch (error) {

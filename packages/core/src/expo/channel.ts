@@ -4,10 +4,11 @@ import { type Answer, applyVerdict } from "../delivery/answers.ts";
 import type { Channel, Push } from "../delivery/channel.ts";
 import type { Delivery } from "../delivery/deliveries.ts";
 import type { Core } from "../platform/core.ts";
+import { describeError } from "../platform/log.ts";
 import { DAY } from "../platform/time.ts";
 import { apps } from "../tenants/schema.ts";
 import type { Tenant } from "../tenants/tenant.ts";
-import { bookRate } from "./pace.ts";
+import { bookRate, MAX_WAIT } from "./pace.ts";
 import { type CallExpo, errorOf, expoClient, type Reply, Result, toExpoMessage } from "./protocol.ts";
 
 const Tickets = z.array(Result);
@@ -16,6 +17,7 @@ const TokensByProject = z.record(z.string(), z.array(z.string()));
 /** Expo keeps a receipt this long. */
 const RECEIPT_LIFETIME = DAY;
 const MIN_RECEIPT_WAIT = 1000;
+const PAUSE_FOR_D1 = 5000;
 
 export async function setExpoAccessToken(core: Core, app: Tenant, accessToken: string | null): Promise<void> {
   const sealedExpoAccessToken = accessToken === null ? null : await core.keyring.seal(app.id, accessToken);
@@ -77,11 +79,18 @@ export const expo: Channel = {
   pushesPerRequest: 100,
   origin: (core) => core.settings.expoUrl,
 
-  async open(core, { app }) {
+  async open(core, { app, notification, sliceEnd }) {
     const call = await clientFor(core, app);
     return async (pushes) => async () => {
-      const { at, granted } = await bookRate(core, app.id, pushes.length);
-      if (!granted) return pushes.map(() => ({ verdict: "postponed", code: "paced", retryAfterMs: at - core.now() }));
+      const { at, granted } = await bookRate(core, app.id, pushes.length).catch((error: unknown) => {
+        // Nothing has been tried, so it must not spend a retry.
+        core.log("warn", "pace.failed", { notificationId: notification.id, error: describeError(error) });
+        return { at: core.now() + PAUSE_FOR_D1, granted: false };
+      });
+      // D1 may have taken so long that the request would outlast the lease, and another sender has the batch.
+      const inTime = Math.max(at, core.now()) <= sliceEnd + MAX_WAIT;
+      if (!granted || !inTime)
+        return pushes.map(() => ({ verdict: "postponed", code: "paced", retryAfterMs: at - core.now() }));
       if (at > core.now()) await core.sleep(at - core.now());
       return send(core, call, pushes, core.now() + core.settings.sendTimeoutMs);
     };

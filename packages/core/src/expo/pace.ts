@@ -5,7 +5,7 @@ import type { Core } from "../platform/core.ts";
 /** 500 a second, which leaves room under Expo's 600 for requests that the network bunches up. */
 const MS_PER_PUSH = 2;
 /** A longer wait would hold a connection, and eat into the lease's margin. */
-const MAX_WAIT = 1000;
+export const MAX_WAIT = 1000;
 
 /** Books the rate for some pushes. Gives when they may go out, and whether that is soon enough to wait for. */
 export async function bookRate(core: Core, appId: string, pushes: number): Promise<{ at: number; granted: boolean }> {

@@ -31,6 +31,11 @@ export interface WakeRow {
 
 /** How far ahead cron enqueues. Over two minutes, so that one missed run makes nothing late. */
 export const LOOK_AHEAD = 150_000;
+/**
+ * A wake-up call that is at most this early is made again, since two machines' clocks differ. An earlier one is a
+ * repeat: whoever set the time enqueued a call for it. Made again, repeats would pile up, one more for each step.
+ */
+export const CLOCK_SKEW = 10_000;
 const MAX_DELAY_SECONDS = 86_400;
 const MAX_SEND_BATCH = 100;
 

@@ -49,11 +49,13 @@ export async function pruneInboxes(core: Core): Promise<void> {
     .where(lte(apps.inboxPruneAt, now))
     .orderBy(apps.inboxPruneAt)
     .limit(INBOXES_PER_RUN);
+  let steps = STEPS;
   for (const { id, settings } of dueApps) {
+    if (steps === 0) return;
     const retention = (settings.inboxRetentionDays ?? DEFAULT_APP_SETTINGS.inboxRetentionDays) * DAY;
     const old = firstRows("inboxContents", sql`appId = ${id} AND createdAt <= ${now - retention} ORDER BY createdAt`);
     const entries = sql`contentId IN (SELECT id FROM inboxContents WHERE rowid IN (${old}))`;
-    await inSteps(core, STEPS, [
+    steps = await inSteps(core, steps, [
       sql`DELETE FROM entryResources WHERE entryId IN (${firstRows("inboxEntries", entries)})`,
       deleteSome("inboxEntries", entries),
       deleteSome(

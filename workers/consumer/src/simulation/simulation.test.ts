@@ -86,11 +86,7 @@ test.each([
     const prepare = (query: string) => DB.prepare(query.replace(check, "? IS NOT NULL"));
     town.world.env = { ...town.world.env, DB: { ...DB, prepare } };
     const untilOneFails = async () => {
-      for (let seed = 1; seed <= USUAL_SEEDS; seed++)
-        await simulate(town, seed).catch((e) => {
-          console.log(e.message.split("\n")[0]);
-          throw e;
-        });
+      for (let seed = 1; seed <= USUAL_SEEDS; seed++) await simulate(town, seed);
     };
     await expect(untilOneFails()).rejects.toThrow(/^Seed \d+: .*(pushed again|counters|is recorded as)/);
   },

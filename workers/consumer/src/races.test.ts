@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { dump } from "../../../tests/harness/database.ts";
 import { createWorld, MINUTE } from "../../../tests/harness/world.ts";
 
 /** An Expo request is the one kind that asks D1 something first: whether it fits Expo's rate. */
@@ -27,4 +28,16 @@ test("a sender that D1 held up past its lease leaves the push to the one that to
 test("a push that D1's failures kept from being tried spends no retry", async () => {
   const { deliveries } = await whileBookingRate(5, () => Promise.reject(new Error("D1 DB is overloaded")));
   expect(deliveries).toMatchObject([{ outcome: "sent", attempts: 1 }]);
+});
+
+test("a user who is erased while their batch is being sent stays erased, and the outcomes are recorded", async () => {
+  const world = await createWorld();
+  const app = await world.tenant();
+  const [leaving, staying] = [await app.subscribe({ userId: "erasable" }), await app.subscribe({ userId: "ben" })];
+  leaving.answer(() => app.ok("DELETE", "/users/erasable").then(() => 201));
+  const id = await app.send();
+
+  expect(JSON.stringify(await dump(world.env.DB))).not.toContain("erasable");
+  expect(await app.deliveries(id, "&userId=ben")).toMatchObject([{ subscriptionId: staying.id, outcome: "sent" }]);
+  expect(await app.counts(id)).toMatchObject({ sent: 2 });
 });
