@@ -39,7 +39,7 @@ test("a request's id is in its answer and in the log, beside its notification's 
 
 test.each([
   ["planning", /^insert into "batches"/],
-  ["sending", /"vapidTokens"/],
+  ["sending", /vapidTokens/],
   ["recording", /^update "batches" set .*"deliveries"/],
 ])("whatever is logged while %s fails leads to the notification, and has none of its text", async (_, pattern) => {
   const { world, app, device } = await oneDevice();

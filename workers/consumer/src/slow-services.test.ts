@@ -57,7 +57,6 @@ test.each([
 
     expect(await app.counts(id)).toMatchObject({ sent: DEVICES, failed: 0, missed: 0 });
     expect(accepted).toHaveLength(DEVICES);
-    console.log(accepted.at(-1) - start, world.push.requests.length - DEVICES, world.limits.invocations.length);
     expect(accepted.at(-1) - start).toBeLessThan((DEVICES / 1000) * MINUTE);
     expect(world.push.requests.length - DEVICES).toBeLessThan(DEVICES / 20);
   },

@@ -23,6 +23,8 @@ export interface Lane {
 /** One device can be throttled, or hang, on its own. This many means that it is the service. */
 const SEVERAL = 3;
 const MIN_STALL_HOLD = 1000;
+/** For this long after a throttle's hold, the next refusal is probably near. Every open connection would meet it. */
+const WARY_FOR = 60_000;
 
 export function openLane(state: ServiceState, prepare: Prepare, waiting: Sendable[][]): Lane {
   return {
@@ -44,7 +46,8 @@ export function idleState(appId: string, origin: string): ServiceState {
 
 export function canStart({ state, waiting, timeoutsInARow, inFlight }: Lane, now: number): boolean {
   // After a timeout, the requests that are still out will tell whether the service is down. More would only hang too.
-  return waiting.length > 0 && state.holdUntil <= now && (timeoutsInARow === 0 || inFlight === 0);
+  const oneAtATime = timeoutsInARow > 0 || (state.holdReason === "throttled" && now < state.holdUntil + WARY_FOR);
+  return waiting.length > 0 && state.holdUntil <= now && (!oneAtATime || inFlight === 0);
 }
 
 /** A few distinct ids are enough to tell one device from several. */
