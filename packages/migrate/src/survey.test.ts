@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HEADER, sample, survey } from "../../../tests/support/import-files.ts";
+import { HEADER, RUNS, sample, survey } from "../../../tests/support/import-files.ts";
 
 test("a damaged file gives rows or a message of ours, never a crash", () => {
   const files = fc.constantFrom(...["onesignal.csv", "pushpad.json", "django.csv", "web-push.jsonl"].map(sample));
