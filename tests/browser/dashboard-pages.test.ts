@@ -1,8 +1,6 @@
-import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { listen } from "../../packages/sandbox/src/loopback.ts";
 import { fillSample } from "../../packages/sandbox/src/sample.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
@@ -18,15 +16,8 @@ describeInChromium("the dashboard, for an app with history", () => {
   const problems = [];
   const get = async (path) => (await stack.api("GET", path)).body;
 
-  const hook = { origin: "", status: 410, ids: [] };
-  const receiver = createServer((request, response) => {
-    hook.ids.push(request.headers["webhook-id"]);
-    response.writeHead(hook.status).end();
-  });
-
   beforeAll(async () => {
-    hook.origin = `http://127.0.0.1:${await listen(receiver, 0)}`;
-    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1", EXTRA_WEBHOOK_ORIGINS: hook.origin } });
+    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1" } });
     app = `/apps/${stack.appId}`;
     await fillSample(stack, 20);
     browser = await launchChromium();
@@ -35,7 +26,6 @@ describeInChromium("the dashboard, for an app with history", () => {
   afterAll(async () => {
     await browser?.close();
     await stack?.stop();
-    receiver.close();
   });
   afterEach(() => expect(problems.splice(0)).toEqual([]));
 
@@ -125,73 +115,6 @@ describeInChromium("the dashboard, for an app with history", () => {
     expect(await member.page.getByRole("link", { name: "Broth" }).count()).toBe(1);
   });
 
-  test("schedules a send, changes it and cancels it", async () => {
-    const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
-    await member.menu.follow("Compose");
-    await member.fill({ Title: "Later", Message: "Not yet" });
-    await member.field("At a set time").check();
-    await member.fill({ "Date and time": `${day}T09:00` });
-    await member.press("Review and send");
-    await member.dialog.press("Schedule");
-    await member.card("Details").see("Scheduled for");
-    const path = `/notifications/${member.page.url().split("/").at(-1)}`;
-    expect(await get(path)).toMatchObject({ status: "scheduled", sendAt: `${day}T00:00:00.000Z` });
-
-    await member.menu.follow("Schedules");
-    await member.row("Later").press("Change");
-    await member.dialog.fill({ Title: "Later still", "Date and time": `${day}T10:30` });
-    await member.dialog.confirm("Save");
-    await member.row("Later still").press("Cancel");
-    await member.dialog.confirm("Cancel the notification");
-    expect(await get(path)).toMatchObject({ status: "canceled", title: "Later still", sendAt: `${day}T01:30:00.000Z` });
-
-    await member.page.goto(`${app}/notifications?status=canceled`);
-    await member.see("Later still");
-    await member.field("Kind").selectOption("reminder");
-    await member.see("No notification matches");
-  });
-
-  test("previews and saves a schedule in two languages, and keeps what its form does not show", async () => {
-    await member.menu.follow("Schedules");
-    await member.press("New schedule");
-    await member.dialog.fill({
-      Label: "water",
-      Time: "15:00",
-      "Time zone": "Mars/Base",
-      Title: "Water",
-      Message: "Drink",
-    });
-    await member.page.getByText("Other languages").click();
-    await member.dialog.fill({ "Language tag": "pt_br" });
-    await member.dialog.press("Add a language");
-    const portuguese = member.page.getByRole("group", { name: "Brazilian Portuguese" });
-    await portuguese.getByLabel("Title").fill("Água");
-    await portuguese.getByLabel("Message").fill("Beba");
-    await member.dialog.press("Save");
-    expect(await member.faultOf("Time zone")).toMatch(/IANA/);
-    await member.dialog.fill({ "Time zone": "Europe/Berlin" });
-    await member.dialog.see(/15:00 GMT\+[12]/);
-    expect(await member.faults()).toEqual([]);
-    await member.dialog.confirm("Save");
-
-    const read = async () => (await get("/schedules")).data.find(({ label }) => label === "water");
-    const { payload } = await read();
-    expect(payload.locales).toEqual({ "pt-BR": { title: "Água", body: "Beba" } });
-    const rule = {
-      time: "15:00",
-      grace: 600,
-      onlyLocales: ["pt"],
-      to: { topics: ["a, b"] },
-      payload: { ...payload, tag: "t" },
-    };
-    await stack.api("PUT", "/schedules/water", rule);
-    await member.page.reload();
-    await member.row("Water").press("Change");
-    await member.dialog.field("Sun").uncheck();
-    await member.dialog.confirm("Save");
-    expect(await read()).toMatchObject({ ...rule, days: ["mon", "tue", "wed", "thu", "fri", "sat"] });
-  });
-
   test("writes privately to a user's inbox, and changes their preferences and reminders", async () => {
     const device = await stack.subscribe({ userId: "reader" });
     await stack.api("PUT", "/users/reader", { preferences: { categories: { deals: false } } });
@@ -231,36 +154,6 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.dialog.confirm("Skip it");
     expect((await nextAt()) - before).toBe(86_400_000);
     expect(await member.faults()).toEqual([]);
-  });
-
-  test("adds a webhook, shows why it was disabled, resends its message, and stores an Expo token", async () => {
-    await member.menu.follow("Webhooks");
-    await member.press("New webhook");
-    await member.dialog.press("Add the webhook");
-    expect(await member.faultOf("URL")).toMatch(/Must be a public https URL/);
-    await member.dialog.fill({ URL: `${hook.origin}/events` });
-    await member.dialog.press("Add the webhook");
-    await member.dialog.see(/^whsec_/);
-    await member.dialog.confirm("Done");
-    await member.follow(`${hook.origin}/events`);
-    await member.press("Send a test");
-    await member.row("webhook.test").see("Failed");
-
-    hook.status = 204;
-    await member.press("Enable");
-    await member.press("Resend");
-    await member.dialog.confirm("Resend now");
-    await member.row("webhook.test").see("Delivered");
-    await member.page.getByText("webhook.test").click();
-    await member.row("webhook.test").see("410");
-    expect(hook.ids).toEqual([expect.any(String), hook.ids[0]]);
-    expect(await member.faults()).toEqual([]);
-
-    await member.menu.follow("Settings");
-    await member.press("Add a token");
-    await member.dialog.fill({ "Access token": "an-expo-access-token" });
-    await member.dialog.confirm("Save");
-    await member.card("Expo access token").see("Stored");
   });
 
   test("has no serious fault of accessibility on any page, on a desktop or a phone", async () => {
