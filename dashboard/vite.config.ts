@@ -10,6 +10,7 @@ export default defineConfig({
     emptyOutDir: false,
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
+    license: { fileName: "licenses.txt" },
     reportCompressedSize: false,
   },
 });

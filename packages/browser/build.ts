@@ -1,8 +1,9 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build, type Plugin, transform } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from "esbuild";
 import { minify } from "terser";
+import { writeLicenses } from "./licenses.ts";
 
 export const PACKAGE_DIR = fileURLToPath(new URL(".", import.meta.url));
 
@@ -25,22 +26,31 @@ export const BUNDLING: BuildOptions = {
 };
 
 /** Terser's pass after esbuild's saves another 2 to 4% gzipped. */
-async function writeMinified(options: BuildOptions): Promise<void> {
-  const { outputFiles } = await build({ ...BUNDLING, ...options, minify: true, write: false });
+async function writeMinified(options: BuildOptions): Promise<Metafile> {
+  const { outputFiles, metafile } = await build({
+    ...BUNDLING,
+    ...options,
+    minify: true,
+    write: false,
+    metafile: true,
+  });
   for (const { path, text } of outputFiles) {
     const { code = text } = await minify(text, { module: options.format === "esm", compress: { passes: 2 } });
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, code);
   }
+  return metafile;
 }
 
 /** Writes what the API's origin serves: `shirase.js`, `shirase-sw.js`, and under `shirase/` what loads on demand. */
 export async function buildBrowser(outDir: string): Promise<void> {
-  await writeMinified({
+  const scripts = await writeMinified({
     format: "iife",
     outdir: resolve(outDir),
     entryPoints: { shirase: "src/snippet.ts", "shirase-sw": "src/worker/index.ts" },
   });
   // Each stands alone under a fixed name, so a page that holds the last release's script still finds it.
-  await writeMinified({ format: "esm", outdir: resolve(outDir, "shirase"), entryPoints: ["src/parts/*.ts"] });
+  const outdir = resolve(outDir, "shirase");
+  const parts = await writeMinified({ format: "esm", outdir, entryPoints: ["src/parts/*.ts"] });
+  await writeLicenses(resolve(outdir, "licenses.txt"), PACKAGE_DIR, [scripts, parts]);
 }

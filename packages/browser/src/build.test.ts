@@ -23,6 +23,12 @@ test.each([
   expect(gzipSync(await readFile(join(outDir, file))).length).toBeLessThanOrEqual(budget);
 });
 
+test("the notices of the bundled libraries are served beside the scripts", async () => {
+  const notices = await readFile(join(outDir, "shirase/licenses.txt"), "utf8");
+  expect(notices).toMatch(/^# idb-keyval .*\(Apache-2\.0\)\s+Copyright 2016, Jake Archibald/m);
+  expect(notices).toMatch(/^# lit-html .*\s+BSD 3-Clause License\s+Copyright \(c\) 2017 Google LLC/m);
+});
+
 test("the module can be imported on a server, and says why it cannot start there", async () => {
   const { init } = await import("./index.ts");
   expect(() => init({ url: "https://push.example.com", key: "pk_1" })).toThrow("needs a browser");
