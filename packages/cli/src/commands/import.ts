@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import type { PayloadFormat } from "@shirase/contract/subscriptions";
 import { describePosition, type ImportReport, type RowGroup } from "@shirase/migrate/report";
 import type { InputFile } from "@shirase/migrate/text";
@@ -44,6 +45,8 @@ function describe(report: ImportReport): string[] {
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
+  // On a machine with memory to spare, V8 lets garbage reach four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   const [{ importFile }, { parseColumnMap }] = await Promise.all([
     import("@shirase/migrate/import"),
     import("@shirase/migrate/columns"),

@@ -1,6 +1,6 @@
 import type { Core } from "../platform/core.ts";
 import { type Answer, waitUntil } from "./answers.ts";
-import type { Prepare } from "./channel.ts";
+import type { Prepare, Transmit } from "./channel.ts";
 import type { Sendable } from "./recheck.ts";
 import type { ServiceState } from "./schema.ts";
 
@@ -11,6 +11,8 @@ export interface Lane {
   prepare: Prepare;
   /** Each is one request's worth. */
   waiting: Sendable[][];
+  /** Those of them that are ready to go. */
+  prepared: Map<Sendable[], Promise<Transmit>>;
   inFlight: number;
   /** Requests are numbered as they start. */
   started: number;
@@ -31,6 +33,7 @@ export function openLane(state: ServiceState, prepare: Prepare, waiting: Sendabl
     state: { ...state },
     prepare,
     waiting,
+    prepared: new Map(),
     inFlight: 0,
     started: 0,
     lastAnswered: 0,

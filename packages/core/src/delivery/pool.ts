@@ -15,9 +15,6 @@ const PUSHES_AHEAD = 50;
 const LOOK_UP_EVERY = 1000;
 const MAX_HOLD_SPREAD = 15_000;
 
-/** The waiting requests that are ready to go. */
-const prepared = new WeakMap<Sendable[], Promise<Transmit>>();
-
 async function stillWanted(core: Core, { batch }: Claim): Promise<boolean> {
   const wanted = sql`SELECT 1 FROM batches JOIN notifications ON notifications.id = batches.notificationId
     WHERE ${holdsLease(batch)} AND canceledAt IS NULL`;
@@ -45,8 +42,8 @@ async function prepare(core: Core, claim: Claim, lane: Lane, group: Sendable[]):
 function prepareAhead(core: Core, claim: Claim, lane: Lane): void {
   let pushes = 0;
   for (const group of lane.waiting) {
-    if (pushes >= PUSHES_AHEAD || prepared.has(group)) return;
-    prepared.set(group, prepare(core, claim, lane, group));
+    if (pushes >= PUSHES_AHEAD || lane.prepared.has(group)) return;
+    lane.prepared.set(group, prepare(core, claim, lane, group));
     pushes += group.length;
   }
 }
@@ -55,12 +52,14 @@ async function request(core: Core, claim: Claim, lane: Lane, chance: number): Pr
   const now = core.now();
   prepareAhead(core, claim, lane);
   const next = lane.waiting.shift() ?? [];
+  const prepared = lane.prepared.get(next);
+  lane.prepared.delete(next);
   // What has expired while it waited for a connection is left for the next claim to mark.
   const group = next.filter(({ delivery }) => delivery.expiresAt > now);
   if (group.length === 0) return;
   const number = ++lane.started;
   lane.inFlight++;
-  const transmit = await ((group.length === next.length && prepared.get(next)) || prepare(core, claim, lane, group));
+  const transmit = await ((group.length === next.length && prepared) || prepare(core, claim, lane, group));
   const answers = await transmit().catch((error: unknown) => answersToFault(core, claim, group, error));
   lane.inFlight--;
   for (const [index, { delivery }] of group.entries()) {
