@@ -117,6 +117,14 @@ test("an export imports into another Shirase with nothing lost, and its devices 
   expect(replaced.requests).toEqual([]);
 });
 
+test("exported keys import again, `-` is stdout, and a missing folder is named", async () => {
+  const { stdout: keys } = await cli(first, "vapid", "export");
+  save("keys.jsonl", keys);
+  expect(JSON.parse((await cli(second, "import", "keys.jsonl", "--json")).stdout)).toMatchObject({ unchanged: 3 });
+  expect((await cli(first, "export", "-")).stdout).toContain(keys);
+  expect((await cli(first, "export", "no/all.csv")).stderr).toContain("no/all.csv cannot be written (ENOENT");
+});
+
 test("a file over the plan's limit stores nothing, and one that just fits can be interrupted and run again", async () => {
   const { keys } = devices.own.subscription;
   const used = await activeIn(second);

@@ -1,6 +1,7 @@
 import { Locale, Name, TimeZone } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import { isObject, parseJson } from "./json.ts";
+import { parseJson } from "./json.ts";
+import { isObject } from "./json-shapes.ts";
 
 /** Thrown for a row that cannot be imported. */
 export class Rejection extends Error {}

@@ -17,6 +17,8 @@ const ENDPOINT = /https?:\/\/\S{60}/;
 
 /** The line, and the separator, that give the most known columns. */
 function findHeader(lines: string[], map: ColumnMap): Header {
+  if (lines.some((line) => /^(CREATE TABLE|INSERT INTO) /.test(line)))
+    throw new Error("The file is an SQL dump. Export the table as CSV with its column names, or as JSON.");
   const readings = lines.flatMap((line, index) =>
     DELIMITERS.map((delimiter) => {
       const names = Papa.parse(line.trimEnd(), { delimiter }).data[0] ?? [];

@@ -5,7 +5,7 @@ import { parse } from "@shirase/contract/parse";
 import { ScheduleInput } from "@shirase/contract/reminders";
 import type { ImportedVapidKey, VapidKey } from "@shirase/contract/vapid-keys";
 import { type Api, pagesOf } from "./api.ts";
-import { isObject } from "./json.ts";
+import { isObject } from "./json-shapes.ts";
 import type { Kind, Row } from "./own-format.ts";
 
 /** Stores rows of one kind, or in a dry run says what storing them would do. */

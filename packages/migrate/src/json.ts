@@ -1,17 +1,8 @@
 import { JSONParser, TokenType } from "@streamparser/json";
-import { plainName } from "./columns.ts";
+import type { ColumnMap } from "./columns.ts";
+import { checkEnvelope, flatten, isEnvelope, isList, isObject, isRow } from "./json-shapes.ts";
 import type { FileRecord, Position } from "./records.ts";
 import { LONGEST_ROW, tooLong } from "./text.ts";
-
-/** The members under which an API answers with a list. */
-const LISTS = new Set(["subscriptions", "subscribers", "players", "devices", "data", "results", "rows", "items"]);
-/** These are one value each. Any other object is more columns, such as `keys.auth`. */
-const WHOLE = new Set(["tags", "preferences", "schedule"]);
-const DEEPEST = 4;
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function parseJson(text: string): unknown {
   try {
@@ -21,31 +12,15 @@ export function parseJson(text: string): unknown {
   }
 }
 
-const isList = (key: unknown): boolean => typeof key === "string" && LISTS.has(plainName(key));
-
-function holdsList(value: unknown): boolean {
-  return isObject(value) && Object.keys(value).some((key) => Array.isArray(value[key]) && isList(key));
-}
-
 function toRecord(at: Position, value: unknown): FileRecord {
-  if (!isObject(value)) return { ...at, problem: "The row is not a whole JSON object" };
-  const [names, values]: [string[], unknown[]] = [[], []];
-  function flatten(object: Record<string, unknown>, prefix: string, depth: number): void {
-    for (const [key, inner] of Object.entries(object)) {
-      if (isObject(inner) && depth < DEEPEST && !WHOLE.has(plainName(key)))
-        flatten(inner, `${prefix}${key}.`, depth + 1);
-      else values[names.push(prefix + key) - 1] = inner;
-    }
-  }
-  flatten(value, "", 1);
-  return { ...at, names, values };
+  return { ...at, ...(isObject(value) ? flatten(value) : { problem: "The row is not a whole JSON object" }) };
 }
 
 /** Either of the first two lines decides, so that one damaged line does not cost the file. */
-export function isJsonLines(head: string): boolean {
+export function isJsonLines(head: string, map: ColumnMap): boolean {
   const lines = head.trimStart().split(/\s*\n/, 2);
   if (lines[0]?.startsWith("[") || lines[0]?.endsWith("[")) return false;
-  return lines.map(parseJson).some((value) => isObject(value) && !holdsList(value));
+  return lines.map(parseJson).some((value) => isObject(value) && !isEnvelope(value, map));
 }
 
 export async function* readJsonLines(chunks: AsyncIterable<string>): AsyncGenerator<FileRecord> {
@@ -66,24 +41,39 @@ export async function* readJsonLines(chunks: AsyncIterable<string>): AsyncGenera
   yield* read([pending]);
 }
 
-/** A list, an object that holds one, or several of either one after another, as pages of an API are. */
-export async function* readJsonDocument(chunks: AsyncIterable<string>): AsyncGenerator<FileRecord> {
+/** A list of rows or of envelopes, an envelope, or several of these one after another, as pages of an API are. */
+export async function* readJsonDocument(chunks: AsyncIterable<string>, map: ColumnMap): AsyncGenerator<FileRecord> {
   const parser = new JSONParser({ separator: "" });
   const records: FileRecord[] = [];
+  const envelopes: [Record<string, unknown>, line: number][] = [];
   const openedAt: number[] = [];
   let [line, began, item, held] = [1, 1, 0, 0];
+  let lastList: unknown;
 
   parser.onToken = ({ token }) => {
     if (token === TokenType.LEFT_BRACE) openedAt.push(line);
     began = token === TokenType.RIGHT_BRACE ? (openedAt.pop() ?? line) : line;
   };
   parser.onValue = ({ value, parent, stack }) => {
-    const listed = Array.isArray(parent) && (stack.length === 1 || (stack.length === 2 && isList(stack[1]?.key)));
-    if (!listed && (stack.length > 0 || Array.isArray(value) || holdsList(value))) return;
-    records.push(toRecord({ line: began, item: ++item }, value));
+    const { length: depth, 1: root, [depth - 1]: holder } = stack;
+    const outermost = depth === 0 ? !Array.isArray(value) : depth === 1 && Array.isArray(parent);
+    const inEnvelope =
+      Array.isArray(parent) &&
+      (depth === 2 || (depth === 3 && Array.isArray(root?.value))) &&
+      isList(holder?.key) &&
+      (parent === lastList || !isRow(holder?.value, map));
+    if (!outermost && !inEnvelope) return;
+    if (inEnvelope) lastList = parent;
+    if (outermost && isEnvelope(value, map)) envelopes.push([value, began]);
+    else records.push(toRecord({ line: began, item: ++item }, value));
     held = 0;
-    if (listed) parent.pop();
+    if (Array.isArray(parent)) parent.pop();
   };
+
+  function* finished(): Generator<FileRecord> {
+    for (const [envelope, at] of envelopes.splice(0)) checkEnvelope(envelope, at, map);
+    yield* records.splice(0);
+  }
 
   function feed(write: () => void, problem: string): void {
     try {
@@ -103,8 +93,8 @@ export async function* readJsonDocument(chunks: AsyncIterable<string>): AsyncGen
       feed(() => parser.write(text), "it has a mistake at");
     }
     if (held > LONGEST_ROW) throw tooLong(line);
-    yield* records.splice(0);
+    yield* finished();
   }
   feed(() => parser.end(), "it is cut off at");
-  yield* records;
+  yield* finished();
 }

@@ -37,7 +37,7 @@ export async function* readRecords(
 
     if (head.trim() === "") throw new Error("The file is empty.");
     if (!/^\s*(\{|\[\s*[{\]])/.test(head)) yield* readCsv(head, all(), map);
-    else yield* isJsonLines(head) ? readJsonLines(all()) : readJsonDocument(all());
+    else yield* isJsonLines(head, map) ? readJsonLines(all()) : readJsonDocument(all(), map);
   } finally {
     await rest.return(undefined);
   }

@@ -11,7 +11,8 @@ import {
   plainName,
   statusColumns,
 } from "./columns.ts";
-import { isObject, parseJson } from "./json.ts";
+import { parseJson } from "./json.ts";
+import { isObject } from "./json-shapes.ts";
 import { isOwnColumn, KIND_COLUMN, type Kind, type Row, readOwnRow } from "./own-format.ts";
 import { type Position, readRecords } from "./records.ts";
 import { type Cell, type Source, type SourceName, sourceOf } from "./sources.ts";

@@ -55,6 +55,7 @@ describe("each source is told by its columns", () => {
       JSON.stringify([{ pk: 1, fields: { registration_id: URL_A, p256dh: "P", auth: "A", user: 7 } }]),
     ],
     ["a nested subscription", JSON.stringify({ user: { id: 7 }, subscription: toJson }, null, 2)],
+    ["mongoexport", JSON.stringify({ _id: { $oid: "65f0" }, ...toJson, user: { $numberLong: "7" } })],
     ["a column of JSON", `user_id,subscription\n7,"${JSON.stringify(toJson).replaceAll('"', '""')}"`],
     ["dotted columns", `sep=;\nendpoint;keys.p256dh;keys.auth;User ID\n${URL_A};P;A;7`],
     ["mapped columns", `Push URL,k,auth,user,顧客\n${URL_A},P,A,other,7`, "endpoint=push url,P256DH=k, user_id=顧客"],

@@ -42,9 +42,9 @@ const SOURCES: Source[] = [
       "This OneSignal export has no web_p256 and web_auth columns, and no push can be encrypted without them. Export again " +
       'through its API with "extra_fields": ["web_p256", "web_auth", "external_user_id", "notification_types", "timezone_id"].',
     isOtherChannel(cell, endpoint) {
-      const type = cell("devicetype");
+      const type = Number(cell("devicetype"));
       if (cell("webp256") || cell("webauth")) return false;
-      return type === undefined ? !endpoint?.startsWith("http") : !ONESIGNAL_BROWSERS.includes(Number(type));
+      return Number.isNaN(type) ? !endpoint?.startsWith("http") : !ONESIGNAL_BROWSERS.includes(type);
     },
   },
   {

@@ -53,7 +53,9 @@ export async function* readText(file: InputFile, onRead?: (bytes: number) => voi
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch (cause) {
-      throw new Error('The file is not UTF-8 text. Save it again as "CSV UTF-8", or as JSON.', { cause });
+      throw new Error('The file is not UTF-8 text. Unpack a zip file, and save a spreadsheet as "CSV UTF-8".', {
+        cause,
+      });
     }
   }
   for await (const bytes of unzipped(slices(file, onRead))) yield decode(bytes);

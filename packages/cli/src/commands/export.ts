@@ -19,16 +19,27 @@ async function save(text: AsyncIterable<string>, path: string): Promise<void> {
     const encode = /\.gz$/i.test(path) ? createGzip() : new PassThrough();
     await pipeline(text, encode, createWriteStream(partial, { mode: 0o600 }));
     await rename(partial, path);
+  } catch (error) {
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    throw syscall ? new Error(`${path} cannot be written (${message.split(",")[0]}).`) : error;
   } finally {
     await rm(partial, { force: true });
   }
 }
 
+async function print(text: AsyncIterable<string>): Promise<void> {
+  await pipeline(text, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has had enough.
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
 async function run(
-  path: string | undefined,
+  named: string | undefined,
   flags: { format?: ExportFormat; keys: boolean; json?: boolean },
 ): Promise<void> {
   const { exportApp, describeCounts, NOTHING_EXPORTED } = await import("@shirase/migrate/export");
+  const path = named === "-" ? undefined : named;
   const bar = progressBar();
   let counts = NOTHING_EXPORTED;
   const text = exportApp(migrationApi(), {
@@ -39,7 +50,7 @@ async function run(
       if (path || !process.stdout.isTTY) bar.draw(`exporting, ${counted(counts.user + counts.subscription, "row")}`);
     },
   });
-  await (path ? save(text, path) : pipeline(text, process.stdout, { end: false })).finally(bar.clear);
+  await (path ? save(text, path) : print(text)).finally(bar.clear);
 
   if (path) show(flags, { file: path, counts }, () => [`Wrote ${describeCounts(counts)} to ${path}.`]);
   if (flags.keys) note("It holds the private VAPID keys: whoever has it can push to every subscriber.");

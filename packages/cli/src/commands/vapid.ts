@@ -39,7 +39,7 @@ export function vapidCommand(): Command {
   ])
     .option("--public-key <key>", "check that it is the other half of this one", once)
     .action(async (path: string | undefined, flags: Flags) => {
-      const body = { privateKey: await readKeyFile(path), publicKey: flags.publicKey };
+      const body = { privateKey: await readKeyFile(path === "-" ? undefined : path), publicKey: flags.publicKey };
       show(flags, await connect().vapidKeys.import(body), ({ publicKey, adopted }) => [
         `The current key is ${publicKey}`,
         ...(adopted > 0 ? [`It is now used for ${counted(adopted, "device")} imported before it.`] : []),
@@ -53,9 +53,12 @@ export function vapidCommand(): Command {
     ]),
   );
 
-  const take = command("export", "Print each pair as a line of JSON, the current one last", ["vapid export"]).action(
-    async (flags: Flags) =>
-      show(flags, await connect().exports.vapidKeys(), ({ data }) => data.map((pair) => JSON.stringify(pair))),
+  const take = command("export", "Print each pair as a line of JSON that `shirase import` reads", [
+    "vapid export",
+  ]).action(async (flags: Flags) =>
+    show(flags, await connect().exports.vapidKeys(), ({ data }) =>
+      data.map((pair) => JSON.stringify({ shirase: "vapidKey", ...pair })),
+    ),
   );
 
   return group("vapid", "List, import, rotate and export VAPID keys", [list, bring, rotate, take]);
