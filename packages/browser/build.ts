@@ -7,6 +7,8 @@ import { writeLicenses } from "./licenses.ts";
 
 export const PACKAGE_DIR = fileURLToPath(new URL(".", import.meta.url));
 
+const LICENSES = "shirase/licenses.txt";
+
 /** Styles are adopted by shadow roots from text, which a strict content security policy allows. */
 const stylesAsText: Plugin = {
   name: "styles-as-text",
@@ -31,13 +33,14 @@ async function writeMinified(options: BuildOptions): Promise<Metafile> {
     ...BUNDLING,
     ...options,
     minify: true,
+    legalComments: "none",
     write: false,
     metafile: true,
   });
   for (const { path, text } of outputFiles) {
     const { code = text } = await minify(text, { module: options.format === "esm", compress: { passes: 2 } });
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, code);
+    await writeFile(path, `${code}\n//! Licences: /${LICENSES}`);
   }
   return metafile;
 }
@@ -52,5 +55,5 @@ export async function buildBrowser(outDir: string): Promise<void> {
   // Each stands alone under a fixed name, so a page that holds the last release's script still finds it.
   const outdir = resolve(outDir, "shirase");
   const parts = await writeMinified({ format: "esm", outdir, entryPoints: ["src/parts/*.ts"] });
-  await writeLicenses(resolve(outdir, "licenses.txt"), PACKAGE_DIR, [scripts, parts]);
+  await writeLicenses(resolve(outDir, LICENSES), PACKAGE_DIR, [scripts, parts]);
 }

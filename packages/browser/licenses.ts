@@ -2,7 +2,7 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Metafile } from "esbuild";
 
-/** Minifying drops comments, and the bundled libraries' licences ask that their notices go with every copy. */
+/** The bundled libraries' licences ask that their notices go with every copy. */
 export async function writeLicenses(file: string, packageDir: string, builds: Metafile[]): Promise<void> {
   const sources = builds.flatMap(({ inputs }) => Object.keys(inputs));
   const libraries = new Set(sources.flatMap((source) => source.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));

@@ -27,6 +27,7 @@ test("the notices of the bundled libraries are served beside the scripts", async
   const notices = await readFile(join(outDir, "shirase/licenses.txt"), "utf8");
   expect(notices).toMatch(/^# idb-keyval .*\(Apache-2\.0\)\s+Copyright 2016, Jake Archibald/m);
   expect(notices).toMatch(/^# lit-html .*\s+BSD 3-Clause License\s+Copyright \(c\) 2017 Google LLC/m);
+  expect(await readFile(join(outDir, "shirase-sw.js"), "utf8")).toContain("Licences: /shirase/licenses.txt");
 });
 
 test("the module can be imported on a server, and says why it cannot start there", async () => {
