@@ -54,6 +54,27 @@ describeInChromium("a user's own inbox, preferences and reminders", () => {
     ]);
   });
 
+  test.each([
+    ["a bar at the bottom", "inset: auto 0 0; text-align: end"],
+    ["a narrow sidebar that scrolls", "inset: 0 auto 0 0; width: 80px; overflow: auto; translate: 0"],
+  ])("from %s the whole panel is in view, without the menu's lettering", async (place, layout) => {
+    await post(place, "Shipped");
+    const viewport = { width: 375, height: 600 };
+    const { page } = await visitAs(place, "<nav><shirase-inbox></shirase-inbox></nav>", { viewport });
+    const css = `position: fixed; ${layout}; line-height: 56px; text-transform: uppercase`;
+    await page.locator("nav").evaluate((nav, cssText) => Object.assign(nav.style, { cssText }) && 0, css);
+    await bell(page).click();
+    await expectTitles(page, ["Shipped"]);
+    const corners = await page.getByRole("dialog").evaluate((panel) => {
+      const { left, top, right, bottom } = panel.getBoundingClientRect();
+      const isAt = (x, y) => panel.contains(panel.getRootNode().elementFromPoint(x, y));
+      return [isAt(left + 5, top + 5), isAt(right - 5, bottom - 5)];
+    });
+    expect(corners).toEqual([true, true]);
+    const lettering = (entry) => [getComputedStyle(entry).lineHeight, getComputedStyle(entry).textTransform];
+    expect(await page.locator("li").evaluate(lettering)).toEqual(["24px", "none"]);
+  });
+
   test("choosing an entry saves the read before it navigates, and offers a retry if that fails", async () => {
     const { site, page } = await visitAs("chooser", "<shirase-inbox></shirase-inbox>");
     await post("chooser", "Shipped", { url: `${site.url}/orders/7` });

@@ -20,14 +20,27 @@ export const inbox: Mount = (host, page, signal) => {
 
   const find = (selector: string): HTMLElement | null | undefined => host.shadowRoot?.querySelector(selector);
 
+  /** The bell may be anywhere, such as in a bar at the bottom, and the panel must stay on the screen. */
+  function place(): void {
+    const panel = find(".card");
+    const bell = find(".bell");
+    if (!panel || !bell) return;
+    const { top, bottom, right } = bell.getBoundingClientRect();
+    const below = innerHeight - bottom;
+    const edges = below > top ? `${bottom}px auto auto` : `auto auto ${innerHeight - top}px`;
+    panel.style.inset = `${edges} ${Math.max(8, right - panel.offsetWidth)}px`;
+    panel.style.maxHeight = `min(70vh, ${Math.max(below, top) - 8}px)`;
+  }
+
   function toggle(to: boolean): void {
     open = to;
     failure = undefined;
     draw();
     const panel = find(".card");
     if (!panel) return;
-    // The bell may be anywhere on the page, and the panel must stay on the screen.
-    panel.style.translate = `${Math.max(0, 8 - panel.getBoundingClientRect().left)}px`;
+    // In the top layer nothing of the page clips or covers it. Safari before 17 has none.
+    panel.showPopover?.();
+    place();
     panel.focus();
     client.refresh();
   }
@@ -79,7 +92,7 @@ export const inbox: Mount = (host, page, signal) => {
     const note = page.session ? (loaded ? words.empty : words.loading) : words.loggedOut;
     const button = (label: string, onClick: () => unknown): unknown =>
       html`<button class="link" @click=${onClick}>${label}</button>`;
-    return html`<div part="panel" class="card" role="dialog" aria-label=${words.title} tabindex="-1">
+    return html`<div part="panel" class="card" popover="manual" role="dialog" aria-label=${words.title} tabindex="-1">
       <div class="bar"><b>${words.title}</b>${unread ? button(words.readAll, () => attempt(client.readAll)) : nothing}</div>
       ${error ? html`<div class="bar" role="alert">${words[error.text]}${button(words.retry, error.retry)}</div>` : nothing}
       ${entries.length || hasMore || error ? nothing : html`<p>${note}</p>`}
@@ -113,6 +126,8 @@ export const inbox: Mount = (host, page, signal) => {
   };
   addEventListener("pointerdown", closeFromOutside, { signal });
   addEventListener("focusin", closeFromOutside, { signal });
+  addEventListener("scroll", place, { signal, capture: true });
+  addEventListener("resize", place, { signal });
   host.addEventListener("keydown", closeOnEscape, { signal });
   signal.addEventListener("abort", client.close);
   client.on("change", draw);
