@@ -50,6 +50,23 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     expect(await devicesOf("山田")).toEqual([]);
   });
 
+  test("turning notifications off and on again keeps the login, the topics and the preferences", async () => {
+    const { page } = await subscribedAs("wavering");
+    const preferences = { categories: { sales: false }, quietHours: { start: "22:00", end: "07:00" } };
+    const id = await page.evaluate(async (chosen) => {
+      await Promise.all([shirase.setTopics(["news"]), shirase.setPreferences(chosen), shirase.unsubscribe()]);
+      await shirase.setPreferences({ categories: { tips: false } });
+      return (await shirase.subscribe()).subscriptionId;
+    }, preferences);
+    const categories = { sales: false, tips: false };
+    const kept = { topics: ["news"], preferences: { ...preferences, categories } };
+    expect(await row(id)).toMatchObject({ ...kept, userId: "wavering" });
+
+    await page.evaluate(() => shirase.unsubscribe());
+    await revisit(page);
+    expect(await row(await subscribe(page))).toMatchObject({ ...kept, userId: null });
+  });
+
   test("a visit reads the key once, and resyncs only when something changed or a day has passed", async () => {
     const { site, page, id } = await subscribedAs("résumé");
     site.calls.length = 0;

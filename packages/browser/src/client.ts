@@ -1,5 +1,6 @@
 import { hasCode, request } from "./api.ts";
-import { type Device, readDevice } from "./device.ts";
+import { changePreferences, optIn } from "./choices.ts";
+import { readDevice } from "./device.ts";
 import { type Change, changeDevice } from "./device-change.ts";
 import { checkNotBlocked, environmentProblem, isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
@@ -12,11 +13,6 @@ import { currentSubscription } from "./sync.ts";
 import type { Options, Shirase, Status } from "./types.ts";
 import { locateWorker } from "./worker-registration.ts";
 
-function optIn(device: Device): void {
-  device.wanted = true;
-  device.pending.resync = false;
-}
-
 export function startClient(options: Options, load: LoadPart): Shirase {
   if (!options.key?.startsWith("pk_")) {
     throw new ShiraseError("INVALID_API_KEY", "Use the public key (pk_…). A secret key must never be in a page.");
@@ -28,6 +24,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   const events = new EventTarget();
   const emit = (name: string): boolean => events.dispatchEvent(new Event(name));
   const requestAsUser: UserRequest = (...call) => requestAs(site, page.session, ...call);
+  let userToken: string | undefined;
   let announced: string | undefined;
   let reading: Promise<Status> | undefined;
 
@@ -54,6 +51,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
 
   function setSession(session?: Session): void {
     page.session = session;
+    userToken = undefined;
     emit("user");
   }
 
@@ -90,7 +88,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
         checkNotBlocked();
         if (!isPermitted()) throw new ShiraseError("DISMISSED", "The permission prompt was closed.");
       }
-      await update(optIn).catch((error) => {
+      await update((device) => optIn(device, userToken)).catch((error) => {
         // The device is subscribed all the same, with no user.
         if (!hasCode(error, "INVALID_USER_TOKEN")) throw error;
         console.warn(error);
@@ -118,6 +116,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
       await update(({ pending, registration }) => {
         // A slow token must not undo the logout, or the other login, that came after it.
         if (page.session !== session) return;
+        userToken = token;
         if (userId !== registration?.userId || "userToken" in pending) pending.userToken = token;
       });
     },
@@ -135,7 +134,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
       }),
 
     setPreferences: (change) =>
-      update(({ pending }) => Object.assign(pending, { preferences: { ...pending.preferences, ...change } })),
+      update(({ pending }) => Object.assign(pending, { preferences: changePreferences(pending.preferences, change) })),
 
     async setLocale(tag) {
       const [locale] = Intl.getCanonicalLocales(tag?.replaceAll("_", "-"));

@@ -1,5 +1,6 @@
 import type { VapidPublicKey } from "@shirase/contract/subscriptions";
 import { request } from "./api.ts";
+import { choicesOf } from "./choices.ts";
 import { type Device, readDevice } from "./device.ts";
 import { checkNotBlocked, environmentProblem, isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
@@ -46,14 +47,12 @@ export async function readStatus(site: Site, preflight: Preflight): Promise<Stat
     state = "unavailable";
     problem = { code: error instanceof ShiraseError ? error.code : "UNSUPPORTED", message: (error as Error).message };
   }
-  const known = device?.registration;
-  const active = state === "subscribed" ? known : undefined;
+  const active = state === "subscribed" ? device?.registration : undefined;
   return {
     state,
     problem,
     subscriptionId: active?.id ?? null,
     userId: active?.userId ?? null,
-    topics: device?.pending.topics ?? known?.topics ?? [],
-    preferences: { ...known?.preferences, ...device?.pending.preferences },
+    ...choicesOf(device),
   };
 }
