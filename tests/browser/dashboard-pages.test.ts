@@ -115,6 +115,27 @@ describeInChromium("the dashboard, for an app with history", () => {
     expect(await member.page.getByRole("link", { name: "Broth" }).count()).toBe(1);
   });
 
+  test("says so too while another person's quiet hours keep the campaign open, and leaves out their own sends", async () => {
+    const clock = (hours) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
+    const preferences = { quietHours: { start: clock(-1), end: clock(2) } };
+    await stack.subscribe({ userId: "sleeper", topics: ["night"], timezone: "UTC", preferences });
+    const send = async (title, to) => {
+      const { id } = (await stack.api("POST", "/notify", { title, body: "…", to })).body;
+      await expect.poll(async () => (await get(`/notifications/${id}`)).status, PATIENT).toBe("sending");
+      return id;
+    };
+    const [campaign] = await Promise.all([
+      send("Cocoa", { topics: ["night"] }),
+      send("Yours", { userIds: ["sleeper"] }),
+    ]);
+
+    await member.page.goto(`${app}/notifications/${campaign}?q=baker`);
+    await member.see("No device of theirs is in the audience so far");
+    await member.follow("Look them up");
+    await member.card("Not addressed to them").see("Topics: night");
+    expect(await member.page.getByRole("link", { name: "Yours" }).count()).toBe(0);
+  });
+
   test("writes privately to a user's inbox, and changes their preferences and reminders", async () => {
     const device = await stack.subscribe({ userId: "reader" });
     await stack.api("PUT", "/users/reader", { preferences: { categories: { deals: false } } });

@@ -5,29 +5,44 @@ import { useGet } from "../../api/queries.ts";
 import { Card } from "../../components/page.tsx";
 import { Table } from "../../components/table.tsx";
 import { useApp } from "../../current-app.tsx";
-import { CREATED_COLUMN, TITLE_COLUMN } from "../notifications/notifications.tsx";
+import { CREATED_COLUMN, STATUS_COLUMN, TITLE_COLUMN } from "../notifications/notifications.tsx";
 
 const LOOKED_AT = 100;
 const SHOWN = 10;
+
+/** One recipient in quiet hours keeps a campaign `sending` for a night, so that status counts as gone out. */
+function hasGoneOut({ status }: Notification): boolean {
+  return status === "done" || status === "sending";
+}
+
+/** Other people's own notifications would crowd the campaigns out. One that reached nobody may have been meant for them. */
+function wasForAnother({ audience, counts }: Notification): boolean {
+  return /^1 (user|device)\b/.test(audience) && counts.targeted > 0;
+}
 
 /** The commonest reason of all leaves no delivery behind: the person was not in the audience. */
 export function PassedBy({ deliveriesPath }: { deliveriesPath: string }): ReactNode {
   const { api } = useApp();
   const deliveries = useGet<Page<TracedDelivery>>(api, `${deliveriesPath}?limit=${LOOKED_AT}`).data;
-  const notifications = useGet<Page<Notification>>(api, `/notifications?kind=send&status=done&limit=${LOOKED_AT}`).data;
+  const notifications = useGet<Page<Notification>>(api, `/notifications?kind=send&limit=${LOOKED_AT}`).data;
   if (!deliveries || !notifications) return null;
 
   const addressed = new Set(deliveries.data.map(({ notificationId }) => notificationId));
   // An older notification may have its delivery on a page that was not read.
   const since = (deliveries.nextCursor && deliveries.data.at(-1)?.createdAt) || "";
-  const passed = notifications.data.filter(({ id, createdAt }) => createdAt > since && !addressed.has(id));
+  const passed = notifications.data
+    .filter(({ id, createdAt }) => createdAt > since && !addressed.has(id))
+    .filter((notification) => hasGoneOut(notification) && !wasForAnother(notification));
   if (passed.length === 0) return null;
   return (
-    <Card title="Not addressed to them" description="When these went out, they had no active device in the audience.">
+    <Card
+      title="Not addressed to them"
+      description="When these went out, they had no active device in the audience. One that is still sending may yet reach them."
+    >
       <Table
         label="Not addressed to them"
         rows={passed.slice(0, SHOWN)}
-        columns={[TITLE_COLUMN, CREATED_COLUMN]}
+        columns={[TITLE_COLUMN, STATUS_COLUMN, CREATED_COLUMN]}
         rowKey={({ id }) => id}
       />
     </Card>

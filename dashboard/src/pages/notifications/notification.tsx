@@ -99,6 +99,12 @@ const COLUMNS: Column<Delivery>[] = [
   { header: "What happened", kind: "main", cell: (delivery) => <Fate {...delivery} /> },
 ];
 
+function whyEmpty(status: Notification["status"], forOnePerson: boolean): string {
+  if (status === "done") return `No device ${forOnePerson ? "of theirs " : ""}was in the audience`;
+  if (status === "canceled") return `It was canceled before it reached ${forOnePerson ? "them" : "anyone"}`;
+  return status === "sending" && forOnePerson ? "No device of theirs is in the audience so far" : "No deliveries yet";
+}
+
 function Log({ notification: { id, status, counts } }: { notification: Notification }): ReactNode {
   const [{ outcome, q = "" }] = useSearchParams();
   const person = /^sub_\d+$/.test(q) ? { subscriptionId: q } : { userId: q };
@@ -117,11 +123,6 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
       Look them up
     </AppLink>
   );
-  const none = outcome
-    ? "No delivery has this outcome"
-    : status === "done"
-      ? `No device ${q && "of theirs "}was in the audience`
-      : "No deliveries yet";
   return (
     <Card title="Delivery log" actions={filters}>
       <PagedTable
@@ -129,7 +130,9 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
         pages={pages}
         columns={COLUMNS}
         rowKey={({ subscriptionId }, index) => `${subscriptionId} ${index}`}
-        empty={<Empty title={none} action={q && lookUp} />}
+        empty={
+          <Empty title={outcome ? "No delivery has this outcome" : whyEmpty(status, q !== "")} action={q && lookUp} />
+        }
       />
     </Card>
   );

@@ -33,6 +33,11 @@ export const TITLE_COLUMN: Column<Notification> = {
   ),
 };
 
+export const STATUS_COLUMN: Column<Notification> = {
+  header: "Status",
+  cell: ({ status }) => <StatusBadge status={status} />,
+};
+
 export const CREATED_COLUMN: Column<Notification> = {
   header: "Created",
   kind: "number",
@@ -41,7 +46,7 @@ export const CREATED_COLUMN: Column<Notification> = {
 
 const COLUMNS: Column<Notification>[] = [
   TITLE_COLUMN,
-  { header: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+  STATUS_COLUMN,
   {
     header: "Sent",
     kind: "number",
