@@ -89,7 +89,8 @@ export function SetupPage(): ReactNode {
         >
           <CopyBlock label="the service worker" text={`importScripts("${location.origin}/shirase-sw.js");`} />
           <small>
-            To host it elsewhere on the site, name it in the snippet: <code>data-worker="/blog/shirase-sw.js"</code>
+            A service worker that your site already has stays in place. To host this one elsewhere on the site, name it
+            in the snippet: <code>data-worker="/blog/shirase-sw.js"</code>
           </small>
         </Card>
         <Card
@@ -112,7 +113,8 @@ export function SetupPage(): ReactNode {
           title="Then send from your server"
           description={
             <>
-              This reaches every subscriber. It needs a secret key, from <AppLink to="/keys">API keys</AppLink>.
+              This reaches every subscriber. It needs a secret key, from <AppLink to="/keys">API keys</AppLink>. The{" "}
+              <a href="/reference">API reference</a> has every field.
             </>
           }
         >

@@ -66,7 +66,15 @@ export function KeysPage(): ReactNode {
     </DialogButton>
   );
   return (
-    <Page title="API keys" description="A key works for this app alone." actions={canEdit && createButton}>
+    <Page
+      title="API keys"
+      description={
+        <>
+          A key works for this app alone. The <a href="/reference">API reference</a> says what each scope may call.
+        </>
+      }
+      actions={canEdit && createButton}
+    >
       <PagedTable
         label="API keys"
         pages={pages}

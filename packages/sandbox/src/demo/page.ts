@@ -92,10 +92,12 @@ export const STYLES = `:root { color-scheme: light dark; font: 16px/1.5 system-u
 body { max-width: 44rem; margin: auto; padding: 1rem; }
 header, form { display: flex; flex-wrap: wrap; align-items: center; gap: 0.75rem; }
 header > a { margin-right: auto; color: inherit; font-weight: bold; text-decoration: none; }
-h1 { margin: 2rem 0 0; }
+h1 { margin: 2rem 0 0; line-height: 1.2; }
 h2 { margin: 0 0 0.75rem; font-size: 1.15rem; }
 section { margin: 1rem 0; padding: 1.25rem; border: 1px solid #8885; border-radius: 12px; }
 section > p { margin: 0.75rem 0 0; }
 button, input { padding: 0.5em 1em; border: 1px solid #8888; border-radius: 8px; background: none; color: inherit; font: inherit; }
 button { cursor: pointer; }
+#login input { width: 9rem; }
+#sent { display: inline-block; margin: 0.25rem; }
 `;
