@@ -17,7 +17,7 @@ import { startTestStack, type TestStack } from "../support/stack.ts";
 const WAIT = { timeout: 30_000 };
 const SLOW = { timeout: 180_000 };
 /** Longer than D1's longest statement, and full of what a careless cut or splitter would break. */
-const LONG_TEXT = "it's 知らせ 🔔; END;\n-- ''".repeat(12_000);
+const LONG_TEXT = "it's 知らせ 🔔;\u2028END;\n-- ''".repeat(12_000);
 
 let computer: Computer;
 let push: PushService;

@@ -1,5 +1,4 @@
 import { createReadStream, createWriteStream } from "node:fs";
-import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 
 /** D1 refuses a statement of more than 100,000 bytes, and yet exports a longer row as one. */
@@ -35,11 +34,23 @@ export async function prepareBackup(source: string, target: string): Promise<voi
   }, createWriteStream(target));
 }
 
+/** Not `readline`, which in Node 24 also ends a line at U+2028, in the middle of a user's text. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  let pending = "";
+  for await (const chunk of createReadStream(path, "utf8")) {
+    const lines = (chunk as string).split("\n");
+    lines[0] = pending + lines[0];
+    pending = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield pending;
+}
+
 /** Each line with the table whose definition or rows it is part of. An export writes a row on one line. */
 async function* linesByTable(path: string): AsyncGenerator<[table: string | undefined, line: string]> {
   let table: string | undefined;
-  for await (const read of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
-    const line = read.replace(/^\uFEFF/, "");
+  for await (const read of linesOf(path)) {
+    const line = read.replace(/^\uFEFF|\r$/g, "");
     table = AFTER_THE_TABLES.test(line) ? undefined : (TABLE.exec(line)?.[1] ?? table);
     yield [table, line];
   }
