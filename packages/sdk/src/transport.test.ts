@@ -164,6 +164,8 @@ test("a value that would change what a request means is refused before it is sen
     client.users.delete({ id: "u1" }),
     client.users.get("\ud800"),
     client.notifications.send({ ...HELLO, endpoint: undefined }),
+    client.notifications.send({ ...HELLO, to: () => ({ userIds: ["u1"] }) }),
+    client.notifications.send({ ...HELLO, data: { id: 7n } }),
     client.notifications.send(HELLO, { idempotencyKey: "注文" }),
     client.schedules.put("daily", { time: "09:00", payload: HELLO, to: undefined }),
     client.resources.revoke("shop:1", { userIds: undefined }),

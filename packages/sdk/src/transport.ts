@@ -54,6 +54,16 @@ function headersOf(apiKey: string, { body, userToken, idempotencyKey }: Call): R
   return headers;
 }
 
+function toJson(body: unknown): string | undefined {
+  try {
+    return JSON.stringify(body);
+  } catch (cause) {
+    throw new ShiraseError("INVALID_INPUT", `The body cannot be written as JSON: ${(cause as Error).message}`, {
+      cause,
+    });
+  }
+}
+
 /** Whether the server may or may not have done the work. */
 function leavesDoubt({ code, status = 0 }: ShiraseError): boolean {
   return code === "NETWORK_ERROR" || code === "TIMEOUT" || status === 408 || status >= 500;
@@ -81,7 +91,7 @@ export async function request<Answer>(
   const { signal, idempotencyKey, repeatable = method !== "POST" || idempotencyKey !== undefined } = call;
   const given = Object.entries(call.query ?? {}).filter(([, value]) => value !== undefined && value !== null);
   const search = given.length > 0 ? `?${new URLSearchParams(given)}` : "";
-  const init = { method, signal, headers: headersOf(config.apiKey, call), body: JSON.stringify(call.body) };
+  const init = { method, signal, headers: headersOf(config.apiKey, call), body: toJson(call.body) };
 
   for (let retries = 0, inDoubt = false; ; retries++) {
     signal?.throwIfAborted();

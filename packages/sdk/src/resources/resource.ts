@@ -9,9 +9,11 @@ export abstract class Resource {
   }
 }
 
-/** For fields whose absence means everyone. JSON drops what is undefined, so `{ endpoint: device?.endpoint }` would too. */
+/** For fields whose absence means everyone. JSON drops `undefined` and functions, so `{ endpoint: device?.endpoint }` would too. */
 export function refuseUndefined(body: object, ...fields: string[]): void {
-  const named = Object.entries(body).filter(([field]) => fields.includes(field));
-  if (named.length === 0 || named.some(([, value]) => value !== undefined)) return;
-  throw new ShiraseError("INVALID_INPUT", `${named[0]?.[0]} is undefined. To mean everyone, leave it out.`);
+  const named = Object.entries(body ?? {}).filter(([field]) => fields.includes(field));
+  const [first] = named;
+  if (!first || named.some(([, value]) => !["undefined", "function", "symbol"].includes(typeof value))) return;
+  const what = first[1] === undefined ? "undefined" : `a ${typeof first[1]}`;
+  throw new ShiraseError("INVALID_INPUT", `${first[0]} is ${what}. To mean everyone, leave it out.`);
 }
