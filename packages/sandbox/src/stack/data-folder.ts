@@ -25,7 +25,8 @@ export interface DataFolder {
 
 export function openDataFolder(given: string): DataFolder {
   try {
-    mkdirSync(given, { recursive: true });
+    // It holds secrets, and `shirase dev` makes it wherever it is run, which is often someone's repository.
+    if (mkdirSync(given, { recursive: true })) writeFileSync(join(given, ".gitignore"), "*\n");
   } catch (error) {
     throw new Error(`Cannot keep data in ${given}: ${(error as Error).message}`);
   }
