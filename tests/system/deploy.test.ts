@@ -146,6 +146,11 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     device = push.addDevice((await api("GET", "/vapid-public-key")).publicKey);
     await api("POST", "/subscriptions", device.subscription);
     await expectDelivery("Installed");
+    await cloudflare.tick();
+    const doctor = await shirase(["doctor", "--no-site"], {
+      env: { SHIRASE_URL: cloudflare.url, SHIRASE_API_KEY: apiKey },
+    });
+    expect(doctor.stdout).toContain("0 faults, 0 warnings");
   });
 
   test("a rotation that stops between the Workers leaves the service whole", async () => {

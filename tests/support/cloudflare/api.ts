@@ -176,7 +176,8 @@ export async function startCloudflare() {
     (await req.json()).hashes.filter((hash) => !files.has(hash)),
   );
   on("POST", "/pages/assets/upload", async (req) => {
-    for (const { key, value } of await req.json()) files.set(key, Buffer.from(value, "base64"));
+    for (const { key, value, metadata } of await req.json())
+      files.set(key, new Blob([Buffer.from(value, "base64")], { type: metadata.contentType }));
   });
   on("POST", "/pages/assets/upsert-hashes", () => undefined);
   on("POST", `${project}/deployments`, async (req, { name }) => {
