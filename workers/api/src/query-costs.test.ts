@@ -144,3 +144,20 @@ test("in a large app, no statement of any route, of the pipeline or of cron read
   await world.drain();
   expect(Object.fromEntries(costly)).toEqual({});
 });
+
+test("a page of a broadcast's log reads that page, and not the batches after it", async () => {
+  const world = await createWorld();
+  const app = await world.tenant();
+  await app.subscribeMany(2000);
+  const id = await app.notify();
+  await world.queues.step();
+  let most = 0;
+  world.env = { ...world.env, DB: metered(world.env.DB, (_, rows) => (most = Math.max(most, rows))) };
+
+  for (const filter of ["", "&outcome=pending"]) {
+    const { data } = await app.ok("GET", `/notifications/${id}/deliveries?limit=20${filter}`);
+    expect(data.map(({ subscriptionId }) => subscriptionId)).toEqual(data.map((_, index) => `sub_${index + 1}`));
+    expect(data).toHaveLength(20);
+  }
+  expect(most).toBeLessThan(100);
+});

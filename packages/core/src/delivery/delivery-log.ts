@@ -81,8 +81,9 @@ export async function listDeliveries(
       ? undefined
       : sql`${device} BETWEEN firstSubscriptionId AND lastSubscriptionId AND ${STORED.subscriptionId} = ${device}`,
   );
+  // A batch's slots come in order by themselves. Naming them in ORDER BY would sort the whole log for each page.
   const rows = await core.db.all<LogRow>(
-    sql`SELECT ${LOG_COLUMNS} FROM batches CROSS JOIN ${STORED.rows} WHERE ${where} ORDER BY batches.id, delivery.key LIMIT ${limit + 1}`,
+    sql`SELECT ${LOG_COLUMNS} FROM batches CROSS JOIN ${STORED.rows} WHERE ${where} ORDER BY batches.id LIMIT ${limit + 1}`,
   );
   return toLogPage(rows, limit, toLogged);
 }
