@@ -178,7 +178,6 @@ test("cron stays within an invocation's queries when every duty has more to do t
   world.advance(HOUR);
   await world.cron();
 
-  console.log(world.limits.invocations.at(-1));
   expect(world.limits.most("queries", "cron")).toBeGreaterThan(PRODUCTION.queries / 2);
   expect(world.limits.most("sendBatchMessages", "cron")).toBe(PRODUCTION.sendBatchMessages);
 });

@@ -43,3 +43,17 @@ test.each(Object.keys(LONG_WORK))("a wake-up call for a %s that comes a moment e
 
   expect(world.queues.waiting).toMatchObject([{ body: { kind, id: first.body.id }, at: first.at }]);
 });
+
+test.each(Object.keys(LONG_WORK))(
+  "a wake-up call for a %s that is far too early is a repeat, and ends",
+  async (kind) => {
+    const setting = await oneDevice();
+    const { world } = setting;
+    await LONG_WORK[kind](setting);
+    await world.run(MINUTE);
+    const before = [...world.queues.waiting];
+    await world.queues.deliver({ ...before.find(({ body }) => body.kind === kind), at: world.now });
+
+    expect(world.queues.waiting).toEqual(before);
+  },
+);

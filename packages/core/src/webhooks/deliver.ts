@@ -6,7 +6,7 @@ import type { Core } from "../platform/core.ts";
 import { CONNECTIONS, post } from "../platform/post.ts";
 import { among } from "../platform/sql.ts";
 import { DAY, HOUR, iso, MINUTE } from "../platform/time.ts";
-import { due, enqueue, waking } from "../platform/wakes.ts";
+import { CLOCK_SKEW, due, enqueue, waking } from "../platform/wakes.ts";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "./schema.ts";
 import { targetProblem } from "./target.ts";
 
@@ -111,7 +111,7 @@ export async function deliverWebhooks(core: Core, ids: string[]): Promise<void> 
     core.db
       .select({ id: webhookMessages.id, queue: webhookMessages.queue, dueAt: webhookMessages.dueAt })
       .from(webhookMessages)
-      .where(sql`${named} AND dueAt > ${start}`),
+      .where(sql`${named} AND dueAt > ${start} AND dueAt <= ${start + CLOCK_SKEW}`),
   ]);
   await enqueue(
     core,
