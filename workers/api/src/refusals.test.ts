@@ -168,6 +168,24 @@ test("public keys are limited for each address and secret keys for each app", as
   }
 });
 
+test("the addresses of one IPv6 network share a limit, however they are written", async () => {
+  const world = await createWorld();
+  const keys: string[] = [];
+  world.env = { ...world.env, IP_LIMITER: { limit: async ({ key }) => ({ success: keys.push(key) > 0 }) } };
+  const networks = [
+    ["2001:db8:0:7::1", "2001:DB8::7:a:b:c:d", "2001:0db8:0000:0007:ffff:ffff:ffff:ffff"],
+    ["2001:db8::7", "2001:db8::", "2001:db8:0:0:1::"],
+    ["2001:db8:0:8::1"],
+    ["::ffff:203.0.113.1"],
+    ["::ffff:203.0.113.2"],
+  ];
+  for (const address of networks.flat())
+    await world.request("POST", "/api/v1/receipts", {}, { "CF-Connecting-IP": address });
+
+  const distinct = [...new Set(keys)];
+  expect(keys.map((key) => distinct.indexOf(key))).toEqual(networks.flatMap((own, index) => own.map(() => index)));
+});
+
 test("a suspended team sends nothing, scheduled sends included, and can still read", async () => {
   const world = await createWorld();
   const app = await world.tenant();

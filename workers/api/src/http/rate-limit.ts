@@ -12,6 +12,11 @@ export async function rateLimit(c: ApiContext, limiter: keyof typeof PERIODS, ke
   });
 }
 
+/** For IPv6 it is the /64, since one machine can use any address in that. */
 export function clientAddress(c: ApiContext): string {
-  return c.req.header("CF-Connecting-IP") ?? "unknown";
+  const address = c.req.header("CF-Connecting-IP") ?? "unknown";
+  if (!/^[\da-f]*:[\da-f:]+$/i.test(address)) return address;
+  const [head = [], tail = []] = address.split("::").map((half) => half.split(":").filter(Boolean));
+  const groups = Array.from({ length: 4 }, (_, index) => head[index] ?? tail[index - 8 + tail.length] ?? "0");
+  return groups.map((group) => Number.parseInt(group, 16).toString(16)).join(":");
 }
