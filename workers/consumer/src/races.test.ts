@@ -41,3 +41,35 @@ test("a user who is erased while their batch is being sent stays erased, and the
   expect(await app.deliveries(id, "&userId=ben")).toMatchObject([{ subscriptionId: staying.id, outcome: "sent" }]);
   expect(await app.counts(id)).toMatchObject({ sent: 2 });
 });
+
+test("D1 going down for half a minute once a batch has been pushed repeats nothing", async () => {
+  const world = await createWorld();
+  const app = await world.tenant();
+  const device = await app.subscribe();
+  world.limits.intercept = async ({ to }, perform) => {
+    if (to === "d1" && world.now < device.requests[0]?.at + MINUTE / 2) throw new Error("D1 DB is overloaded");
+    return perform();
+  };
+  const id = await app.notify();
+  await world.run(5 * MINUTE, { tick: MINUTE });
+
+  expect(device.requests).toHaveLength(1);
+  expect(await app.counts(id)).toMatchObject({ sent: 1 });
+});
+
+test("a click that was accepted while D1 is down for an hour is still counted", async () => {
+  const world = await createWorld();
+  const app = await world.tenant();
+  const device = await app.subscribe();
+  const id = await app.send();
+  const backAt = world.now + 60 * MINUTE;
+  world.expectsErrors = true;
+  world.limits.intercept = async ({ to }, perform) => {
+    if (to === "d1" && world.now < backAt) throw new Error("D1 DB is overloaded");
+    return perform();
+  };
+  await world.request("POST", "/api/v1/receipts", { receipt: device.received()[0].shirase.receipt, event: "clicked" });
+  await world.settle();
+
+  expect(await app.counts(id)).toMatchObject({ clicked: 1 });
+});

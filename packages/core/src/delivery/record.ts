@@ -12,8 +12,11 @@ import { deviceWrites } from "./device-health.ts";
 import { batches } from "./schema.ts";
 import { difference, tally, total } from "./tally.ts";
 
-/** The pauses between tries, which together fit the lease's margin. What goes unrecorded is pushed again. */
-const RETRY_PAUSES = [100, 500, 1500];
+/**
+ * The pauses between tries. What goes unrecorded is pushed again, so they outlast a restart of D1. They may outlast the
+ * lease too: its token holds until another sender claims the batch.
+ */
+const RETRY_PAUSES = [100, 500, 1500, 3000, 5000, 10_000, 10_000, 15_000];
 
 /** Erasing a user is the one change to a batch's deliveries that does not wait for the lease, and it must not be undone. */
 function ensureNoneErased({ batch, deliveries }: Claim): Statement[] {
