@@ -19,6 +19,8 @@ import { DAY, HOUR, ORIGIN } from "../../../tests/harness/world.ts";
 const SEED = Number(env.FUZZ_SEED || 1);
 const GOOD = 6;
 const MALFORMED = 10;
+/** A schema cannot say which optional fields go together, so a request that keeps to it can still be refused. */
+const SPARE = 200;
 
 /** A member with a furnished app, beside another tenant whose every row holds the word `classified`. */
 async function createScene() {
@@ -87,8 +89,8 @@ async function createScene() {
   return { world, victim, app, known, headersFor, fill };
 }
 
-/** Requests that keep to an operation's schemas, then ones that break them in one place. */
-function requestsFor(path: string, operation, value, fill: (path: string) => string) {
+/** Requests that break an operation's schemas in one place, then ones that keep to them, until one has been taken. */
+function* requestsFor(path: string, operation, value, fill: (path: string) => string, neverTaken: Set<string>) {
   const parameters = (operation.parameters ?? []).filter((parameter) => parameter.in === "query");
   const properties = Object.fromEntries(parameters.map(({ name, schema }) => [name, schema]));
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
@@ -114,10 +116,10 @@ function requestsFor(path: string, operation, value, fill: (path: string) => str
   const malformed = fc.oneof(
     ...broken.map((part) => ({ arbitrary: fc.record({ ...good, ...part }), weight: part.body ? 6 : 1 })),
   );
-  return [
-    ...fc.sample(malformed, { seed: SEED, numRuns: schema ? MALFORMED : 4 }),
-    ...fc.sample(fc.record(good), { seed: SEED, numRuns: schema || parameters.length > 0 ? GOOD : 1 }),
-  ];
+  yield* fc.sample(malformed, { seed: SEED, numRuns: schema ? MALFORMED : 4 });
+  yield* fc.sample(fc.record(good), { seed: SEED, numRuns: schema || parameters.length > 0 ? GOOD : 1 });
+  for (let spare = 1; spare <= SPARE && neverTaken.has(operation.operationId); spare++)
+    yield* fc.sample(fc.record(good), { seed: SEED + spare, numRuns: 1, unbiased: true });
 }
 
 test(`generated and malformed requests get no 500, nothing of another tenant's, and store nothing when refused (FUZZ_SEED=${SEED})`, {
@@ -146,7 +148,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       stored = await dump(world.env.DB);
     }
     const headers = await headersFor(path, operation);
-    for (const request of requestsFor(path, operation, value, fill)) {
+    for (const request of requestsFor(path, operation, value, fill, neverTaken)) {
       const url = `${request.path}?${new URLSearchParams(request.query)}`;
       const label = `${method} ${url} ${JSON.stringify(request.body)}`.slice(0, 1500);
       const { status, body } = await world.request(method, url, request.body, headers);
