@@ -1,5 +1,5 @@
 /** A language tag and its fallbacks, most exact first: `pt-BR`, then `pt`. */
-export function localeChain(locale: string | null): string[] {
+function localeChain(locale: string | null): string[] {
   const parts = locale?.split("-") ?? [];
   return parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join("-"));
 }

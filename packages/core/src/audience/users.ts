@@ -23,7 +23,7 @@ import { type UserRow, users } from "./schema.ts";
 type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule">;
 type UserChange = UserImportRow & { id: string };
 
-export function toUser({ id, timezone, locale, tags, preferences, createdAt }: Profile): User {
+function toUser({ id, timezone, locale, tags, preferences, createdAt }: Profile): User {
   return { id, timezone, locale, tags, preferences, createdAt: iso(createdAt) };
 }
 
@@ -103,7 +103,7 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
   });
 }
 
-export async function findUser(core: Core, app: Tenant, userId: string): Promise<UserRow | undefined> {
+async function findUser(core: Core, app: Tenant, userId: string): Promise<UserRow | undefined> {
   const [row] = await core.db
     .select()
     .from(users)

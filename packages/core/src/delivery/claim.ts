@@ -162,6 +162,6 @@ export async function whenDue(core: Core, batchId: number, work: (claim: Claim) 
 }
 
 /** Gives the batch up unchanged, so that the queue's own retry need not wait for the lease to lapse. */
-export async function releaseLease(core: Core, { batch }: Claim): Promise<void> {
+async function releaseLease(core: Core, { batch }: Claim): Promise<void> {
   await core.db.update(batches).set({ leaseToken: null, leaseUntil: 0 }).where(holdsLease(batch));
 }

@@ -38,7 +38,7 @@ export function windowOf(localTime: string): { first: number; last: number } {
   return { first: inUtc - 14 * HOUR, last: inUtc + 12 * HOUR };
 }
 
-export function addDays(date: string, days: number): string {
+function addDays(date: string, days: number): string {
   return utcDay(Date.parse(date) + days * DAY);
 }
 

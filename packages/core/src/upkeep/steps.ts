@@ -3,7 +3,7 @@ import { type Statement, transact } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 
 /** D1 has one thread, and every tenant waits while a statement runs. */
-export const ROWS_PER_STEP = 1000;
+const ROWS_PER_STEP = 1000;
 
 export function firstRows(table: string, where: SQL, limit = ROWS_PER_STEP): SQL {
   return sql`SELECT rowid FROM ${sql.identifier(table)} WHERE ${where} LIMIT ${limit}`;
