@@ -55,7 +55,7 @@ export function Fate({ outcome, reason, fix, httpStatus, attempts, nextAttemptAt
       {reason} {detail && <span className="muted">({detail})</span>}
       {nextAttemptAt && (
         <small>
-          Next attempt <Time at={nextAttemptAt} />
+          Next attempt due <Time at={nextAttemptAt} />
         </small>
       )}
       {fix && <small>{fix}</small>}

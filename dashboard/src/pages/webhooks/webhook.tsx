@@ -61,7 +61,7 @@ function Messages({ id, enabled }: Webhook): ReactNode {
             {plural(attempts.length, "attempt")}
             {nextAttemptAt && (
               <>
-                , next <Time at={nextAttemptAt} />
+                , next due <Time at={nextAttemptAt} />
               </>
             )}
           </small>
