@@ -1,6 +1,10 @@
+import { writeNotices } from "./build/notices.ts";
 import { build } from "./build/parts.ts";
 
-await build().catch((error: Error) => {
-  console.error(error.message);
+try {
+  await build();
+  await writeNotices();
+} catch (error) {
+  console.error((error as Error).message);
   process.exitCode = 1;
-});
+}

@@ -55,5 +55,5 @@ export async function buildBrowser(outDir: string): Promise<void> {
   // Each stands alone under a fixed name, so a page that holds the last release's script still finds it.
   const outdir = resolve(outDir, "shirase");
   const parts = await writeMinified({ format: "esm", outdir, entryPoints: ["src/parts/*.ts"] });
-  await writeLicenses(resolve(outDir, LICENSES), PACKAGE_DIR, [scripts, parts]);
+  await writeLicenses(resolve(outDir, LICENSES), PACKAGE_DIR, Object.keys({ ...scripts.inputs, ...parts.inputs }));
 }

@@ -14,7 +14,7 @@ const { metafile } = await build({
   outdir: "dist",
   entryPoints: { index: "src/index.ts", worker: "src/worker/index.ts" },
 });
-await writeLicenses(join(PACKAGE_DIR, "dist/licenses.txt"), PACKAGE_DIR, [metafile]);
+await writeLicenses(join(PACKAGE_DIR, "dist/licenses.txt"), PACKAGE_DIR, Object.keys(metafile.inputs));
 for (const project of [".", "src/worker"]) {
   execSync(`tsc --project ${project} --noEmit false --declaration --emitDeclarationOnly --outDir dist/types`, {
     cwd: PACKAGE_DIR,
