@@ -186,3 +186,21 @@ test.each([
     1,
   ]);
 });
+
+test.each([
+  ["it is canceled", (app, id) => app.ok("POST", `/notifications/${id}/cancel`)],
+  ["its app is deleted", (app) => app.ok("DELETE", `/apps/${app.id}`)],
+])("a send that looked done is not pushed again for a late receipt once %s", async (_, stop) => {
+  const { world, app, calls } = await setUp();
+  const error = { status: "error", details: { error: "ProviderError" } };
+  world.push.reply = ({ url }) => ({
+    status: 200,
+    body: JSON.stringify({ data: url.endsWith("/send") ? [{ status: "ok", id: "ticket" }] : { ticket: error } }),
+  });
+  const id = await app.send();
+  expect(await app.notification(id)).toMatchObject({ status: "done" });
+  await stop(app, id);
+  await world.settle();
+
+  expect([calls("/send").length, calls("/getReceipts").length]).toEqual([1, 1]);
+});

@@ -104,9 +104,13 @@ export async function listNotifications(
   return toPage(await selectNotifications(core, where, limit + 1), limit);
 }
 
-/** Canceling one that is done changes nothing. */
+/** Canceling one that is done changes nothing, unless it has tickets out: their receipts could have it sent again. */
 export async function cancelNotification(core: Core, app: Tenant, id: string): Promise<Notification> {
-  await commit(core, cancelWhere(core, named(app, id)));
+  await commit(core, [
+    ...cancelWhere(core, named(app, id)),
+    sql`UPDATE notifications SET canceledAt = ${core.now()} WHERE ${named(app, id)} AND canceledAt IS NULL
+        AND EXISTS (SELECT 1 FROM batches WHERE notificationId = ${id} AND dueAt IS NOT NULL)`,
+  ]);
   return getNotification(core, app, id);
 }
 

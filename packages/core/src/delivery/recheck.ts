@@ -31,7 +31,7 @@ function recheckOne(
 ): Sendable | undefined {
   const { app, notification } = claim;
   const skip = (code: ReasonCode): undefined => void mark(delivery, "skipped", code);
-  if (notification.canceledAt !== null) return skip("canceled");
+  if (notification.canceledAt !== null || app.deletedAt !== null) return skip("canceled");
   if (app.suspendedAt !== null) return skip("team_suspended");
   if (message === null) return skip("reminder_changed");
 
