@@ -29,9 +29,9 @@ export default defineConfig({
         test: {
           name: "workerd",
           include: ["packages/{webpush,contract,core}/src/**/*.test.ts", "workers/*/src/**/*.test.ts"],
-          // One workerd serves every file: starting one and loading the modules costs more than most files' tests.
+          // Each workerd serves many files: starting one and loading the modules costs more than most files' tests.
           isolate: false,
-          maxWorkers: 1,
+          maxWorkers: 2,
           sequence: { groupOrder: 1 },
         },
       },
@@ -40,13 +40,13 @@ export default defineConfig({
         test: {
           name: "node",
           include: ["packages/{webpush,sdk,cli,sandbox,browser,migrate}/src/**/*.test.ts", "tests/system/**/*.test.ts"],
-          maxWorkers: 2,
+          maxWorkers: 3,
           sequence: { groupOrder: 2 },
         },
       },
       {
         extends: true,
-        test: { name: "browser", include: ["tests/browser/**/*.test.ts"], maxWorkers: 2, sequence: { groupOrder: 2 } },
+        test: { name: "browser", include: ["tests/browser/**/*.test.ts"], maxWorkers: 3, sequence: { groupOrder: 2 } },
       },
     ],
   },
