@@ -75,7 +75,12 @@ export async function startCloudflare() {
   on("POST", "~/d1/database", async (req) =>
     add(account.databases, "name", { ...(await req.json()), uuid: DATABASE_IDS[account.databases.length] }),
   );
-  on("POST", "~/d1/database/:id/query", async (req, { id }) => execute(id, (await req.json()).sql));
+  on("POST", "~/d1/database/:id/query", async (req, { id }) => {
+    const { sql } = await req.json();
+    // The worst that is reported of this route (alchemy-run/alchemy 1673).
+    if (/CREATE TRIGGER/i.test(sql)) throw new Refusal(400, 7500, "incomplete input: SQLITE_ERROR");
+    return execute(id, sql);
+  });
   on("POST", "~/d1/database/:id/import", async (req, { id }) => {
     const { action, etag } = await req.json();
     if (action === "init") return { success: true, filename: etag, upload_url: `${url}/files/${etag}` };

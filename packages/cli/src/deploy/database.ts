@@ -17,6 +17,10 @@ export interface Contents {
 
 export const EMPTY: Contents = { tables: [], migrations: [], operators: [], keyIds: [] };
 
+/** The table in which Wrangler keeps count, so that its own commands agree. */
+const MIGRATIONS_TABLE =
+  "CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL);";
+
 export async function readContents(cloudflare: Cloudflare, { uuid }: Database): Promise<Contents> {
   async function rows<Row>(sql: string): Promise<Row[]> {
     const [answer] = await cloudflare.call<[{ results: Row[] }]>("POST", `/d1/database/${uuid}/query`, { sql });
@@ -55,6 +59,21 @@ export function requireOurs(blueprint: Blueprint, { name }: Database, { tables, 
     throw new Error(`The database ${name} is from a newer Shirase, which applied ${unknown}. Upgrade this one.`);
 }
 
+/** D1 applies the file as a whole or not at all, and answers nothing else meanwhile. */
+export async function importSql(
+  wrangler: Wrangler,
+  accountId: string,
+  database: Database,
+  file: string,
+): Promise<void> {
+  await wrangler.run(
+    ["d1", "execute", "DB", "--remote", "--yes", `--file=${file}`],
+    databaseConfig(database),
+    accountId,
+  );
+}
+
+/** Not by `wrangler d1 migrations apply`: that uses D1's query API, which is reported to refuse sound triggers. */
 export async function migrate(
   blueprint: Blueprint,
   wrangler: Wrangler,
@@ -62,13 +81,11 @@ export async function migrate(
   database: Database,
   contents: Contents,
 ): Promise<void> {
-  const pending = blueprint.migrations.filter((name) => !contents.migrations.includes(name));
-  if (pending.length === 0) return;
-  note(`Applying ${pending.join(", ")}`);
-  for (const name of pending) {
-    // D1 cuts a trigger short if its lines end in CRLF, as they do in a checkout on Windows.
+  for (const name of blueprint.migrations.filter((name) => !contents.migrations.includes(name))) {
+    note(`Applying ${name}`);
+    // A checkout on Windows has CRLF, at which D1 is reported to cut a trigger short.
     const sql = readFileSync(join(blueprint.root, "migrations", name), "utf8").replaceAll("\r\n", "\n");
-    wrangler.write(`migrations/${name}`, sql);
+    const applied = `${MIGRATIONS_TABLE}\n${sql}\nINSERT INTO d1_migrations (name) VALUES ('${name}');\n`;
+    await importSql(wrangler, accountId, database, wrangler.write(name, applied));
   }
-  await wrangler.run(["d1", "migrations", "apply", "DB", "--remote"], databaseConfig(database), accountId);
 }

@@ -3,19 +3,10 @@ import { join } from "node:path";
 import { originOf } from "../connection.ts";
 import { note } from "../output.ts";
 import { prepareBackup } from "./backup.ts";
-import {
-  type Blueprint,
-  type Bound,
-  type Database,
-  databaseConfig,
-  pagesConfig,
-  ROLES,
-  type Role,
-  workerConfig,
-} from "./blueprint.ts";
+import { type Blueprint, type Bound, type Database, pagesConfig, ROLES, type Role, workerConfig } from "./blueprint.ts";
 import { type Cloudflare, connect } from "./cloudflare.ts";
 import type { DeployFlags } from "./command.ts";
-import { EMPTY, migrate, readContents, requireOurs } from "./database.ts";
+import { EMPTY, importSql, migrate, readContents, requireOurs } from "./database.ts";
 import { openKeyFile } from "./key-file.ts";
 import { type KeyChanges, planKeys } from "./master-key.ts";
 import { awaitService, chooseOperator, emailFlag, setUpOperator } from "./operator.ts";
@@ -136,8 +127,7 @@ async function restore(
   await prepareBackup(file, prepared);
   const database = found ?? (await create());
   note(`Restoring ${file} into ${database.name}`);
-  const args = ["d1", "execute", "DB", "--remote", "--yes", `--file=${prepared}`];
-  await wrangler.run(args, databaseConfig(database), cloudflare.accountId);
+  await importSql(wrangler, cloudflare.accountId, database, prepared);
   return database;
 }
 
