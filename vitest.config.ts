@@ -3,6 +3,10 @@ import { defineConfig } from "vitest/config";
 
 process.env.WRANGLER_SEND_METRICS = "false";
 
+const IN_NODE = { maxWorkers: 3, sequence: { groupOrder: 2 } };
+/** Files share a process, because loading Wrangler takes longer than starting a stack. */
+const WITH_A_STACK = { ...IN_NODE, isolate: false };
+
 export default defineConfig({
   test: {
     testTimeout: 60_000,
@@ -39,15 +43,12 @@ export default defineConfig({
         extends: true,
         test: {
           name: "node",
-          include: ["packages/{webpush,sdk,cli,sandbox,browser,migrate}/src/**/*.test.ts", "tests/system/**/*.test.ts"],
-          maxWorkers: 3,
-          sequence: { groupOrder: 2 },
+          include: ["packages/{webpush,sdk,cli,sandbox,browser,migrate}/src/**/*.test.ts"],
+          ...IN_NODE,
         },
       },
-      {
-        extends: true,
-        test: { name: "browser", include: ["tests/browser/**/*.test.ts"], maxWorkers: 3, sequence: { groupOrder: 2 } },
-      },
+      { extends: true, test: { name: "system", include: ["tests/system/**/*.test.ts"], ...WITH_A_STACK } },
+      { extends: true, test: { name: "browser", include: ["tests/browser/**/*.test.ts"], ...WITH_A_STACK } },
     ],
   },
 });

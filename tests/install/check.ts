@@ -1,5 +1,5 @@
 // Installs the package in each way that a user can, and uses it. It needs the npm registry, so `npm test` leaves it out.
-// Arguments, such as `git global`, narrow it down.
+// Arguments, such as `git-global tarball-local`, choose among the four ways.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -81,24 +81,23 @@ async function use(folder: string, shirase: string): Promise<void> {
 }
 
 const started = Date.now();
-const wanted = (name: string): boolean => process.argv.slice(2).every((word) => name.includes(word));
+const wanted = (name: string): boolean => process.argv.length === 2 || process.argv.includes(name);
 const results = await Promise.allSettled(
   Object.entries({ tarball, git: gitUrl }).flatMap(([kind, makeSource]) => {
     let source: Promise<string> | undefined;
-    return [`${kind} local`, `${kind} global`].filter(wanted).map(async (name) => {
+    return [`${kind}-local`, `${kind}-global`].filter(wanted).map(async (name) => {
       source ??= makeSource();
-      const folder = join(scratch, name);
+      const folder = join(scratch, `a ${name} install`);
       const shirase = await install(folder, await source, name.endsWith("global"));
       await use(folder, shirase);
-      // Wrangler is hoisted in a local install and nested in a global one, whichever the source.
-      if (kind === "tarball") await run(folder, [shirase, "deploy", "--dry-run"], bareEnv(folder));
+      await run(folder, [shirase, "deploy", "--dry-run"], bareEnv(folder));
       console.log(`The ${name} install works (${Math.round((Date.now() - started) / 1000)} s)`);
     });
   }),
 );
 await push.stop();
 rmSync(scratch, { recursive: true });
-assert.notEqual(results.length, 0, "No install has that name. Give tarball or git, and local or global.");
+assert.equal(results.length, process.argv.length - 2 || 4, "Each name must be tarball- or git-, then local or global.");
 for (const result of results) {
   if (result.status === "fulfilled") continue;
   console.error(result.reason);
