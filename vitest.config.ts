@@ -3,8 +3,7 @@ import { defineConfig } from "vitest/config";
 
 process.env.WRANGLER_SEND_METRICS = "false";
 
-/** More than two cores' worth, since these tests spend half their time waiting. */
-const IN_NODE = { maxWorkers: 4, sequence: { groupOrder: 2 } };
+const IN_NODE = { maxWorkers: 3, sequence: { groupOrder: 2 } };
 /** Files share a process, because loading Wrangler takes longer than starting a stack. */
 const WITH_A_STACK = { ...IN_NODE, isolate: false };
 
