@@ -176,6 +176,8 @@ test("the addresses of one IPv6 network share a limit, however they are written"
     ["2001:db8:0:7::1", "2001:DB8::7:a:b:c:d", "2001:0db8:0000:0007:ffff:ffff:ffff:ffff"],
     ["2001:db8::7", "2001:db8::", "2001:db8:0:0:1::"],
     ["2001:db8:0:8::1"],
+    ["::2:3:4:5:6:7:8", "0:2:3:4::"],
+    ["1:2:3:4:5:6:7:8:9::a"],
     ["::ffff:203.0.113.1"],
     ["::ffff:203.0.113.2"],
   ];

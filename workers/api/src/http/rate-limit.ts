@@ -1,4 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
+import { expandIPv6 } from "hono/utils/ipaddr";
 import type { ApiContext } from "./context.ts";
 
 /** Each limiter's period in wrangler.toml, in seconds. The binding does not tell when its window ends. */
@@ -15,8 +16,6 @@ export async function rateLimit(c: ApiContext, limiter: keyof typeof PERIODS, ke
 /** For IPv6 it is the /64, since one machine can use any address in that. */
 export function clientAddress(c: ApiContext): string {
   const address = c.req.header("CF-Connecting-IP") ?? "unknown";
-  if (!/^[\da-f]*:[\da-f:]+$/i.test(address)) return address;
-  const [head = [], tail = []] = address.split("::").map((half) => half.split(":").filter(Boolean));
-  const groups = Array.from({ length: 4 }, (_, index) => head[index] ?? tail[index - 8 + tail.length] ?? "0");
-  return groups.map((group) => Number.parseInt(group, 16).toString(16)).join(":");
+  if (!/^([\da-f]*:){2,8}[\da-f]*$/i.test(address)) return address;
+  return expandIPv6(address.toLowerCase()).split(":", 4).join(":");
 }
