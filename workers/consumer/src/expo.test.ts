@@ -187,20 +187,37 @@ test.each([
   ]);
 });
 
+function failsInReceipt({ url }) {
+  const error = { status: "error", details: { error: "ProviderError" } };
+  const data = url.endsWith("/send") ? [{ status: "ok", id: "ticket" }] : { ticket: error };
+  return { status: 200, body: JSON.stringify({ data }) };
+}
+
 test.each([
   ["it is canceled", (app, id) => app.ok("POST", `/notifications/${id}/cancel`)],
   ["its app is deleted", (app) => app.ok("DELETE", `/apps/${app.id}`)],
 ])("a send that looked done is not pushed again for a late receipt once %s", async (_, stop) => {
   const { world, app, calls } = await setUp();
-  const error = { status: "error", details: { error: "ProviderError" } };
-  world.push.reply = ({ url }) => ({
-    status: 200,
-    body: JSON.stringify({ data: url.endsWith("/send") ? [{ status: "ok", id: "ticket" }] : { ticket: error } }),
-  });
+  world.push.reply = failsInReceipt;
   const id = await app.send();
   expect(await app.notification(id)).toMatchObject({ status: "done" });
   await stop(app, id);
   await world.settle();
+
+  expect([calls("/send").length, calls("/getReceipts").length]).toEqual([1, 1]);
+});
+
+test.each([
+  ["changed", (app) => app.ok("PUT", "/schedules/soon", { time: "11:00", days: ["mon"], payload: HELLO })],
+  ["deleted", (app) => app.ok("DELETE", "/schedules/soon")],
+])("a schedule's day that looked done is not pushed again for a late receipt once it is %s", async (_, stop) => {
+  const { world, app, calls } = await setUp();
+  world.push.reply = failsInReceipt;
+  await app.ok("PUT", "/schedules/soon", { time: "12:01", timezone: "UTC", payload: HELLO });
+  await world.run(5 * MINUTE, { tick: MINUTE });
+  expect([calls("/send").length, calls("/getReceipts").length]).toEqual([1, 0]);
+  await stop(app);
+  await world.run(HOUR, { tick: 10 * MINUTE });
 
   expect([calls("/send").length, calls("/getReceipts").length]).toEqual([1, 1]);
 });

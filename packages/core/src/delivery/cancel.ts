@@ -24,3 +24,12 @@ export function cancelWhere(core: Core, selected: SQL): Statement[] {
     hurryCanceled(core, sql`notificationId IN (SELECT id FROM notifications WHERE ${unfinished})`),
   ];
 }
+
+/** Also cancels those that look done but have tickets out: their receipts could have them sent again. */
+export function cancelWithTickets(core: Core, selected: SQL): Statement[] {
+  return [
+    ...cancelWhere(core, selected),
+    sql`UPDATE notifications SET canceledAt = ${core.now()} WHERE ${selected} AND canceledAt IS NULL
+        AND EXISTS (SELECT 1 FROM batches WHERE notificationId = notifications.id AND dueAt IS NOT NULL)`,
+  ];
+}

@@ -13,7 +13,7 @@ import { idCursor, toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
 import { due, waking } from "../platform/wakes.ts";
 import type { Tenant } from "../tenants/tenant.ts";
-import { cancelWhere } from "./cancel.ts";
+import { cancelWithTickets } from "./cancel.ts";
 import { startOf } from "./drafts.ts";
 import { checkMessage } from "./message.ts";
 import { notifications } from "./schema.ts";
@@ -104,13 +104,8 @@ export async function listNotifications(
   return toPage(await selectNotifications(core, where, limit + 1), limit);
 }
 
-/** Canceling one that is done changes nothing, unless it has tickets out: their receipts could have it sent again. */
 export async function cancelNotification(core: Core, app: Tenant, id: string): Promise<Notification> {
-  await commit(core, [
-    ...cancelWhere(core, named(app, id)),
-    sql`UPDATE notifications SET canceledAt = ${core.now()} WHERE ${named(app, id)} AND canceledAt IS NULL
-        AND EXISTS (SELECT 1 FROM batches WHERE notificationId = ${id} AND dueAt IS NOT NULL)`,
-  ]);
+  await commit(core, cancelWithTickets(core, named(app, id)));
   return getNotification(core, app, id);
 }
 

@@ -6,7 +6,7 @@ import { and, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
 import { describeAudience, isPersonal, toAudience } from "../audience/audience.ts";
 import { nameUsers } from "../audience/indexes.ts";
 import { leadWithRarestTag } from "../audience/walk.ts";
-import { cancelWhere } from "../delivery/cancel.ts";
+import { cancelWithTickets } from "../delivery/cancel.ts";
 import { notifications } from "../delivery/schema.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -97,7 +97,7 @@ function closeDays(core: Core, { id, appId }: ScheduleRow): Statement[] {
   const itsDays = sql`appId = ${appId} AND occurrence IS NOT NULL AND ${startsWith(sql`occurrence`, `schedule:${id}:`)}`;
   return [
     sql`DELETE FROM notifications WHERE ${itsDays} AND month IS NULL AND +finishedAt IS NULL`,
-    ...cancelWhere(core, itsDays),
+    ...cancelWithTickets(core, itsDays),
   ];
 }
 
