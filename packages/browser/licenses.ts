@@ -1,11 +1,14 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 
 /** The bundled libraries' licences ask that their notices go with every copy. */
 export async function writeLicenses(file: string, packageDir: string, sources: string[]): Promise<void> {
   const libraries = new Set(sources.flatMap((source) => source.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   const notices = [".", ...[...libraries].sort()].map((folder) => noticeOf(resolve(packageDir, folder)));
-  await writeFile(file, (await Promise.all(notices)).join("\n"));
+  // A pack that runs beside the build must never read half a file.
+  const draft = `${file}.${process.pid}`;
+  await writeFile(draft, (await Promise.all(notices)).join("\n"));
+  await rename(draft, file);
 }
 
 async function noticeOf(folder: string): Promise<string> {
