@@ -1,14 +1,11 @@
-import { readdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 
 /** The bundled libraries' licences ask that their notices go with every copy. */
 export async function writeLicenses(file: string, packageDir: string, sources: string[]): Promise<void> {
   const libraries = new Set(sources.flatMap((source) => source.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   const notices = [".", ...[...libraries].sort()].map((folder) => noticeOf(resolve(packageDir, folder)));
-  // A pack that runs beside the build must never read half a file.
-  const draft = `${file}.${process.pid}`;
-  await writeFile(draft, (await Promise.all(notices)).join("\n"));
-  await rename(draft, file);
+  await writeFile(file, (await Promise.all(notices)).join("\n"));
 }
 
 async function noticeOf(folder: string): Promise<string> {

@@ -6,7 +6,7 @@ import { buildIfChanged, type Part } from "./incremental.ts";
 
 export const ROOT: string = join(import.meta.dirname, "../..");
 
-const TOOLCHAIN = ["package-lock.json", "scripts/build"];
+export const TOOLCHAIN: string[] = ["package-lock.json", "scripts/build"];
 const SERVER = [...TOOLCHAIN, "packages/core", "packages/contract", "packages/webpush/src"];
 const WRANGLER = "wrangler/wrangler-dist/cli.js";
 
