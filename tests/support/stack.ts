@@ -17,7 +17,7 @@ export interface TestStack extends Stack {
 
 /** A stack in this process, on a free port. Cron fires only on `tick()`. Unless given `data`, it keeps nothing. */
 export async function startTestStack(
-  options: Partial<Pick<StackOptions, "vars" | "plan" | "data" | "port">> = {},
+  options: Partial<Pick<StackOptions, "vars" | "plan" | "data" | "databases" | "port">> = {},
 ): Promise<TestStack> {
   await build();
   const data = options.data ?? mkdtempSync(join(tmpdir(), "shirase-test-"));
@@ -27,6 +27,7 @@ export async function startTestStack(
   const stack = await startStack({
     root: ROOT,
     data,
+    databases: options.databases,
     port: options.port ?? 0,
     plan: options.plan ?? "pro",
     vars: options.vars ?? {},

@@ -101,6 +101,9 @@ describe("npm start", () => {
     ["--port", "65536"],
     ["--plan", "gold"],
     ["--var", "SEND_TIMEOUT"],
+    ["--databases", "0"],
+    ["--databases", "501"],
+    ["--databases", "2.5"],
     ["--tick", "0"],
     ["--data", ""],
   ])("%s %j is refused by name", async (flag, value) => {
@@ -182,6 +185,19 @@ describe("a running stack", () => {
     expect((await stack.api("POST", `/dead-letters/${(await deadLetters())[0].id}/replay`)).status).toBe(202);
     await expect.poll(counts, PATIENCE).toMatchObject({ sent: 2, failed: 0, pending: 0 });
     expect([healthy.requests.length, failing.messages.length]).toEqual([1, 1]);
+  });
+
+  test("more databases move nothing, are remembered, and cannot be made fewer", async () => {
+    const column = async (number, sql) => (await (await stack.db(number)).prepare(sql).raw()).flat();
+    const { appId } = stack;
+    await stack.stop();
+    await (await startTestStack({ ...options, databases: 3 })).stop();
+    await expect(startTestStack({ ...options, databases: 2 })).rejects.toThrow("There are 3 databases already");
+    stack = await startTestStack(options);
+
+    const migrations = "SELECT name FROM d1_migrations";
+    expect(await column(3, migrations)).toEqual(await column(1, migrations));
+    expect(await Promise.all([1, 2, 3].map((n) => column(n, "SELECT id FROM apps")))).toEqual([[appId], [], []]);
   });
 
   test("a restart keeps its virtual devices, and replaces only a key that was revoked", async () => {

@@ -1,9 +1,11 @@
 import { PLAN_NAMES, type PlanName } from "@shirase/contract/plans";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { parseDatabaseCount } from "./databases.ts";
 
 export interface DevFlags {
   port: number;
   data: string;
+  databases?: number;
   plan: PlanName;
   var?: Record<string, string>;
   tick: number;
@@ -23,6 +25,7 @@ export function devCommand({ root, prepare }: Installation): Command {
     .description("Run Shirase on this computer, with a local push service. It needs no Cloudflare account.")
     .option("--port <number>", "where to listen; 0 picks a free port", parsePort, 8787)
     .option("--data <folder>", "where to keep the database and the secrets", parseFolder, ".data")
+    .option("--databases <number>", "how many to spread teams over; it only grows, and is kept", parseDatabaseCount)
     .addOption(new Option("--plan <name>", "the demo team's plan").choices(PLAN_NAMES).default("pro"))
     .option("--var <NAME=VALUE>", "a setting for both Workers; repeatable", parseVar)
     .option("--tick <seconds>", "how often cron fires", parseTick, 60)

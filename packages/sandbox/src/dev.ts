@@ -13,6 +13,7 @@ export async function runDev(root: string, flags: DevFlags): Promise<void> {
   const stack = await startStack({
     root,
     data: flags.data,
+    databases: flags.databases,
     port: flags.port,
     plan: flags.plan,
     vars: flags.var ?? {},

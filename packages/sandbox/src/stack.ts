@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { D1Database } from "@cloudflare/workers-types/index.ts";
 import type { PlanName } from "@shirase/contract/plans";
 import type { Miniflare } from "miniflare";
+import { chooseDatabaseCount, databaseNumbers } from "./databases.ts";
 import { type ExpoService, startExpoService } from "./expo/service.ts";
 import { freePort, isPortBusy, LOOPBACK, onLastPort, portOf } from "./loopback.ts";
 import { type PushService, startPushService } from "./push-service/service.ts";
@@ -17,6 +18,8 @@ export interface StackOptions extends Pick<RuntimeOptions, "adapt"> {
   /** The folder that holds dist/, migrations/ and the wrangler.toml files. */
   root: string;
   data: string;
+  /** It only grows. Left out, it is as many as the folder has, or one. */
+  databases?: number;
   /** 0 for any free one. */
   port: number;
   plan: PlanName;
@@ -32,7 +35,9 @@ export interface Stack extends DemoAccount {
   expo: ExpoService;
   folder: DataFolder;
   miniflare: Miniflare;
-  db(): Promise<D1Database>;
+  databases: number;
+  /** A database by its number, from 1. The first unless given. */
+  db(number?: number): Promise<D1Database>;
   /** Calls a path under /api/v1, with the `full` key unless given another. */
   api<Body = unknown>(method: string, path: string, body?: unknown, key?: string): Promise<Reply<Body>>;
   /** Fires the cron trigger once and waits for it. */
@@ -44,6 +49,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   if (options.port !== 0) await requireFreePort(options.port);
   const folder = openDataFolder(options.data);
   await requireUnusedFolder(folder);
+  const databases = chooseDatabaseCount(folder.state.databases, options.databases);
 
   const started: { stop(): Promise<void> }[] = [];
   async function stop(): Promise<void> {
@@ -54,6 +60,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const push = await onLastPort(folder.state.ports.push, (port) => startPushService({ port }));
     started.push(push);
     folder.save({
+      databases,
       owner: { pid: process.pid, path: folder.path },
       ports: { ...folder.state.ports, push: portOf(push.url) },
     });
@@ -64,12 +71,14 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     started.push(expo);
 
     const { runtime, url, vars } = await startWorkers(
-      { ...options, vars: { EXPO_URL: expo.url, ...options.vars } },
+      { ...options, databases, vars: { EXPO_URL: expo.url, ...options.vars } },
       folder,
       push,
     );
     started.push(runtime);
-    await migrate(runtime.db, join(options.root, "migrations"));
+    for (const number of databaseNumbers(databases)) {
+      await migrate(await runtime.db(number), join(options.root, "migrations"));
+    }
     // This is where a bad setting is named.
     bodyOf(await call("GET", `${url}/healthz`, {}));
 
@@ -82,7 +91,8 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       expo,
       folder,
       miniflare: runtime.miniflare,
-      db: async () => runtime.db,
+      databases,
+      db: runtime.db,
       api: (method, path, body, key = account.keys.full) => call(method, `${url}/api/v1${path}`, bearer(key), body),
       tick: runtime.tick,
       stop,

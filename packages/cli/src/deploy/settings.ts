@@ -112,7 +112,7 @@ export async function trySettings(root: string, folder: string, settings: Worker
   });
   try {
     const { migrate } = await import("@shirase/sandbox/stack/migrations");
-    await migrate(runtime.db, join(root, "migrations"));
+    await migrate(await runtime.db(), join(root, "migrations"));
     // This route reads the account settings as well as the others.
     const response = await fetch(new URL("/api/v1/login-options", await runtime.miniflare.ready));
     if (!response.ok) throw new Error(((await response.json()) as { error: string }).error);

@@ -6,6 +6,7 @@ import { z } from "zod";
 const State = z.object({
   masterKey: z.string(),
   password: z.string(),
+  databases: z.int().min(1).default(1),
   teamId: z.string().optional(),
   appId: z.string().optional(),
   keys: z.object({ subscribe: z.string(), notify: z.string(), full: z.string() }).optional(),

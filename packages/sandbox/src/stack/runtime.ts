@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import type { D1Database } from "@cloudflare/workers-types/index.ts";
 import { Miniflare, type SharedOptions, type WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
+import { databaseBinding, databaseNumbers } from "../databases.ts";
 import { LOOPBACK } from "../loopback.ts";
 import { edgeModule } from "./edge.ts";
 import { type Email, MAILBOX, mailboxWorker } from "./mailbox.ts";
@@ -13,6 +14,7 @@ export type Layout = SharedOptions & { workers: WorkerOptions[] };
 export interface RuntimeOptions {
   root: string;
   data: string;
+  databases?: number;
   port: number;
   vars: Record<string, string>;
   onLog(line: string): void;
@@ -25,7 +27,8 @@ export interface RuntimeOptions {
 
 export interface Runtime {
   miniflare: Miniflare;
-  db: D1Database;
+  /** A database by its number, from 1. The first unless given. */
+  db(number?: number): Promise<D1Database>;
   /** Fires the consumer's cron trigger and waits for it. */
   tick(): Promise<void>;
   stop(): Promise<void>;
@@ -37,6 +40,7 @@ const ASSETS = "local-assets";
 export async function startRuntime({
   root,
   data,
+  databases = 1,
   port,
   vars,
   onLog,
@@ -48,6 +52,7 @@ export async function startRuntime({
   const pages = readWorker(root, "dashboard/wrangler.toml", [edge, { path: "dist/site/_worker.js" }], {}, { ASSETS });
   const api = readWorker(root, "wrangler.toml", [{ path: "dist/api/index.js" }], vars);
   const consumer = readWorker(root, "workers/consumer/wrangler.toml", [{ path: "dist/consumer/index.js" }], vars);
+  for (const worker of [api, consumer]) bindDatabases(worker, databases);
   let running = false;
 
   const layout: Layout = {
@@ -72,12 +77,11 @@ export async function startRuntime({
   }
 
   try {
-    const db = (await miniflare.getD1Database("DB", api.name)) as D1Database;
     const scheduler = await miniflare.getWorker(consumer.name);
     running = true;
     return {
       miniflare,
-      db,
+      db: async (number = 1) => (await miniflare.getD1Database(databaseBinding(number), api.name)) as D1Database,
       stop,
       async tick() {
         const { outcome } = await scheduler.scheduled({ cron: "* * * * *" });
@@ -114,6 +118,14 @@ function readWorker(
     stripCfConnectingIp: false,
     serviceBindings: { ...workerOptions.serviceBindings, ...mailboxes, ...services },
   };
+}
+
+/** The first is in wrangler.toml. Miniflare names a database's file after its id, so the ids must never change. */
+function bindDatabases(worker: WorkerOptions, count: number): void {
+  const others = databaseNumbers(count)
+    .slice(1)
+    .map((number) => [databaseBinding(number), `shirase-db${number}`]);
+  worker.d1Databases = { ...worker.d1Databases, ...Object.fromEntries(others) };
 }
 
 /** Serves as Pages does: with `_headers`, and with index.html for any path that is no file. */
