@@ -1,8 +1,8 @@
+import { createKey } from "@shirase/core/apps/api-keys";
+import { createApp } from "@shirase/core/apps/apps";
+import { readIdentitySecret } from "@shirase/core/apps/identity";
+import { teams } from "@shirase/core/apps/schema";
 import { newId } from "@shirase/core/platform/ids";
-import { createKey } from "@shirase/core/tenants/api-keys";
-import { createApp } from "@shirase/core/tenants/apps";
-import { readIdentitySecret } from "@shirase/core/tenants/identity";
-import { teams } from "@shirase/core/tenants/schema";
 import { SignJWT } from "jose";
 import { expect } from "vitest";
 import type { VirtualDevice } from "./push-service.ts";

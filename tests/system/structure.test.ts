@@ -47,7 +47,7 @@ test("the migrations give the schema that the code declares", () => {
   const copy = mkdtempSync("node_modules/.migrations-");
   onTestFinished(() => rmSync(copy, { recursive: true }));
   cpSync("migrations", copy, { recursive: true });
-  const options = ["--dialect=sqlite", "--schema=./packages/core/src/*/schema.ts", `--out=${copy}`];
+  const options = ["--dialect=sqlite", "--schema=./packages/core/src/**/*schema.ts", `--out=${copy}`];
   const said = execFileSync(process.execPath, ["node_modules/drizzle-kit/bin.cjs", "generate", ...options], {
     encoding: "utf8",
     input: "",

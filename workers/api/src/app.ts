@@ -1,8 +1,8 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
+import { readHealth } from "@shirase/core/lifecycle/health";
 import { createCore, type Runtime } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
-import { readHealth } from "@shirase/core/upkeep/health";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { handleAuth } from "./accounts/auth.ts";

@@ -1,5 +1,5 @@
-import { APP_TABLES } from "@shirase/core/tenants/delete-app";
-import { SEALED_COLUMNS } from "@shirase/core/upkeep/reseal";
+import { APP_TABLES } from "@shirase/core/lifecycle/delete-app";
+import { SEALED_COLUMNS } from "@shirase/core/lifecycle/reseal";
 import { expect, test } from "vitest";
 import { dump } from "../../../tests/harness/database.ts";
 import { furnishedTenant } from "../../../tests/harness/furnished.ts";

@@ -1,4 +1,4 @@
-import type { MailEnv } from "@shirase/core/accounts/mailer";
+import type { MailEnv } from "@shirase/core/control/mailer";
 import { type CoreEnv, createCore, workerRuntime } from "@shirase/core/platform/core";
 import type { QueueMessage } from "@shirase/core/platform/wakes";
 import { runCron } from "./cron.ts";

@@ -1,10 +1,10 @@
-import { rescue } from "@shirase/core/delivery/dead-letters";
+import { recordReceipts } from "@shirase/core/delivery/log/receipts";
 import { buryExhausted, plan, send } from "@shirase/core/delivery/pipeline";
-import { recordReceipts } from "@shirase/core/delivery/receipts";
+import { rescue } from "@shirase/core/delivery/send/dead-letters";
+import { deliverWebhooks } from "@shirase/core/features/webhooks/deliver";
 import type { Core } from "@shirase/core/platform/core";
 import { describeError, type LogFields } from "@shirase/core/platform/log";
 import type { QueueMessage } from "@shirase/core/platform/wakes";
-import { deliverWebhooks } from "@shirase/core/webhooks/deliver";
 
 type Kind = QueueMessage["kind"];
 type Body<Of extends Kind> = Extract<QueueMessage, { kind: Of }>;

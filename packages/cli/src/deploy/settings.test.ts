@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { applyEdits, readEdits, SETTING_NAMES } from "./settings.ts";
 
 test("--var takes every setting that the Workers read, but the secrets, and the manual names them all", () => {
-  const sources = ["platform", "accounts"].map((folder) => readFileSync(`packages/core/src/${folder}/settings.ts`));
+  const sources = ["platform", "control"].map((folder) => readFileSync(`packages/core/src/${folder}/settings.ts`));
   const read = sources.join("").match(/(?<=^ {4})[A-Z_]+(?=: )/gm);
   expect([...SETTING_NAMES, "MASTER_KEY", "PREVIOUS_MASTER_KEY", "GITHUB_CLIENT_SECRET"].sort()).toEqual(read.sort());
   const manual = readFileSync("docs/operating.md", "utf8");

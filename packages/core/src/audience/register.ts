@@ -8,10 +8,10 @@ import {
   type Unsubscribe,
 } from "@shirase/contract/subscriptions";
 import { and, eq } from "drizzle-orm";
+import type { App } from "../apps/app.ts";
+import { verifyUserToken } from "../apps/identity.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
-import { verifyUserToken } from "../tenants/identity.ts";
-import type { Tenant } from "../tenants/tenant.ts";
 import { endpointOf, readAddress, required, toBase64Url } from "./address.ts";
 import { importRows } from "./imports.ts";
 import { saveSubscriptions } from "./save-subscriptions.ts";
@@ -25,7 +25,7 @@ export function secretKeyOnly(field: string): ShiraseError {
 
 async function userOf(
   core: Core,
-  app: Tenant,
+  app: App,
   { userId, userToken }: SubscriptionInput,
 ): Promise<string | null | undefined> {
   if (userToken === undefined) return userId;
@@ -35,7 +35,7 @@ async function userOf(
 
 export async function register(
   core: Core,
-  app: Tenant,
+  app: App,
   trusted: boolean,
   input: SubscriptionInput,
 ): Promise<{ created: boolean; registration: Registration }> {
@@ -55,7 +55,7 @@ export async function register(
 }
 
 /** An unknown address is no error, so that a repeated request ends the same way. */
-export async function unsubscribe(core: Core, app: Tenant, trusted: boolean, input: Unsubscribe): Promise<void> {
+export async function unsubscribe(core: Core, app: App, trusted: boolean, input: Unsubscribe): Promise<void> {
   const named = and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpointOf(input)));
   const auth = input.auth ?? input.keys?.auth;
   if (!trusted) required(input.expoToken ? input.deviceId : auth, input.expoToken ? "deviceId" : "auth");
@@ -67,7 +67,7 @@ export async function unsubscribe(core: Core, app: Tenant, trusted: boolean, inp
   await commit(core, deactivate(core, app.id, [row.id], "unsubscribed"));
 }
 
-export function importSubscriptions(core: Core, app: Tenant, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+export function importSubscriptions(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
   return importRows(
     rows,
     async (row): Promise<SubscriptionChange> => {

@@ -1,15 +1,15 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { and, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
-import { watchLimit } from "../accounts/limit-levels.ts";
+import type { App } from "../apps/app.ts";
+import { watchLimit } from "../apps/limit-levels.ts";
+import { vapidKeys } from "../apps/schema.ts";
+import { planLimitExceeded, subscribersOf } from "../apps/usage.ts";
+import { rezoneReminders } from "../features/reminders/rezone.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
 import { utcMonth } from "../platform/time.ts";
-import { rezoneReminders } from "../schedule/rezone.ts";
-import { vapidKeys } from "../tenants/schema.ts";
-import type { Tenant } from "../tenants/tenant.ts";
-import { planLimitExceeded, subscribersOf } from "../tenants/usage.ts";
 import { devicesAt, nameUsers, noteZones, reindexDevices } from "./indexes.ts";
 import { type SubscriptionRow, subscriptions } from "./schema.ts";
 import {
@@ -39,7 +39,7 @@ interface Snapshot {
   subscribers: number;
 }
 
-async function readSnapshot(core: Core, app: Tenant, changes: SubscriptionChange[]): Promise<Snapshot> {
+async function readSnapshot(core: Core, app: App, changes: SubscriptionChange[]): Promise<Snapshot> {
   const { db } = core;
   const ofDevices = and(
     eq(subscriptions.appId, app.id),
@@ -104,7 +104,7 @@ function applyImport(change: SubscriptionChange, context: ChangeContext, snapsho
 /** Plays the changes in order on the snapshot. Gives each one's effect, and the rows to write by endpoint. */
 function playChanges(
   core: Core,
-  app: Tenant,
+  app: App,
   author: Author,
   changes: SubscriptionChange[],
   snapshot: Snapshot,
@@ -146,7 +146,7 @@ function playChanges(
 }
 
 /** Holds if the active rows among these fit the plan. A row that replaces its device's active one takes no more room. */
-function fitsPlan(app: Tenant, rows: SubscriptionState[]): SQL {
+function fitsPlan(app: App, rows: SubscriptionState[]): SQL {
   const limit = PLANS[app.plan].subscribers;
   if (limit === null) return sql`true`;
   const active = sql`SELECT 1 FROM subscriptions WHERE appId = ${app.id} AND inactiveReason IS NULL`;
@@ -156,7 +156,7 @@ function fitsPlan(app: Tenant, rows: SubscriptionState[]): SQL {
     WHERE NOT EXISTS (${active} AND endpoint = value ->> 0) AND NOT EXISTS (${active} AND deviceId = value ->> 1))`;
 }
 
-function write(core: Core, app: Tenant, author: Author, states: SubscriptionState[], snapshot: Snapshot): Statement[] {
+function write(core: Core, app: App, author: Author, states: SubscriptionState[], snapshot: Snapshot): Statement[] {
   const now = core.now();
   const rows = states.map((state) => ({ ...state, revision: state.revision + 1, updatedAt: now }));
   const expected = rows.map(({ endpoint }) => [endpoint, snapshot.byEndpoint.get(endpoint)?.revision ?? null]);
@@ -172,9 +172,12 @@ function write(core: Core, app: Tenant, author: Author, states: SubscriptionStat
   const newer = (stored: SQL, field: string): SQL =>
     author === "import" ? sql`coalesce(${stored}, value ->> ${field})` : sql`coalesce(value ->> ${field}, ${stored})`;
   return [
-    ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)}
-      WHERE (SELECT revision FROM subscriptions WHERE appId = ${app.id} AND endpoint = value ->> 0) IS NOT value ->> 1)`),
-    ensure(fitsPlan(app, rows)),
+    ensure(
+      "subscriptionsUnchanged",
+      sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)}
+      WHERE (SELECT revision FROM subscriptions WHERE appId = ${app.id} AND endpoint = value ->> 0) IS NOT value ->> 1)`,
+    ),
+    ensure("subscriberLimit", fitsPlan(app, rows)),
     ...deactivate(
       core,
       app.id,
@@ -196,14 +199,13 @@ function write(core: Core, app: Tenant, author: Author, states: SubscriptionStat
     // An import would bury the receiver under a million events for people that it knows already.
     ...(author === "import" ? [] : [announce(core, app.id, "subscription.created", devicesAt(app.id, joining))]),
     ...watchLimit(app, "subscribers", subscribersOf(app.teamId), utcMonth(now)),
-    sql`SELECT id AS subscriptionId, endpoint FROM subscriptions WHERE id IN (${ids})`,
   ];
 }
 
 /** Stores the changes that are allowed and fit, all in one transaction. */
 export function saveSubscriptions(
   core: Core,
-  app: Tenant,
+  app: App,
   author: Author,
   changes: SubscriptionChange[],
   dryRun = false,
@@ -212,18 +214,30 @@ export function saveSubscriptions(
     const snapshot = await readSnapshot(core, app, changes);
     const [effects, written] = playChanges(core, app, author, changes, snapshot);
     const states = dryRun ? [] : [...written.values()];
-    const returned = await commit(
-      core,
-      chunked(states).flatMap((chunk) => write(core, app, author, chunk, snapshot)),
+    const chunks = chunked(states);
+    const reads = chunks.map((chunk) =>
+      core.db
+        .select({ id: subscriptions.id, endpoint: subscriptions.endpoint })
+        .from(subscriptions)
+        .where(
+          sql`${subscriptions.id} IN (${devicesAt(
+            app.id,
+            chunk.map(({ endpoint }) => endpoint),
+          )})`,
+        ),
     );
-    if (!returned) return null;
+    const transaction = await commit(core, [
+      ...chunks.flatMap((chunk) => write(core, app, author, chunk, snapshot)),
+      ...reads,
+    ]);
+    if (!transaction.ok) return null;
 
     await rezoneReminders(
       core,
       app,
       states.flatMap(({ userId, timezone }) => (userId && timezone ? userId : [])),
     );
-    const ids = new Map(returned.map((row) => [row.endpoint, Number(row.subscriptionId)]));
+    const ids = new Map(reads.flatMap(transaction.rows).map((row) => [row.endpoint, row.id]));
     const rows = new Map(snapshot.byEndpoint);
     for (const [endpoint, state] of written) rows.set(endpoint, { ...state, id: ids.get(endpoint) ?? 0 });
     return { effects, rows };

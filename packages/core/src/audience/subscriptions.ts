@@ -3,14 +3,14 @@ import type { Page } from "@shirase/contract/fields";
 import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
 import type { WebhookEvent } from "@shirase/contract/webhook-events";
 import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import type { App } from "../apps/app.ts";
+import { raise } from "../apps/events.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialOf } from "../platform/ids.ts";
 import { serialCursor, toPage } from "../platform/pages.ts";
 import { rowsOf, startsWith } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
-import type { Tenant } from "../tenants/tenant.ts";
-import { raise } from "../webhooks/raise.ts";
 import { devicesOf, tagLabel, topicLabel } from "./indexes.ts";
 import { type SubscriptionRow, subscriptionLabels, subscriptions } from "./schema.ts";
 
@@ -77,7 +77,7 @@ export function deactivate(core: Core, appId: string, ids: SQL | number[], reaso
   ];
 }
 
-export async function findSubscription(core: Core, app: Tenant, id: string): Promise<SubscriptionRow> {
+export async function findSubscription(core: Core, app: App, id: string): Promise<SubscriptionRow> {
   const [row] = await core.db
     .select()
     .from(subscriptions)
@@ -87,7 +87,7 @@ export async function findSubscription(core: Core, app: Tenant, id: string): Pro
 }
 
 /** The row stays, inactive, so that its log can still be read and an old import file cannot bring it back. */
-export async function removeSubscription(core: Core, app: Tenant, id: string): Promise<void> {
+export async function removeSubscription(core: Core, app: App, id: string): Promise<void> {
   await commit(core, deactivate(core, app.id, [(await findSubscription(core, app, id)).id], "unsubscribed"));
 }
 
@@ -98,11 +98,7 @@ function matching(appId: string, search: string): SQL {
 }
 
 /** Newest first. */
-export async function listSubscriptions(
-  core: Core,
-  app: Tenant,
-  query: SubscriptionQuery,
-): Promise<Page<Subscription>> {
+export async function listSubscriptions(core: Core, app: App, query: SubscriptionQuery): Promise<Page<Subscription>> {
   const { limit, cursor, status, service, userId, tag, topic, search } = query;
   const labels = [tag && tagLabel(tag), topic && topicLabel(topic)].filter((label) => label !== undefined);
   const labelled = (label: string): SQL =>

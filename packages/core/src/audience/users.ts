@@ -4,14 +4,14 @@ import type { ImportResult } from "@shirase/contract/imports";
 import { parse } from "@shirase/contract/parse";
 import { type User, UserImportRow, type UserInput, type UserQuery } from "@shirase/contract/users";
 import { and, eq, gt, sql } from "drizzle-orm";
+import type { App } from "../apps/app.ts";
+import { checkReminder, saveReminders } from "../features/reminders/reminders.ts";
+import { rezoneReminders } from "../features/reminders/rezone.ts";
 import { commit, ensure, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
 import { among, rowsOf, startsWith, upsert } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
-import { checkReminder, saveReminders } from "../schedule/reminders.ts";
-import { rezoneReminders } from "../schedule/rezone.ts";
-import type { Tenant } from "../tenants/tenant.ts";
 import { required } from "./address.ts";
 import { importRows } from "./imports.ts";
 import { noteZones, reindexUsers, unindexUsers } from "./indexes.ts";
@@ -41,11 +41,11 @@ function applyChange(change: UserChange, old: Profile | undefined, now: number):
   };
 }
 
-function spell(profile: Profile): string {
+function serialize(profile: Profile): string {
   return JSON.stringify([toUser(profile), profile.deviceTimezone, profile.deviceLocale]);
 }
 
-function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = false): Promise<(Effect | ShiraseError)[]> {
+function saveUsers(core: Core, app: App, changes: UserChange[], dryRun = false): Promise<(Effect | ShiraseError)[]> {
   return untilCommitted(async () => {
     const named = and(
       eq(users.appId, app.id),
@@ -60,7 +60,7 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
       const old = written.get(change.id) ?? stored.get(change.id);
       try {
         const next = applyChange(change, old, core.now());
-        if (old && spell(old) === spell(next)) return "unchanged";
+        if (old && serialize(old) === serialize(next)) return "unchanged";
         written.set(change.id, next);
         return old ? "changed" : "created";
       } catch (error) {
@@ -79,10 +79,13 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
     const retagged = rows
       .filter(({ id, tags }) => JSON.stringify(tags) !== JSON.stringify(stored.get(id)?.tags ?? []))
       .map(({ id }) => id);
-    const committed = await commit(core, [
-      ensure(sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)} AS expected WHERE
+    const { ok } = await commit(core, [
+      ensure(
+        "usersUnchanged",
+        sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(expected)} AS expected WHERE
         (SELECT revision, deviceTimezone, deviceLocale FROM users WHERE appId = ${app.id} AND id = expected.value ->> 0)
-        IS NOT (expected.value ->> 1, expected.value ->> 2, expected.value ->> 3))`),
+        IS NOT (expected.value ->> 1, expected.value ->> 2, expected.value ->> 3))`,
+      ),
       unindexUsers(app.id, retagged),
       ...upsert(users, ["appId", "id"], rows),
       ...reindexUsers(app.id, retagged),
@@ -91,7 +94,7 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
         rows.flatMap(({ timezone, deviceTimezone }) => [{ timezone }, { timezone: deviceTimezone }]),
       ),
     ]);
-    if (!committed) return null;
+    if (!ok) return null;
     await rezoneReminders(
       core,
       app,
@@ -103,7 +106,7 @@ function saveUsers(core: Core, app: Tenant, changes: UserChange[], dryRun = fals
   });
 }
 
-async function findUser(core: Core, app: Tenant, userId: string): Promise<UserRow | undefined> {
+async function findUser(core: Core, app: App, userId: string): Promise<UserRow | undefined> {
   const [row] = await core.db
     .select()
     .from(users)
@@ -111,19 +114,13 @@ async function findUser(core: Core, app: Tenant, userId: string): Promise<UserRo
   return row;
 }
 
-export async function getUser(core: Core, app: Tenant, userId: string): Promise<User> {
+export async function getUser(core: Core, app: App, userId: string): Promise<User> {
   const row = await findUser(core, app, userId);
   if (!row) throw notFound("user");
   return toUser(row);
 }
 
-export async function putUser(
-  core: Core,
-  app: Tenant,
-  trusted: boolean,
-  userId: string,
-  input: UserInput,
-): Promise<User> {
+export async function putUser(core: Core, app: App, trusted: boolean, userId: string, input: UserInput): Promise<User> {
   if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
   const [effect] = await saveUsers(core, app, [{ ...input, id: userId }]);
   if (effect instanceof ShiraseError) throw effect;
@@ -133,7 +130,7 @@ export async function putUser(
 /** In the order of their ids. */
 export async function listUsers(
   core: Core,
-  app: Tenant,
+  app: App,
   { limit, cursor = "", search = "" }: UserQuery,
 ): Promise<Page<User>> {
   const rows = await core.db
@@ -151,7 +148,7 @@ export async function listUsers(
   return toPage(rows.map(toUser), limit);
 }
 
-export function importUsers(core: Core, app: Tenant, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+export function importUsers(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
   function read(row: unknown): UserChange {
     const input = parse(UserImportRow, row, "row");
     if (input.id && input.userId && input.id !== input.userId)

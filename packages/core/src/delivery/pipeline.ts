@@ -1,10 +1,10 @@
 import type { Core } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { enqueue } from "../platform/wakes.ts";
-import { whenDue } from "./claim.ts";
-import { bury } from "./dead-letters.ts";
-import { planPage } from "./plan.ts";
-import { sendBatch } from "./send.ts";
+import { planPage } from "./plan/plan.ts";
+import { whenDue } from "./send/claim.ts";
+import { bury } from "./send/dead-letters.ts";
+import { sendBatch } from "./send/send.ts";
 
 export function send(core: Core, batchId: number): Promise<void> {
   return whenDue(core, batchId, (claim) => sendBatch(core, claim));

@@ -2,47 +2,92 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
 import type { Core } from "./core.ts";
+import { guards } from "./schema.ts";
 import { enqueue, type WakeRow } from "./wakes.ts";
 
-/** A Drizzle query that has not been awaited, or raw SQL. */
+/** A Drizzle query that has not been awaited, or raw SQL. Give raw SQL the type of its rows: `sql<Row>`. */
 export type Statement = SQLWrapper;
-export type Row = Record<string, unknown>;
+
+type RowsOf<Of> = Of extends SQL<infer Row> ? Row[] : Awaited<Of>;
+
+export interface Transaction {
+  /** False if a guard rolled it back. */
+  ok: boolean;
+  /** The name of that guard. */
+  failedGuard?: string;
+  /** What one of its statements returned. A transaction that was rolled back has no rows. */
+  rows<Of extends Statement>(statement: Of): RowsOf<Of>;
+  /** The work that its statements returned through `waking`. Of a row written twice, the later write counts. */
+  wakes: WakeRow[];
+}
+
+/** How Drizzle's own `batch` decodes a query's result. That one cannot bind the parameters of raw SQL. */
+interface Decodable {
+  _prepare(): { mapResult(result: D1Result, isFromBatch: true): unknown };
+}
 
 const dialect = new SQLiteAsyncDialect();
 const CONTENTION_TRIES = 20;
 
-/** Rolls the whole transaction back unless `condition` holds at this point in it. D1 has no interactive transactions. */
-export function ensure(condition: SQL): Statement {
-  return sql`INSERT INTO guards (id) SELECT NULL WHERE (${condition}) IS NOT TRUE`;
+/**
+ * A guard: it rolls the whole transaction back unless `condition` holds at this point in it, since D1 has no
+ * interactive transactions. The name is used as a malformed JSON path, the one error of SQLite's that quotes a value.
+ */
+export function ensure(name: string, condition: SQL): Statement {
+  return sql`INSERT INTO ${guards} SELECT json_extract('{}', ${`guard_failed:${name}`})
+    WHERE (${condition}) IS NOT TRUE`;
 }
 
-/** Runs the statements as one transaction. Gives all the rows that they return, or null if an `ensure` failed. */
-export async function transact(core: Core, statements: Statement[]): Promise<Row[] | null> {
-  if (statements.length === 0) return [];
+function rolledBack(failedGuard: string): Transaction {
+  const rows = (): never => {
+    throw new Error(`The guard ${failedGuard} rolled the transaction back.`);
+  };
+  return { ok: false, failedGuard, rows, wakes: [] };
+}
+
+function committed(statements: Statement[], results: D1Result<object>[]): Transaction {
+  const wakes = results.flatMap((result) => result.results).filter((row): row is WakeRow => "wake" in row);
+  function rows<Of extends Statement>(statement: Of): RowsOf<Of> {
+    const result = results[statements.indexOf(statement)] as D1Result;
+    const decoded = "_prepare" in statement && (statement as Decodable)._prepare().mapResult(result, true);
+    return (decoded || result.results) as RowsOf<Of>;
+  }
+  return { ok: true, rows, wakes: [...new Map(wakes.map((row) => [`${row.wake} ${row.id}`, row])).values()] };
+}
+
+/** Runs the statements as one transaction. Every write goes through here. */
+export async function transact(core: Core, statements: Statement[]): Promise<Transaction> {
+  if (statements.length === 0) return committed([], []);
   const d1 = core.db.$client;
   const prepared = statements.map((statement) => {
     const query = dialect.sqlToQuery(statement.getSQL());
     return d1.prepare(query.sql).bind(...query.params);
   });
   try {
-    return (await d1.batch<Row>(prepared)).flatMap(({ results }) => results);
+    return committed(statements, await d1.batch<object>(prepared));
   } catch (error) {
-    if (error instanceof Error && error.message.includes("guard_failed")) return null;
-    throw error;
+    const [, guard] = /guard_failed:(\w+)/.exec(error instanceof Error ? error.message : "") ?? [];
+    if (guard === undefined) throw error;
+    return rolledBack(guard);
   }
 }
 
-/** The work among a transaction's rows. Where it wrote a row twice, the later write counts. */
-export function wakesIn(rows: Row[]): WakeRow[] {
-  const wakes = rows.filter((row): row is Row & WakeRow => "wake" in row);
-  return [...new Map(wakes.map((row) => [`${row.wake} ${row.id}`, row])).values()];
+/** The outbox: `transact`, then enqueue each row of work that a statement returned through `waking`. */
+export async function commit(core: Core, statements: Statement[]): Promise<Transaction> {
+  const transaction = await transact(core, statements);
+  await enqueue(core, transaction.wakes);
+  return transaction;
 }
 
-/** The outbox: `transact`, then enqueue each row of work that a statement returned through `waking`. */
-export async function commit(core: Core, statements: Statement[]): Promise<Row[] | null> {
-  const rows = await transact(core, statements);
-  if (rows) await enqueue(core, wakesIn(rows));
-  return rows;
+/** Commits one statement, and gives what it returned. */
+export async function commitOne<Of extends Statement>(core: Core, statement: Of): Promise<RowsOf<Of>> {
+  return (await commit(core, [statement])).rows(statement);
+}
+
+/** The rows of several queries of one shape, in one round trip. */
+export async function selectAll<Row>(core: Core, queries: SQL<Row>[]): Promise<Row[]> {
+  const { rows } = await transact(core, queries);
+  return queries.flatMap((query) => rows(query) as Row[]);
 }
 
 /** Repeats a read-then-commit for as long as it gives null, which says that another writer came first. */

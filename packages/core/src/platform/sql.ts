@@ -1,5 +1,5 @@
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 
 /** A list as a table with the column `value`. It takes one bound parameter, of the hundred that D1 allows. */
 export function rowsOf(list: readonly unknown[]): SQL {
@@ -58,4 +58,17 @@ export function upsert<Row extends object>(table: SQLiteTable, key: (keyof Row &
     (chunk) => sql`INSERT INTO ${table} (${names(columns)}) SELECT ${fields} FROM ${rowsOf(chunk)} WHERE true
                    ON CONFLICT (${names(key)}) DO UPDATE SET ${sql.raw(changes.join(", "))}`,
   );
+}
+
+/** Columns without their table's name, as the left side of a SET and the column list of an INSERT need them. */
+export function bare(...columns: SQLiteColumn[]): SQL {
+  return sql.join(
+    columns.map(({ name }) => sql.identifier(name)),
+    sql`, `,
+  );
+}
+
+/** The value that an upsert's INSERT would have written to the column. */
+export function excluded(column: SQLiteColumn): SQL {
+  return sql`excluded.${bare(column)}`;
 }

@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Core } from "./core.ts";
 import { describeError } from "./log.ts";
 import { chunked } from "./sql.ts";
@@ -25,6 +26,7 @@ export type QueueMessage = Wake | ReceiptMessage;
 export interface WakeRow {
   wake: Wake["kind"];
   id: Wake["id"];
+  appId: string;
   queue: QueueName;
   dueAt: number | null;
 }
@@ -39,9 +41,18 @@ export const CLOCK_SKEW = 10_000;
 const MAX_DELAY_SECONDS = 86_400;
 const MAX_SEND_BATCH = 100;
 
-/** The selection to give `.returning()`, so that `commit` enqueues the rows. `kind` is SQL, such as `'plan'`. */
-export function waking(kind: SQL): Record<keyof WakeRow, SQL | SQL.Aliased> {
-  return { wake: kind.as("wake"), id: sql`id`, queue: sql`queue`, dueAt: sql`dueAt` };
+/** A table whose rows are work: it has `workColumns`. */
+export type WorkTable = SQLiteTable & Record<"id" | "appId" | "queue" | "dueAt" | "sweepAt" | "sweeps", SQLiteColumn>;
+
+/** The selection to give `.returning()`, so that `commit` enqueues the rows. */
+export function waking(table: WorkTable, kind: Wake["kind"] | SQL): Record<keyof WakeRow, SQLiteColumn | SQL.Aliased> {
+  const { id, appId, queue, dueAt } = table;
+  return { wake: sql`${kind}`.as("wake"), id, appId, queue, dueAt };
+}
+
+/** The same for raw SQL. */
+export function returningWakes(table: WorkTable, kind: Wake["kind"] | SQL): SQL {
+  return sql`RETURNING ${kind} AS wake, ${table.id}, ${table.appId}, ${table.queue}, ${table.dueAt}`;
 }
 
 /** The work columns of a row whose next step is due at `dueAt`, or never. */

@@ -1,8 +1,8 @@
 import { ACCOUNT_LIMITS, type ResetLink } from "@shirase/contract/accounts";
-import { resetLetter, verificationLetter } from "@shirase/core/accounts/letters";
-import { openMailer, sendRationed } from "@shirase/core/accounts/mailer";
-import { credentials, logins, members, oneTimeTokens } from "@shirase/core/accounts/schema";
-import { readAccountSettings } from "@shirase/core/accounts/settings";
+import { resetEmail, verificationEmail } from "@shirase/core/control/emails";
+import { openMailer, sendWithinLimit } from "@shirase/core/control/mailer";
+import { credentials, logins, members, oneTimeTokens } from "@shirase/core/control/schema";
+import { readAccountSettings } from "@shirase/core/control/settings";
 import type { Core } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
 import { describeError } from "@shirase/core/platform/log";
@@ -52,7 +52,7 @@ function emailOptions(
       sendResetPassword:
         mailer &&
         (async ({ user, token }) => {
-          await sendRationed(core, mailer, user.email, resetLetter(resetUrl(core, token)));
+          await sendWithinLimit(core, mailer, user.email, resetEmail(resetUrl(core, token)));
         }),
     },
     emailVerification: mailer && {
@@ -61,7 +61,7 @@ function emailOptions(
       expiresIn: DAY / 1000,
       async sendVerificationEmail({ user, token }) {
         const url = `${core.settings.publicUrl}/api/auth/verify-email?token=${token}&callbackURL=%2Fverified`;
-        await sendRationed(core, mailer, user.email, verificationLetter(url));
+        await sendWithinLimit(core, mailer, user.email, verificationEmail(url));
       },
     },
   };

@@ -13,9 +13,9 @@ import {
   listInvitations,
   readInvitation,
   withdrawInvitation,
-} from "@shirase/core/accounts/invitations";
-import { openMailer } from "@shirase/core/accounts/mailer";
-import { requireStanding } from "@shirase/core/accounts/teams";
+} from "@shirase/core/control/invitations";
+import { openMailer } from "@shirase/core/control/mailer";
+import { requireActiveTeam } from "@shirase/core/control/teams";
 import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess, visitorAccess } from "./member-access.ts";
 
@@ -44,7 +44,7 @@ export const invitationRoutes: Route[] = [
       statuses: [201],
     },
     ({ c, core, team, member, body }) => {
-      requireStanding(team);
+      requireActiveTeam(team);
       return invite(core, openMailer(core, c.env), { team, member }, body);
     },
   ),

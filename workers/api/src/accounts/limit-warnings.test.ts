@@ -1,5 +1,5 @@
-import { sendLimitWarnings } from "@shirase/core/accounts/limit-warnings";
-import { pruneAccounts } from "@shirase/core/accounts/prune";
+import { pruneAccounts } from "@shirase/core/control/prune";
+import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { expect, test } from "vitest";
 import { accountsWorld, join, operatorOf, signUp, WITH_EMAIL } from "../../../../tests/harness/members.ts";
 import { DAY, MINUTE, ORIGIN } from "../../../../tests/harness/world.ts";

@@ -1,8 +1,8 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import type { MemberRow } from "@shirase/core/accounts/members";
-import { appAs, teamAs } from "@shirase/core/accounts/teams";
-import type { Tenant } from "@shirase/core/tenants/tenant";
+import type { App } from "@shirase/core/apps/app";
+import type { MemberRow } from "@shirase/core/control/members";
+import { appAs, teamAs } from "@shirase/core/control/teams";
 import type { ApiContext } from "../http/context.ts";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import type { Access } from "../http/route.ts";
@@ -30,7 +30,7 @@ export async function renewLogin(c: ApiContext): Promise<void> {
   for (const cookie of ok ? headers.getSetCookie() : []) c.header("Set-Cookie", cookie, { append: true });
 }
 
-export async function authorizeMember(c: ApiContext, appId: string, role: Role): Promise<Tenant> {
+export async function authorizeMember(c: ApiContext, appId: string, role: Role): Promise<App> {
   const member = await authorizeLogin(c);
   return appAs(c.var.core, member.id, appId, role);
 }

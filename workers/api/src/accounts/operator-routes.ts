@@ -11,15 +11,10 @@ import {
 } from "@shirase/contract/accounts";
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { pageOf } from "@shirase/contract/fields";
-import { findMemberByEmail } from "@shirase/core/accounts/members";
-import {
-  changeOperatorSettings,
-  changeTeam,
-  listAllTeams,
-  readOperatorSettings,
-} from "@shirase/core/accounts/operator";
-import { setUpOperator, verifySetupToken } from "@shirase/core/accounts/operator-setup";
-import { readAccountSettings } from "@shirase/core/accounts/settings";
+import { findMemberByEmail } from "@shirase/core/control/members";
+import { changeOperatorSettings, changeTeam, listAllTeams, readOperatorSettings } from "@shirase/core/control/operator";
+import { setUpOperator, verifySetupToken } from "@shirase/core/control/operator-setup";
+import { readAccountSettings } from "@shirase/core/control/settings";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Access, type Route, route } from "../http/route.ts";
 import { openAuth } from "./auth.ts";

@@ -1,8 +1,8 @@
 import { Account, LoginOptions, TeamAppInput } from "@shirase/contract/accounts";
 import { App } from "@shirase/contract/apps";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
-import { defaultTeam, listApps, requireStanding, teamAs, teamsOf } from "@shirase/core/accounts/teams";
-import { createApp, toApp } from "@shirase/core/tenants/apps";
+import { createApp, toAppResponse } from "@shirase/core/apps/apps";
+import { defaultTeam, listApps, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
 import { type Route, route } from "../http/route.ts";
 import { readLoginOptions } from "./auth.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
@@ -55,8 +55,8 @@ export const accountRoutes: Route[] = [
     },
     async ({ core, member, body: { teamId, ...input } }) => {
       const team = await (teamId ? teamAs(core, member.id, teamId, "editor") : defaultTeam(core, member.id));
-      requireStanding(team);
-      return toApp(await createApp(core, { teamId: team.id, plan: team.plan }, input));
+      requireActiveTeam(team);
+      return toAppResponse(await createApp(core, { teamId: team.id, plan: team.plan }, input));
     },
   ),
   ...teamRoutes,

@@ -1,8 +1,8 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import { acceptInvitation, readInvitationFor } from "@shirase/core/accounts/invitations";
-import { readOperatorSettings } from "@shirase/core/accounts/operator";
-import { foundTeam } from "@shirase/core/accounts/teams";
+import { acceptInvitation, readInvitationFor } from "@shirase/core/control/invitations";
+import { readOperatorSettings } from "@shirase/core/control/operator";
+import { createTeam } from "@shirase/core/control/teams";
 import type { Core } from "@shirase/core/platform/core";
 import type { BetterAuthOptions } from "better-auth";
 import { APIError, getOAuthState } from "better-auth/api";
@@ -44,7 +44,7 @@ export function signUpHooks(core: Core): MemberHooks {
       },
       async after(member, context) {
         const invitation = await invitationOf(context?.body);
-        await (invitation ? acceptInvitation(core, member, invitation) : foundTeam(core, member.id, member.name));
+        await (invitation ? acceptInvitation(core, member, invitation) : createTeam(core, member.id, member.name));
       },
     },
   };

@@ -1,12 +1,12 @@
 import { Member, MemberChange, Team, TeamInput, type TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
-import { warningsOf } from "@shirase/core/accounts/limit-levels";
-import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/accounts/members";
-import { readOperatorSettings } from "@shirase/core/accounts/operator";
-import { checkoutUrlFor, readAccountSettings } from "@shirase/core/accounts/settings";
-import { foundTeam, renameTeam, teamAs } from "@shirase/core/accounts/teams";
-import { readUsage } from "@shirase/core/tenants/usage";
+import { warningsOf } from "@shirase/core/apps/limit-levels";
+import { readUsage } from "@shirase/core/apps/usage";
+import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/control/members";
+import { readOperatorSettings } from "@shirase/core/control/operator";
+import { checkoutUrlFor, readAccountSettings } from "@shirase/core/control/settings";
+import { createTeam, renameTeam, teamAs } from "@shirase/core/control/teams";
 import type { ApiContext } from "../http/context.ts";
 import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess } from "./member-access.ts";
@@ -33,7 +33,7 @@ export const teamRoutes: Route[] = [
       if (!(await readOperatorSettings(core)).signUpOpen) {
         throw new ShiraseError("INSUFFICIENT_SCOPE", "This service takes no new teams. Ask an owner to invite you.");
       }
-      const teamId = await foundTeam(core, member.id, body.name);
+      const teamId = await createTeam(core, member.id, body.name);
       if (!teamId) throw new ShiraseError("CONFLICT", "You own a team already. Add apps to that one.");
       return withUsage(c, member, await teamAs(core, member.id, teamId, "owner"));
     },

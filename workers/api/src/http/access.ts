@@ -1,15 +1,15 @@
 import { SCOPES, type Scope } from "@shirase/contract/apps";
 import { notFound, ShiraseError } from "@shirase/contract/errors";
-import { useKey } from "@shirase/core/tenants/api-keys";
-import { verifyUserToken } from "@shirase/core/tenants/identity";
-import type { Tenant } from "@shirase/core/tenants/tenant";
+import { useKey } from "@shirase/core/apps/api-keys";
+import type { App } from "@shirase/core/apps/app";
+import { verifyUserToken } from "@shirase/core/apps/identity";
 import { authorizeMember } from "../accounts/member-access.ts";
 import type { ApiContext } from "./context.ts";
 import { clientAddress, rateLimit } from "./rate-limit.ts";
 import type { Access } from "./route.ts";
 
 export interface AppCaller {
-  app: Tenant;
+  app: App;
   /** False for the public key, which anyone can read from a page. */
   trusted: boolean;
 }
@@ -20,7 +20,7 @@ export interface UserCaller extends AppCaller {
 
 type Role = "viewer" | "editor" | "owner";
 
-function checkOrigin(c: ApiContext, { settings }: Tenant): void {
+function checkOrigin(c: ApiContext, { settings }: App): void {
   const origin = c.req.header("Origin");
   // Native apps send no Origin. A page cannot leave it out.
   if (origin === undefined || settings.allowedOrigins.length === 0 || settings.allowedOrigins.includes(origin)) return;
@@ -48,7 +48,7 @@ export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCal
 }
 
 /** A suspended team can still read and delete, so that its people can unsubscribe and it can take its data out. */
-function checkStanding(c: ApiContext, app: Tenant): void {
+function checkSuspension(c: ApiContext, app: App): void {
   if (app.suspendedAt === null || c.req.method === "GET" || c.req.method === "DELETE") return;
   throw new ShiraseError("TEAM_SUSPENDED", "This team is suspended. Contact the operator of this service.");
 }
@@ -68,7 +68,7 @@ export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
               trusted: true,
             }
           : await authorizeKey(c, scope);
-      checkStanding(c, caller.app);
+      checkSuspension(c, caller.app);
       return caller;
     },
   };
@@ -80,7 +80,7 @@ export const userAccess: Access<UserCaller> = {
   cors: true,
   async authorize(c) {
     const { app } = await authorizeKey(c, "subscribe_only");
-    checkStanding(c, app);
+    checkSuspension(c, app);
     const token = c.req.header("Shirase-User");
     if (!token) throw new ShiraseError("INVALID_USER_TOKEN", "Send the user's token in the header `Shirase-User`.");
     return { app, trusted: false, userId: await verifyUserToken(c.var.core, app, token) };

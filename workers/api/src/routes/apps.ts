@@ -1,8 +1,8 @@
 import { App, AppChange, ExpoAccessToken, IdentitySecret } from "@shirase/contract/apps";
-import { setExpoAccessToken } from "@shirase/core/expo/channel";
-import { changeApp, toApp } from "@shirase/core/tenants/apps";
-import { deleteApp } from "@shirase/core/tenants/delete-app";
-import { readIdentitySecret, rotateIdentitySecret } from "@shirase/core/tenants/identity";
+import { changeApp, toAppResponse } from "@shirase/core/apps/apps";
+import { readIdentitySecret, rotateIdentitySecret } from "@shirase/core/apps/identity";
+import { setExpoAccessToken } from "@shirase/core/features/expo/channel";
+import { deleteApp } from "@shirase/core/lifecycle/delete-app";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -10,12 +10,12 @@ export const appRoutes: Route[] = [
   route(
     appAccess("notify"),
     { id: "getOwnApp", method: "GET", path: "/app", summary: "Get the app that the key belongs to", response: App },
-    async ({ app }) => toApp(app),
+    async ({ app }) => toAppResponse(app),
   ),
   route(
     appAccess("full"),
     { id: "getApp", method: "GET", path: "/apps/:appId", summary: "Get an app and its settings", response: App },
-    async ({ app }) => toApp(app),
+    async ({ app }) => toAppResponse(app),
   ),
   route(
     appAccess("full"),
@@ -27,7 +27,7 @@ export const appRoutes: Route[] = [
       body: AppChange,
       response: App,
     },
-    async ({ core, app, body }) => toApp(await changeApp(core, app, body)),
+    async ({ core, app, body }) => toAppResponse(await changeApp(core, app, body)),
   ),
   route(
     appAccess("full", "owner"),

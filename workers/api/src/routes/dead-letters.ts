@@ -1,6 +1,6 @@
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { DeadLetter, Replayed } from "@shirase/contract/notifications";
-import { listDeadLetters, replay } from "@shirase/core/delivery/dead-letters";
+import { listDeadLetters, replay } from "@shirase/core/delivery/send/dead-letters";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

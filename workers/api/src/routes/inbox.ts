@@ -1,7 +1,7 @@
 import { Key } from "@shirase/contract/fields";
 import { InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
-import { resolveResource, setAccess } from "@shirase/core/inbox/access";
-import { archive, markAllRead, markRead, readInbox } from "@shirase/core/inbox/inbox";
+import { resolveResource, setAccess } from "@shirase/core/features/inbox/access";
+import { archive, markAllRead, markRead, readInbox } from "@shirase/core/features/inbox/inbox";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";

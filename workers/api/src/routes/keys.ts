@@ -1,6 +1,6 @@
 import { ApiKey, CreatedKey, KeyInput } from "@shirase/contract/apps";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
-import { createKey, listKeys, revokeKey } from "@shirase/core/tenants/api-keys";
+import { createKey, listKeys, revokeKey } from "@shirase/core/apps/api-keys";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

@@ -7,14 +7,14 @@ import {
   NotificationQuery,
   Receipt,
 } from "@shirase/contract/notifications";
-import { listDeliveries } from "@shirase/core/delivery/delivery-log";
+import { listDeliveries } from "@shirase/core/delivery/log/delivery-log";
 import {
   cancelNotification,
   changeNotification,
   getNotification,
   listNotifications,
-} from "@shirase/core/delivery/notifications";
-import { acceptReceipt } from "@shirase/core/delivery/receipts";
+} from "@shirase/core/delivery/log/notifications";
+import { acceptReceipt } from "@shirase/core/delivery/log/receipts";
 import { appAccess, openAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

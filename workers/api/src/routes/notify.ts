@@ -1,11 +1,11 @@
 import { Key } from "@shirase/contract/fields";
 import { Accepted, AudienceCount, AudienceInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
+import type { App } from "@shirase/core/apps/app";
 import { toAudience } from "@shirase/core/audience/audience";
 import { countAudience } from "@shirase/core/audience/walk";
-import { accept, type Draft } from "@shirase/core/delivery/accept";
-import { draftBulk, draftSend } from "@shirase/core/delivery/drafts";
+import { accept, type Draft } from "@shirase/core/delivery/accept/accept";
+import { draftBulk, draftSend } from "@shirase/core/delivery/accept/drafts";
 import type { Core } from "@shirase/core/platform/core";
-import type { Tenant } from "@shirase/core/tenants/tenant";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route, type Spec } from "../http/route.ts";
@@ -18,7 +18,7 @@ const headers = z.object({
 
 function sendRoute<Body extends z.ZodType>(
   spec: Pick<Spec, "id" | "path" | "summary"> & { body: Body },
-  draft: (core: Core, app: Tenant, body: z.output<Body>) => Promise<Draft>,
+  draft: (core: Core, app: App, body: z.output<Body>) => Promise<Draft>,
 ): Route {
   const body: z.ZodType = spec.body;
   return route(

@@ -1,7 +1,12 @@
 import { Name, PageQuery, pageOf } from "@shirase/contract/fields";
 import { Preview, PreviewInput, Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
-import { deleteReminder, listReminders, putReminder, skipReminder } from "@shirase/core/schedule/reminders";
-import { deleteSchedule, listSchedules, previewOccurrences, putSchedule } from "@shirase/core/schedule/schedules";
+import { deleteReminder, listReminders, putReminder, skipReminder } from "@shirase/core/features/reminders/reminders";
+import {
+  deleteSchedule,
+  listSchedules,
+  previewOccurrences,
+  putSchedule,
+} from "@shirase/core/features/reminders/schedules";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";

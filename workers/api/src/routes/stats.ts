@@ -1,5 +1,5 @@
 import { DailyQuery, DailyStats, Stats } from "@shirase/contract/stats";
-import { readDailyStats, readStats } from "@shirase/core/stats/stats";
+import { readDailyStats, readStats } from "@shirase/core/apps/stats";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

@@ -11,6 +11,7 @@ import {
   Unsubscribe,
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
+import { readVapidPublicKey } from "@shirase/core/apps/vapid-keys";
 import { importSubscriptions, register, unsubscribe } from "@shirase/core/audience/register";
 import {
   findSubscription,
@@ -18,8 +19,7 @@ import {
   removeSubscription,
   toSubscription,
 } from "@shirase/core/audience/subscriptions";
-import { traceSubscription } from "@shirase/core/delivery/delivery-log";
-import { readVapidPublicKey } from "@shirase/core/tenants/vapid-keys";
+import { traceSubscription } from "@shirase/core/delivery/log/delivery-log";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

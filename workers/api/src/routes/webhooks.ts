@@ -8,7 +8,7 @@ import {
   listWebhooks,
   resend,
   sendTest,
-} from "@shirase/core/webhooks/webhooks";
+} from "@shirase/core/features/webhooks/webhooks";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 

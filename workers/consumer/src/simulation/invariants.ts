@@ -1,6 +1,6 @@
 import { FINAL_OUTCOMES } from "@shirase/contract/notifications";
 import { PLANS } from "@shirase/contract/plans";
-import { type Delivery, isOpen, MAX_RETRIES, unpackDeliveries } from "@shirase/core/delivery/deliveries";
+import { type Delivery, isOpen, MAX_RETRIES, unpackDeliveries } from "@shirase/core/delivery/store/deliveries";
 import { expect } from "vitest";
 import { INJECTED } from "./faults.ts";
 import { checkPushes, checkWebhooks } from "./outside.ts";

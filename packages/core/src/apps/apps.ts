@@ -1,0 +1,88 @@
+import { type AppChange, type AppInput, type App as AppResponse, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
+import { notFound } from "@shirase/contract/errors";
+import { PLANS } from "@shirase/contract/plans";
+import { generateVapidKeys } from "@shirase/webpush";
+import { eq, sql } from "drizzle-orm";
+import { rezoneReminders } from "../features/reminders/rezone.ts";
+import { commit, commitOne, ensure } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { newId } from "../platform/ids.ts";
+import { DAY, iso } from "../platform/time.ts";
+import { mintKey } from "./api-keys.ts";
+import { type App, findApp } from "./app.ts";
+import { newIdentitySecret } from "./identity.ts";
+import { watchLimit } from "./limit-levels.ts";
+import { apiKeys, apps, vapidKeys } from "./schema.ts";
+import { appsOf, type Payer, planLimitExceeded } from "./usage.ts";
+import { sealVapidKeys } from "./vapid-keys.ts";
+
+export function toAppResponse({
+  id,
+  teamId,
+  name,
+  siteUrl,
+  settings,
+  sealedExpoAccessToken,
+  createdAt,
+}: App): AppResponse {
+  return {
+    id,
+    teamId,
+    name,
+    siteUrl,
+    ...settings,
+    hasExpoAccessToken: sealedExpoAccessToken !== null,
+    createdAt: iso(createdAt),
+  };
+}
+
+async function reload(core: Core, appId: string): Promise<App> {
+  const app = await findApp(core, appId);
+  if (!app) throw notFound("app");
+  return app;
+}
+
+/** A new app comes with its VAPID pair, its identity secret and a public key for the snippet. */
+export async function createApp(core: Core, { teamId, plan }: Payer, { name, siteUrl }: AppInput): Promise<App> {
+  const createdAt = core.now();
+  const id = newId("app", createdAt);
+  const vapidKey = await sealVapidKeys(core, id, await generateVapidKeys());
+  const sealedIdentitySecret = await core.keyring.seal(id, newIdentitySecret());
+  const snippetKey = await mintKey(core, id, { name: "Snippet", scope: "subscribe_only" });
+  const limit = PLANS[plan].apps;
+
+  const { ok } = await commit(core, [
+    ...(limit === null ? [] : [ensure("appLimit", sql`${appsOf(teamId)} < ${limit}`)]),
+    core.db.insert(apps).values({
+      id,
+      teamId,
+      name,
+      siteUrl,
+      sealedIdentitySecret,
+      vapidKeyId: vapidKey.id,
+      inboxPruneAt: createdAt + DEFAULT_APP_SETTINGS.inboxRetentionDays * DAY,
+      createdAt,
+    }),
+    core.db.insert(vapidKeys).values(vapidKey),
+    core.db.insert(apiKeys).values(snippetKey.row),
+    ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
+  ]);
+  if (!ok) throw planLimitExceeded(plan, "apps");
+  return reload(core, id);
+}
+
+export async function changeApp(core: Core, app: App, { name, siteUrl, ...settings }: AppChange): Promise<App> {
+  // Each setting is written on its own, so that two changes at once both hold.
+  const merged = Object.entries(settings).reduce(
+    (json, [setting, value]) => sql`json_set(${json}, ${`$.${setting}`}, json(${JSON.stringify(value)}))`,
+    sql`settings`,
+  );
+  const inboxPruneAt = settings.inboxRetentionDays === undefined ? undefined : core.now();
+  await commitOne(
+    core,
+    core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id)),
+  );
+  const changed = await reload(core, app.id);
+  if (changed.settings.timezone !== app.settings.timezone) await rezoneReminders(core, changed);
+  return changed;
+}

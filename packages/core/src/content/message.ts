@@ -1,0 +1,72 @@
+import type { Content } from "@shirase/contract/content";
+import { fieldError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import type { Payload } from "@shirase/contract/notify";
+import { measurePush } from "@shirase/contract/wire";
+import type { App } from "../apps/app.ts";
+import { privateContent } from "./private-wording.ts";
+
+/** What is said and under which rules, apart from to whom and when. */
+export interface Message extends Omit<Payload, keyof Content | "sendAt" | "localTime"> {
+  content: Content;
+  ttl: number;
+  /** Meant for the user rather than the device, so it is skipped if the device changes hands. */
+  personal?: boolean;
+  /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
+  recurring?: boolean;
+  reminder?: { id: number; revision: number; localTime: string; timezone?: string };
+  /** Sets its default tag apart from those of the notification's other messages to the same user. */
+  variant?: number;
+  /** Its index among a bulk's messages. */
+  position?: number;
+}
+
+export function toMessage(payload: Payload, personal: boolean): Message {
+  const { ttl = LIMITS.defaultTtl, urgency, collapseKey, sendAt, localTime, ...rest } = payload;
+  const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
+  return {
+    content,
+    ttl,
+    urgency,
+    collapseKey,
+    category,
+    bypassQuietHours,
+    inbox,
+    private: hidden,
+    eventKey,
+    resources,
+    personal,
+  };
+}
+
+/** Refuses content that cannot fit in a push, and gives a warning for content that some devices will not take. */
+export function checkSize(content: Content, siteUrl: string, path: string): string[] {
+  const { bytes, locale } = measurePush(content, siteUrl);
+  const where = path + (locale ? `locales.${locale}` : "body");
+  if (bytes > LIMITS.pushBytes) {
+    const excess = bytes - LIMITS.pushBytes;
+    throw fieldError(
+      "PAYLOAD_TOO_LARGE",
+      where,
+      `makes a push of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.pushBytes}. Cut ${excess} bytes`,
+    );
+  }
+  if (bytes <= LIMITS.androidFirefoxPushBytes) return [];
+  return [
+    `${where} makes a push of ${bytes} bytes. Firefox on Android may not receive more than ${LIMITS.androidFirefoxPushBytes}.`,
+  ];
+}
+
+/** `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
+export function checkMessage(message: Message, { siteUrl, settings }: App, path: string): string[] {
+  if (!message.private) return checkSize(message.content, siteUrl, path);
+  const { bytes, locale } = measurePush(message.content, siteUrl);
+  if (bytes > LIMITS.privateBytes) {
+    throw fieldError(
+      "PAYLOAD_TOO_LARGE",
+      path + (locale ? `locales.${locale}` : "body"),
+      `makes an inbox entry of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.privateBytes}`,
+    );
+  }
+  return checkSize(privateContent(message.content, settings), siteUrl, path);
+}

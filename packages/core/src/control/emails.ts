@@ -1,0 +1,43 @@
+import { ACCOUNT_LIMITS, type LimitWarning, type Role } from "@shirase/contract/accounts";
+import type { OutgoingEmail } from "./mailer.ts";
+
+function email(kind: OutgoingEmail["kind"], subject: string, paragraphs: string[]): OutgoingEmail {
+  return { kind, subject, text: `${paragraphs.join("\n\n")}\n` };
+}
+
+export function verificationEmail(url: string): OutgoingEmail {
+  return email("verification", "Confirm your address for Shirase", [
+    "Open this link to confirm that this address is yours:",
+    url,
+    "It works for a day. If you did not sign up for Shirase, do not open it.",
+  ]);
+}
+
+export function resetEmail(url: string): OutgoingEmail {
+  return email("reset", "Reset your Shirase password", [
+    "Open this link to choose a new password:",
+    url,
+    "It works once, within an hour. If you did not ask for it, ignore this message: your password stays as it is.",
+  ]);
+}
+
+export function invitationEmail(inviter: string, teamName: string, role: Role, url: string): OutgoingEmail {
+  return email("invitation", `Join ${teamName} on Shirase`, [
+    `${inviter} invites you to the team "${teamName}" on Shirase, with the role ${role}.`,
+    url,
+    `The link works for ${ACCOUNT_LIMITS.invitationDays} days, with an account for this address.`,
+  ]);
+}
+
+export function warningEmail(
+  teamName: string,
+  meterName: string,
+  warning: LimitWarning,
+  planUrl: string,
+): OutgoingEmail {
+  return email("warning", `${teamName} has used ${warning.level}% of its ${meterName}`, [
+    warning.message,
+    `See the team's usage and the larger plans:\n${planUrl}`,
+    `You get this message as an owner of "${teamName}" on Shirase.`,
+  ]);
+}

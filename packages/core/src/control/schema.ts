@@ -1,0 +1,155 @@
+import type { Meter, Role } from "@shirase/contract/accounts";
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { teams } from "../apps/schema.ts";
+
+// Better Auth writes the first four tables, and hands over its times as dates.
+const asDate = { mode: "timestamp_ms" } as const;
+const stamps = { createdAt: integer(asDate).notNull(), updatedAt: integer(asDate).notNull() };
+
+export const members = sqliteTable(
+  "members",
+  {
+    id: text().primaryKey(),
+    name: text().notNull(),
+    email: text().notNull(),
+    emailVerified: integer({ mode: "boolean" }).notNull().default(false),
+    image: text(),
+    /** Unknown to Better Auth, so that none of its routes can set it. */
+    operator: integer({ mode: "boolean" }).notNull().default(false),
+    ...stamps,
+  },
+  (table) => [uniqueIndex("members_email").on(table.email)],
+);
+
+const memberColumn = {
+  memberId: text()
+    .notNull()
+    .references(() => members.id),
+};
+const teamColumn = {
+  teamId: text()
+    .notNull()
+    .references(() => teams.id),
+};
+
+/** A member's ways to log in: a password, a GitHub account. */
+export const credentials = sqliteTable(
+  "credentials",
+  {
+    id: text().primaryKey(),
+    ...memberColumn,
+    providerId: text().notNull(),
+    accountId: text().notNull(),
+    password: text(),
+    /** Better Auth needs these columns. GitHub's tokens are dropped before they reach them. */
+    accessToken: text(),
+    refreshToken: text(),
+    idToken: text(),
+    accessTokenExpiresAt: integer(asDate),
+    refreshTokenExpiresAt: integer(asDate),
+    scope: text(),
+    ...stamps,
+  },
+  (table) => [
+    uniqueIndex("credentials_account").on(table.providerId, table.accountId),
+    index("credentials_member").on(table.memberId),
+  ],
+);
+
+/** KV holds the logins too, but may be a minute behind. A login counts only while its row is here. */
+export const logins = sqliteTable(
+  "logins",
+  {
+    id: text().primaryKey(),
+    ...memberColumn,
+    token: text().notNull(),
+    ipAddress: text(),
+    userAgent: text(),
+    expiresAt: integer(asDate).notNull(),
+    ...stamps,
+  },
+  (table) => [
+    uniqueIndex("logins_token").on(table.token),
+    index("logins_member").on(table.memberId),
+    index("logins_expiry").on(table.expiresAt),
+  ],
+);
+
+/** Password resets and OAuth state. KV alone could not make them single-use. */
+export const oneTimeTokens = sqliteTable(
+  "oneTimeTokens",
+  {
+    id: text().primaryKey(),
+    identifier: text().notNull(),
+    value: text().notNull(),
+    expiresAt: integer(asDate).notNull(),
+    ...stamps,
+  },
+  (table) => [
+    index("oneTimeTokens_identifier").on(table.identifier),
+    index("oneTimeTokens_expiry").on(table.expiresAt),
+  ],
+);
+
+export const memberships = sqliteTable(
+  "memberships",
+  { ...teamColumn, ...memberColumn, role: text().$type<Role>().notNull(), joinedAt: integer().notNull() },
+  (table) => [primaryKey({ columns: [table.teamId, table.memberId] }), index("memberships_member").on(table.memberId)],
+);
+
+export const invitations = sqliteTable(
+  "invitations",
+  {
+    id: text().primaryKey(),
+    ...teamColumn,
+    email: text().notNull(),
+    role: text().$type<Role>().notNull(),
+    /** An owner who leaves, or stops being one, takes their open invitations along. */
+    invitedBy: text().notNull(),
+    /** A plain SHA-256, so that a link outlives a change of the master key. */
+    tokenHash: text().notNull(),
+    createdAt: integer().notNull(),
+    expiresAt: integer().notNull(),
+  },
+  (table) => [
+    uniqueIndex("invitations_token").on(table.tokenHash),
+    uniqueIndex("invitations_team").on(table.teamId, table.email),
+    index("invitations_expiry").on(table.expiresAt),
+  ],
+);
+
+/** At most one row. Without it, the defaults hold. */
+export const operatorSettings = sqliteTable("operatorSettings", {
+  id: integer().primaryKey(),
+  signUpOpen: integer({ mode: "boolean" }).notNull(),
+  requireVerifiedEmail: integer({ mode: "boolean" }).notNull(),
+});
+
+/** How many e-mails an address or a team has caused in its current hour. */
+export const mailCounts = sqliteTable(
+  "mailCounts",
+  { key: text().primaryKey(), count: integer().notNull(), expiresAt: integer().notNull() },
+  (table) => [index("mailCounts_expiry").on(table.expiresAt)],
+);
+
+/** The outbox of limit warnings. The primary key is what makes each one go out once. */
+export const limitWarnings = sqliteTable(
+  "limitWarnings",
+  {
+    ...teamColumn,
+    meter: text().$type<Meter>().notNull(),
+    /** Empty for apps, whose warning is given once for each plan. */
+    month: text().notNull(),
+    allowance: integer().notNull(),
+    level: integer().$type<80 | 100>().notNull(),
+    used: integer().notNull(),
+    attempts: integer().notNull().default(0),
+    /** Null once it is dealt with. */
+    dueAt: integer(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.teamId, table.meter, table.month, table.allowance, table.level] }),
+    index("limitWarnings_due").on(table.dueAt).where(sql`dueAt IS NOT NULL`),
+  ],
+);

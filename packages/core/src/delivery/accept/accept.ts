@@ -1,0 +1,145 @@
+import { ShiraseError } from "@shirase/contract/errors";
+import type { Accepted } from "@shirase/contract/notify";
+import { PLANS } from "@shirase/contract/plans";
+import { and, eq, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { type Amounts, charge, remaining } from "../../apps/usage.ts";
+import { counted } from "../../audience/audience.ts";
+import { nameUsers } from "../../audience/indexes.ts";
+import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { newId } from "../../platform/ids.ts";
+import { sha256 } from "../../platform/secrets.ts";
+import { utcMonth } from "../../platform/time.ts";
+import { due, waking } from "../../platform/wakes.ts";
+import { queueFor } from "../store/batches.ts";
+import { type NotificationRow, notifications } from "../store/schema.ts";
+
+/** A request that has been checked and counted. */
+export interface Draft extends Pick<NotificationRow, "kind" | "audience" | "message" | "source" | "startAt"> {
+  /** The users that it names. */
+  userIds: string[];
+  /** Whether none of it goes out at once. It is then charged when it fires. */
+  scheduled: boolean;
+  devices: number;
+  /** What goes out at once. `spare` of the sends have an inbox entry, and are skipped if they do not fit. */
+  cost: Amounts & { spare: number };
+  /** The team's usage this month. */
+  used: Amounts;
+  warnings: string[];
+}
+
+export interface Repeatable {
+  key: string | undefined;
+  /** The route and its parsed body. */
+  request: unknown;
+}
+
+function overLimit(app: App, what: string, needed: number, left: number): ShiraseError {
+  const allowance = PLANS[app.plan].monthlySends?.toLocaleString("en");
+  return new ShiraseError(
+    "MONTHLY_LIMIT_EXCEEDED",
+    `This needs ${counted(needed, what)}, and ${left.toLocaleString("en")} of the ${app.plan} plan's ${allowance} are left this month (UTC). Nothing was sent. Move to a larger plan, or wait for next month.`,
+  );
+}
+
+/** What to reserve now, and a warning for what will be skipped. A request that does not fit is refused whole. */
+function reserve(app: App, draft: Draft, month: string): { credit: Amounts; warnings: string[] } {
+  const { cost, devices } = draft;
+  const left = remaining(app.plan, draft.used);
+  if (cost.inboxEntries > left.inboxEntries) throw overLimit(app, "inbox item", cost.inboxEntries, left.inboxEntries);
+  if (cost.sends - cost.spare > left.sends) throw overLimit(app, "send", cost.sends, left.sends);
+
+  const leftThen =
+    utcMonth(draft.startAt) > month ? remaining(app.plan, { sends: 0, inboxEntries: 0 }).sends : left.sends;
+  const skipped = `${counted(devices - leftThen, "send")} will not fit the monthly limit and will be skipped.`;
+  return {
+    credit: { sends: Math.min(cost.sends, left.sends), inboxEntries: cost.inboxEntries },
+    warnings: devices > leftThen ? [cost.spare > 0 ? `${skipped} The inbox entries are still stored.` : skipped] : [],
+  };
+}
+
+async function earlierResponse(
+  core: Core,
+  app: App,
+  key: string,
+  requestHash: string | null,
+): Promise<Accepted | null> {
+  const [earlier] = await core.db
+    .select({ answer: notifications.answer, requestHash: notifications.requestHash })
+    .from(notifications)
+    .where(and(eq(notifications.appId, app.id), eq(notifications.idempotencyKey, key)));
+  if (earlier && earlier.requestHash !== requestHash) {
+    throw new ShiraseError(
+      "IDEMPOTENCY_CONFLICT",
+      "This Idempotency-Key was used for a different request. Use a new key for a new send.",
+    );
+  }
+  return earlier?.answer ?? null;
+}
+
+/** One transaction claims the idempotency key, reserves quota and writes the notification. */
+export async function accept(
+  core: Core,
+  app: App,
+  { key, request }: Repeatable,
+  makeDraft: () => Promise<Draft>,
+): Promise<Accepted> {
+  const requestHash = key === undefined ? null : await sha256(JSON.stringify(request));
+  const repeated = async (): Promise<Accepted | null> =>
+    key === undefined ? null : earlierResponse(core, app, key, requestHash);
+
+  async function store(): Promise<Accepted | null> {
+    const draft = await makeDraft();
+    const { kind, audience, message, source, startAt, scheduled, devices } = draft;
+    const createdAt = core.now();
+    const month = utcMonth(createdAt);
+    const { credit, warnings } = reserve(app, draft, month);
+    warnings.unshift(...draft.warnings);
+
+    const id = newId("ntf", createdAt);
+    const answer: Accepted = {
+      id,
+      status: scheduled ? "scheduled" : "queued",
+      queued: devices,
+      ...(warnings.length > 0 && { warnings }),
+    };
+    const { ok } = await commit(core, [
+      ...(key === undefined
+        ? []
+        : [
+            ensure(
+              "idempotencyKeyFree",
+              sql`NOT EXISTS (SELECT 1 FROM notifications WHERE appId = ${app.id} AND idempotencyKey = ${key})`,
+            ),
+          ]),
+      ...charge(app, month, credit),
+      ...nameUsers(app.id, draft.userIds, createdAt),
+      core.db
+        .insert(notifications)
+        .values({
+          ...{ id, appId: app.id, teamId: app.teamId, kind, audience, message, source, startAt, createdAt },
+          ...(key !== undefined && { idempotencyKey: key, requestHash, answer }),
+          ...due(core, startAt),
+          queue: queueFor(Math.max(devices, credit.inboxEntries)),
+          month: scheduled ? null : month,
+          sendCredit: credit.sends,
+          entryCredit: credit.inboxEntries,
+          expected: devices,
+        })
+        .returning(waking(notifications, "plan")),
+    ]);
+    return ok ? answer : null;
+  }
+
+  return untilCommitted(async () => {
+    try {
+      return (await repeated()) ?? (await store());
+    } catch (error) {
+      // The quota that this request lacks may just have been taken by its own twin.
+      const twin = error instanceof ShiraseError && error.code === "MONTHLY_LIMIT_EXCEEDED" ? await repeated() : null;
+      if (!twin) throw error;
+      return twin;
+    }
+  });
+}

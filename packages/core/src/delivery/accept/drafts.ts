@@ -1,0 +1,125 @@
+import { fieldError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import type { NotifyBulk, Payload, Timing } from "@shirase/contract/notify";
+import { type SQL, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { type Amounts, usedBy } from "../../apps/usage.ts";
+import { type Audience, counted, describeAudience, isPersonal } from "../../audience/audience.ts";
+import { countDevices, countUsers, leadWithRarestTag } from "../../audience/walk.ts";
+import { checkMessage, toMessage } from "../../content/message.ts";
+import type { Core } from "../../platform/core.ts";
+import { instantOf, windowOf } from "../../platform/local-time.ts";
+import { rowsOf } from "../../platform/sql.ts";
+import { utcMonth } from "../../platform/time.ts";
+import type { PersonalSource } from "../store/source.ts";
+import type { Draft } from "./accept.ts";
+
+const NO_COST = { sends: 0, inboxEntries: 0, spare: 0 };
+const WARNINGS_SHOWN = 10;
+
+/** When a send may first go out, anywhere. `path` is where its fields stand in the request. */
+export function startOf({ sendAt, localTime }: Timing, now: number, path: string): number {
+  const at = sendAt ? Date.parse(sendAt) : now;
+  const { first, last } = localTime ? windowOf(localTime) : { first: at, last: at };
+  const field = path + (localTime ? "localTime" : "sendAt");
+  if (last < now - LIMITS.scheduleBehind * 1000)
+    throw fieldError("INVALID_INPUT", field, "is more than an hour in the past. Leave it out to send now");
+  if (first > now + LIMITS.scheduleAhead * 1000) throw fieldError("INVALID_INPUT", field, "is more than a year ahead");
+  return Math.max(first, now);
+}
+
+function usageColumns(app: App, now: number): SQL {
+  const month = utcMonth(now);
+  return sql`${usedBy(app.teamId, month, "sends")} AS sends, ${usedBy(app.teamId, month, "inboxEntries")} AS inboxEntries`;
+}
+
+export async function draftSend(core: Core, app: App, payload: Payload, named: Audience, path = ""): Promise<Draft> {
+  const now = core.now();
+  const startAt = startOf(payload, now, path);
+  const message = toMessage(payload, isPersonal(named));
+  const warnings = checkMessage(message, app, path);
+
+  const audience = await leadWithRarestTag(core, app.id, named);
+  const walk = { appId: app.id, audience, inbox: message.inbox };
+  const { devices, users, maxSubscriptionId, ...used } = await core.db.get<
+    Amounts & Record<"devices" | "users" | "maxSubscriptionId", number>
+  >(sql`
+    SELECT ${countDevices(walk, message.eventKey)} AS devices, ${message.inbox ? countUsers(walk, message.eventKey) : 0} AS users,
+      (SELECT coalesce(max(id), 0) FROM subscriptions) AS maxSubscriptionId, ${usageColumns(app, now)}`);
+  if (devices + users === 0) {
+    warnings.push(`No active device is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
+  }
+
+  const { localTime } = payload;
+  const scheduled = startAt > now || localTime !== undefined;
+  return {
+    kind: "send",
+    audience: describeAudience(named),
+    message,
+    source: { kind: "audience", audience, ...(scheduled ? { localTime } : { maxSubscriptionId }) },
+    startAt,
+    userIds: audience.kind === "users" ? audience.userIds : [],
+    scheduled,
+    devices,
+    cost: scheduled ? NO_COST : { sends: devices, inboxEntries: users, spare: message.inbox ? devices : 0 },
+    used,
+    warnings,
+  };
+}
+
+interface BulkUser extends Amounts {
+  devices: number;
+  timezone: string | null;
+  repeated: 0 | 1;
+}
+
+export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk): Promise<Draft> {
+  const now = core.now();
+  const warnings: string[] = [];
+  const drafted = messages.map(({ to, ...payload }, position) => {
+    const path = `messages.${position}.`;
+    const message = { ...toMessage(payload, true), position };
+    warnings.push(...checkMessage(message, app, path));
+    return { userId: to.userIds[0] as string, at: startOf(payload, now, path), localTime: payload.localTime, message };
+  });
+
+  const users = await core.db.all<BulkUser>(sql`
+    SELECT (SELECT count(*) FROM subscriptions WHERE appId = ${app.id} AND userId = value ->> 0 AND +inactiveReason IS NULL) AS devices,
+      (SELECT coalesce(timezone, deviceTimezone) FROM users WHERE appId = ${app.id} AND users.id = value ->> 0) AS timezone,
+      EXISTS (SELECT 1 FROM eventKeys WHERE appId = ${app.id} AND recipient = 'user:' || (value ->> 0) AND eventKey = value ->> 1) AS repeated,
+      ${usageColumns(app, now)}
+    FROM ${rowsOf(drafted.map(({ userId, message }) => [userId, message.eventKey]))} ORDER BY key`);
+
+  const sends: PersonalSource["sends"] = [];
+  const [cost, events, reached] = [{ ...NO_COST }, new Set<string>(), new Set<string>()];
+  let devices = 0;
+  for (const [position, { userId, localTime, message, ...send }] of drafted.entries()) {
+    const user = users[position] as BulkUser;
+    const event = JSON.stringify([userId, message.eventKey ?? position]);
+    if (user.repeated || events.has(event)) continue;
+    const at = localTime ? instantOf(localTime, user.timezone ?? app.settings.timezone) : send.at;
+    sends.push({ userId, at, message: { ...message, variant: reached.has(userId) ? position : undefined } });
+    events.add(event);
+    reached.add(userId);
+
+    devices += user.devices;
+    if (at > now) continue;
+    cost.sends += user.devices;
+    cost.inboxEntries += message.inbox ? 1 : 0;
+    cost.spare += message.inbox ? user.devices : 0;
+  }
+  const startAt = Math.max(now, sends.sort((a, b) => a.at - b.at)[0]?.at ?? now);
+  return {
+    kind: "bulk",
+    audience: counted(reached.size, "user"),
+    message: null,
+    source: { kind: "personal", sends },
+    startAt,
+    userIds: [...reached],
+    scheduled: startAt > now,
+    devices,
+    cost,
+    used: users[0] as BulkUser,
+    warnings: warnings.slice(0, WARNINGS_SHOWN),
+  };
+}

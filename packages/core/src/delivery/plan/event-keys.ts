@@ -1,0 +1,54 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Message } from "../../content/message.ts";
+import { ensure, type Statement, selectAll } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { chunked, rowsOf } from "../../platform/sql.ts";
+import type { NotificationRow } from "../store/schema.ts";
+import type { Target } from "../store/source.ts";
+
+type Event = [recipient: string, eventKey: string];
+
+function eventOf({ userId, subscriptionId, message }: Target, messages: Message[]): Event | undefined {
+  const eventKey = messages[message]?.eventKey;
+  return eventKey === undefined
+    ? undefined
+    : [userId === null ? `device:${subscriptionId}` : `user:${userId}`, eventKey];
+}
+
+function eventsOf(targets: Target[], messages: Message[]): Event[][] {
+  return chunked(targets.map((target) => eventOf(target, messages)).filter((event) => event !== undefined));
+}
+
+function takenByOthers({ id, appId }: NotificationRow, events: Event[]): SQL<{ recipient: string; eventKey: string }> {
+  return sql`SELECT recipient, eventKey FROM ${rowsOf(events)} CROSS JOIN eventKeys
+    ON appId = ${appId} AND recipient = value ->> 0 AND eventKey = value ->> 1 WHERE notificationId <> ${id}`;
+}
+
+/** The targets that have not had their message's event from another notification. */
+export async function withoutRepeats(
+  core: Core,
+  notification: NotificationRow,
+  messages: Message[],
+  targets: Target[],
+): Promise<Target[]> {
+  const rows = await selectAll(
+    core,
+    eventsOf(targets, messages).map((events) => takenByOthers(notification, events)),
+  );
+  const taken = new Set(rows.map(({ recipient, eventKey }) => JSON.stringify([recipient, eventKey])));
+  return taken.size === 0 ? targets : targets.filter((target) => !taken.has(JSON.stringify(eventOf(target, messages))));
+}
+
+/** Of two notifications that race for an event, the second fails here and plans its page again. */
+export function claimEvents(
+  core: Core,
+  notification: NotificationRow,
+  messages: Message[],
+  targets: Target[],
+): Statement[] {
+  return eventsOf(targets, messages).flatMap((events) => [
+    ensure("eventKeysFree", sql`NOT EXISTS (${takenByOthers(notification, events)})`),
+    sql`INSERT OR IGNORE INTO eventKeys (appId, recipient, eventKey, notificationId, createdAt)
+        SELECT ${notification.appId}, value ->> 0, value ->> 1, ${notification.id}, ${core.now()} FROM ${rowsOf(events)}`,
+  ]);
+}

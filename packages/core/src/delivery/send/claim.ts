@@ -1,0 +1,171 @@
+import { and, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
+import { type App, appColumns, toApp } from "../../apps/app.ts";
+import { apps, teams } from "../../apps/schema.ts";
+import { type SubscriptionRow, subscriptions, type UserRow, users } from "../../audience/schema.ts";
+import type { Message } from "../../content/message.ts";
+import { commitOne, transact } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { randomToken } from "../../platform/secrets.ts";
+import { CLOCK_SKEW, enqueue } from "../../platform/wakes.ts";
+import { BATCH_WAKE } from "../store/batches.ts";
+import { type Delivery, STORED, unpackDeliveries } from "../store/deliveries.ts";
+import {
+  type BatchRow,
+  batches,
+  type NotificationRow,
+  notifications,
+  type ServiceState,
+  serviceStates,
+} from "../store/schema.ts";
+import type { DeliveryStatus } from "../store/tally.ts";
+
+const {
+  id,
+  channel,
+  endpoint,
+  p256dh,
+  auth,
+  vapidKeyId,
+  format,
+  userId,
+  timezone,
+  locale,
+  preferences,
+  inactiveReason,
+  failureStreak,
+} = getTableColumns(subscriptions);
+const deviceColumns = {
+  id,
+  channel,
+  endpoint,
+  p256dh,
+  auth,
+  vapidKeyId,
+  format,
+  userId,
+  timezone,
+  locale,
+  preferences,
+  inactiveReason,
+  failureStreak,
+};
+
+export type Device = Pick<SubscriptionRow, keyof typeof deviceColumns>;
+export type ClaimedUser = Pick<UserRow, "id" | "timezone" | "deviceTimezone" | "locale" | "preferences">;
+
+/** A batch under lease, with its recipients as they are now. Its holder edits `deliveries`, then records them. */
+export interface Claim {
+  batch: BatchRow;
+  notification: Pick<NotificationRow, "id" | "appId" | "queue" | "month" | "createdAt" | "canceledAt">;
+  app: App;
+  messages: Message[];
+  deliveries: Delivery[];
+  /** The deliveries as they were last recorded. */
+  recorded: DeliveryStatus[];
+  /** Those of the open deliveries. One that has been erased is missing. */
+  devices: Map<number, Device>;
+  users: Map<string | null, ClaimedUser>;
+  services: Map<string, ServiceState>;
+  /** No request may start after this, since it could outlast the lease. */
+  sliceEnd: number;
+}
+
+/** Long enough for a batch at a push service's usual speed. Longer, and the queue scales up later. */
+const MAX_SLICE = 20_000;
+const MIN_SLICE = 1000;
+/** For the claim's own round trip, and again for the record's. */
+const MARGIN = 2500;
+
+export function holdsLease({ id, leaseToken }: Pick<BatchRow, "id" | "leaseToken">): SQL {
+  return sql`batches.id = ${id} AND batches.leaseToken = ${leaseToken}`;
+}
+
+/** Takes the lease, if it is free and `condition` holds, and reads the recipients in the same round trip. */
+export async function claimBatch(core: Core, batchId: number, condition: SQL): Promise<Claim | undefined> {
+  const { db, settings } = core;
+  const now = core.now();
+  const slice = Math.min(MAX_SLICE, Math.max(MIN_SLICE, settings.stallAfterMs / 2));
+  const lease = { leaseToken: randomToken(12), leaseUntil: now + slice + settings.sendTimeoutMs + 2 * MARGIN };
+  const held = holdsLease({ id: batchId, ...lease });
+  const ofBatch = (column: SQL): SQL => sql`(SELECT ${column} FROM batches WHERE ${held})`;
+  const open = sql`FROM batches, ${STORED.rows} WHERE ${held} AND (${STORED.outcome} = 'pending' OR ${STORED.ticket} IS NOT NULL)`;
+  const { appId, queue, month, createdAt, canceledAt, message } = notifications;
+
+  const statements = [
+    db
+      .update(batches)
+      .set(lease)
+      .where(and(eq(batches.id, batchId), lte(batches.leaseUntil, now), condition))
+      .returning(),
+    db
+      .select({ id: notifications.id, appId, queue, month, createdAt, canceledAt, message })
+      .from(notifications)
+      .where(eq(notifications.id, ofBatch(sql`notificationId`))),
+    db
+      .select(appColumns)
+      .from(apps)
+      .innerJoin(teams, eq(teams.id, apps.teamId))
+      .where(eq(apps.id, ofBatch(sql`appId`))),
+    db
+      .select(deviceColumns)
+      .from(subscriptions)
+      .where(sql`subscriptions.id IN (SELECT ${STORED.subscriptionId} ${open})`),
+    db
+      .select({
+        id: users.id,
+        timezone: users.timezone,
+        deviceTimezone: users.deviceTimezone,
+        locale: users.locale,
+        preferences: users.preferences,
+      })
+      .from(users)
+      .where(
+        sql`users.appId = ${ofBatch(sql`appId`)} AND users.id IN (SELECT (SELECT userId FROM subscriptions WHERE subscriptions.id = ${STORED.subscriptionId}) ${open})`,
+      ),
+    db
+      .select()
+      .from(serviceStates)
+      .where(eq(serviceStates.appId, ofBatch(sql`appId`))),
+  ] as const;
+  const { rows } = await transact(core, [...statements]);
+  const [[batch], [notification], [app]] = [rows(statements[0]), rows(statements[1]), rows(statements[2])];
+  const [devices, owners, services] = [rows(statements[3]), rows(statements[4]), rows(statements[5])];
+  if (!batch || !notification || !app) return undefined;
+
+  const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
+  return {
+    batch,
+    notification,
+    app: toApp(app),
+    messages: batch.messages ?? [notification.message as Message],
+    deliveries,
+    recorded: deliveries.map(({ outcome, code }) => ({ outcome, code })),
+    devices: new Map(devices.map((device) => [device.id, device])),
+    users: new Map(owners.map((user) => [user.id, user])),
+    services: new Map(services.map((state) => [state.origin, state])),
+    sliceEnd: Math.min(core.now() + slice, lease.leaseUntil - settings.sendTimeoutMs - MARGIN),
+  };
+}
+
+/** Runs `work` under the batch's lease, if the batch is due. A wake-up call that came a moment early is made again. */
+export async function whenDue(core: Core, batchId: number, work: (claim: Claim) => Promise<void>): Promise<void> {
+  const now = core.now();
+  const claim = await claimBatch(core, batchId, lte(batches.dueAt, now));
+  if (!claim) {
+    const early = sql`SELECT ${BATCH_WAKE} AS wake, id, appId, queue, dueAt FROM batches
+      WHERE id = ${batchId} AND dueAt > ${now} AND dueAt <= ${now + CLOCK_SKEW}`;
+    return enqueue(core, await core.db.all(early));
+  }
+  try {
+    await work(claim);
+  } catch (error) {
+    core.log("warn", "batch.abandoned", { notificationId: claim.notification.id, batchId });
+    await releaseLease(core, claim);
+    throw error;
+  }
+}
+
+/** Gives the batch up unchanged, so that the queue's own retry need not wait for the lease to lapse. */
+async function releaseLease(core: Core, { batch }: Claim): Promise<void> {
+  await commitOne(core, core.db.update(batches).set({ leaseToken: null, leaseUntil: 0 }).where(holdsLease(batch)));
+}

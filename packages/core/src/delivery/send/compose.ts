@@ -1,0 +1,48 @@
+import { privateContent } from "../../content/private-wording.ts";
+import type { Core } from "../../platform/core.ts";
+import { MINUTE } from "../../platform/time.ts";
+import { signReceipt } from "../log/receipts.ts";
+import type { Push } from "./channel.ts";
+import type { Claim } from "./claim.ts";
+import type { Sendable } from "./recheck.ts";
+
+const VARIANT_DIGITS = 4;
+
+/** An id of the same length as the notification's, so that the push is still the size that was checked. */
+function variantOf(notificationId: string, variant: number | undefined): string {
+  if (variant === undefined) return notificationId;
+  return (
+    notificationId.slice(0, -VARIANT_DIGITS) + variant.toString(36).padStart(VARIANT_DIGITS, "0").slice(-VARIANT_DIGITS)
+  );
+}
+
+/** A prompt first attempt carries the TTL as it was given. Anything later carries what is left of it. */
+function ttlOf({ delivery, message }: Sendable, now: number): number {
+  const left = delivery.expiresAt - now;
+  const prompt = !message.recurring && delivery.attempts === 0 && message.ttl * 1000 - left < MINUTE;
+  return prompt ? message.ttl : Math.max(1, Math.floor(left / 1000));
+}
+
+export async function composePush(core: Core, claim: Claim, sendable: Sendable): Promise<Push> {
+  const { delivery, device, message, locale } = sendable;
+  const { siteUrl, settings } = claim.app;
+  // A click is what marks the inbox entry read, so it is reported even where the app does not count clicks.
+  const reportClicked = settings.trackClicks || message.inbox;
+  const reports = reportClicked || settings.trackDisplays;
+  return {
+    device,
+    content: message.private ? privateContent(message.content, settings) : message.content,
+    envelope: {
+      notificationId: variantOf(claim.notification.id, message.variant),
+      siteUrl,
+      locale,
+      receipt: reports ? await signReceipt(core, claim.batch.id, claim.deliveries.indexOf(delivery)) : undefined,
+      reportClicked,
+      reportDisplayed: settings.trackDisplays,
+      inbox: message.inbox,
+    },
+    ttl: () => ttlOf(sendable, core.now()),
+    urgency: message.urgency,
+    collapseKey: message.collapseKey,
+  };
+}

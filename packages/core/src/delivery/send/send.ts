@@ -1,0 +1,105 @@
+import { explain } from "@shirase/contract/reasons";
+import { sql } from "drizzle-orm";
+import type { Statement } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { chunked } from "../../platform/sql.ts";
+import { CHANNELS } from "../channels.ts";
+import type { Delivery } from "../store/deliveries.ts";
+import type { ServiceState } from "../store/schema.ts";
+import type { Claim } from "./claim.ts";
+import { idleState, type Lane, openLane, someOf } from "./lane.ts";
+import { runPool } from "./pool.ts";
+import { recheck, type Sendable } from "./recheck.ts";
+import { record } from "./record.ts";
+
+async function openLanes(core: Core, claim: Claim, sendables: Sendable[]): Promise<Lane[]> {
+  const lanes: Lane[] = [];
+  for (const [name, ofChannel] of Map.groupBy(sendables, ({ device }) => device.channel)) {
+    const channel = CHANNELS[name];
+    const prepare = await channel.open(
+      core,
+      claim,
+      ofChannel.map(({ device }) => device),
+    );
+    for (const [origin, ofService] of Map.groupBy(ofChannel, ({ device }) => channel.origin(core, device))) {
+      const state = claim.services.get(origin) ?? idleState(claim.app.id, origin);
+      lanes.push(
+        openLane(
+          state,
+          prepare,
+          chunked(ofService, channel.pushesPerRequest, () => 1),
+        ),
+      );
+    }
+  }
+  return lanes;
+}
+
+async function confirmTickets(core: Core, claim: Claim): Promise<void> {
+  const now = core.now();
+  const dueTickets = claim.deliveries.filter(({ ticket, notBefore }) => ticket !== null && notBefore <= now);
+  for (const [name, deliveries] of Map.groupBy(
+    dueTickets,
+    ({ subscriptionId }) => claim.devices.get(subscriptionId)?.channel,
+  )) {
+    if (name) await CHANNELS[name].confirm?.(core, claim, deliveries);
+    else for (const erased of deliveries) erased.ticket = null;
+  }
+}
+
+/** The states that differ from the stored ones. The claim is brought up to date with them. */
+function changedStates(claim: Claim, lanes: Lane[]): ServiceState[] {
+  return lanes.flatMap(({ state, anyAccepted, failed }) => {
+    if (claim.app.settings.retireFailing) state.failing = anyAccepted ? [] : someOf([...state.failing, ...failed]);
+    const stored = claim.services.get(state.origin) ?? idleState(state.appId, state.origin);
+    claim.services.set(state.origin, state);
+    return JSON.stringify(state) === JSON.stringify(stored) ? [] : state;
+  });
+}
+
+/** One line for each cause, not for each device: a broadcast's failures would otherwise flood the log. */
+function logFailures(core: Core, { notification, batch }: Claim, attempted: Delivery[]): void {
+  const failures = attempted.filter(({ outcome }) => outcome !== "sent" && outcome !== "gone");
+  for (const alike of Map.groupBy(
+    failures,
+    ({ outcome, code, httpStatus }) => `${outcome} ${code} ${httpStatus}`,
+  ).values()) {
+    const { outcome, code, detail, httpStatus } = alike[0] as Delivery;
+    const ids = { appId: notification.appId, notificationId: notification.id, batchId: batch.id };
+    core.log("warn", "push.failed", {
+      ...ids,
+      deliveries: alike.length,
+      outcome,
+      code,
+      httpStatus,
+      ...explain(code, detail),
+    });
+  }
+}
+
+/** Rechecks a claimed batch, sends what is due and records what came of it. */
+export async function sendBatch(core: Core, claim: Claim): Promise<void> {
+  await confirmTickets(core, claim);
+  const sendables = await recheck(core, claim);
+  const attemptsBefore = claim.deliveries.map(({ attempts }) => attempts);
+  const lanes = await openLanes(core, claim, sendables);
+  await runPool(core, claim, lanes);
+  await record(core, claim, saveStates(changedStates(claim, lanes)));
+  logFailures(
+    core,
+    claim,
+    claim.deliveries.filter(({ attempts }, slot) => attempts !== attemptsBefore[slot]),
+  );
+}
+
+/** A hold only ever grows, since another sender may have stored a longer one since this one read it. */
+function saveStates(states: ServiceState[]): Statement[] {
+  return states.map((state) => {
+    const { holdUntil, holdReason, throttled, throttledUntil, failing } = state;
+    return sql`INSERT INTO serviceStates (appId, origin, holdUntil, holdReason, throttled, throttledUntil, failing)
+      VALUES (${state.appId}, ${state.origin}, ${holdUntil}, ${holdReason}, ${JSON.stringify(throttled)}, ${throttledUntil}, ${JSON.stringify(failing)})
+      ON CONFLICT DO UPDATE SET holdUntil = max(holdUntil, excluded.holdUntil),
+        holdReason = iif(excluded.holdUntil >= holdUntil, excluded.holdReason, holdReason),
+        throttled = excluded.throttled, throttledUntil = excluded.throttledUntil, failing = excluded.failing`;
+  });
+}

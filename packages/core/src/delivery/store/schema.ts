@@ -1,0 +1,166 @@
+import type { Notification } from "@shirase/contract/notifications";
+import type { Accepted } from "@shirase/contract/notify";
+import type { ReasonCode } from "@shirase/contract/reasons";
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Message } from "../../content/message.ts";
+import { workColumns } from "../../platform/schema.ts";
+import type { StoredDeliveries } from "./deliveries.ts";
+import type { Source } from "./source.ts";
+
+/** As work, a notification is due while some of it is still to be planned. */
+export const notifications = sqliteTable(
+  "notifications",
+  {
+    id: text().primaryKey(),
+    appId: text().notNull(),
+    teamId: text().notNull(),
+    kind: text().$type<Notification["kind"]>().notNull(),
+    /** Who it is for, in words. */
+    audience: text().notNull(),
+    idempotencyKey: text(),
+    requestHash: text(),
+    /** The first answer, which a repeated request gets again. */
+    answer: text({ mode: "json" }).$type<Accepted>(),
+    /** Names the minute of reminders, or the day of a schedule, that it carries. */
+    occurrence: text(),
+    /** When it may first go out. */
+    startAt: integer().notNull(),
+    ...workColumns,
+    /** Where planning stands, in its source's own terms. Null before the first page. */
+    cursor: text({ mode: "json" }),
+    /** Raised by every change to the plan, so that of two planners only one commits. */
+    revision: integer().notNull().default(0),
+    /** The month it is charged to. Null until it fires. */
+    month: text(),
+    /** Charged at acceptance and not yet used by the plan. */
+    sendCredit: integer().notNull().default(0),
+    entryCredit: integer().notNull().default(0),
+    /** The size of the audience at acceptance, which stands in for `planned` until planning ends. */
+    expected: integer().notNull().default(0),
+    planned: integer().notNull().default(0),
+    sent: integer().notNull().default(0),
+    failed: integer().notNull().default(0),
+    gone: integer().notNull().default(0),
+    skipped: integer().notNull().default(0),
+    missed: integer().notNull().default(0),
+    displayed: integer().notNull().default(0),
+    clicked: integer().notNull().default(0),
+    entries: integer().notNull().default(0),
+    entriesOverLimit: integer().notNull().default(0),
+    createdAt: integer().notNull(),
+    canceledAt: integer(),
+    finishedAt: integer(),
+    /** Null where each batch carries its own messages. */
+    message: text({ mode: "json" }).$type<Message>(),
+    source: text({ mode: "json" }).$type<Source>().notNull(),
+  },
+  (table) => [
+    index("notifications_app").on(table.appId, table.id),
+    index("notifications_finished").on(table.finishedAt, table.appId, table.id),
+    index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
+    uniqueIndex("notifications_idempotency")
+      .on(table.appId, table.idempotencyKey)
+      .where(sql`idempotencyKey IS NOT NULL`),
+    uniqueIndex("notifications_occurrence").on(table.appId, table.occurrence).where(sql`occurrence IS NOT NULL`),
+  ],
+);
+
+export const batches = sqliteTable(
+  "batches",
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    notificationId: text().notNull(),
+    appId: text().notNull(),
+    firstSubscriptionId: integer().notNull(),
+    lastSubscriptionId: integer().notNull(),
+    /** The width of that range, rounded up to a power of 16: see `overlapping`. */
+    span: integer().notNull(),
+    ...workColumns,
+    leaseToken: text(),
+    leaseUntil: integer().notNull().default(0),
+    /** How often the platform has dead-lettered its wake-up call since the last progress. */
+    rescues: integer().notNull().default(0),
+    createdAt: integer().notNull(),
+    /** Slots. They are kept apart from the deliveries because receipts arrive while a sender holds the lease. */
+    displayed: text({ mode: "json" }).$type<number[]>().notNull().default([]),
+    clicked: text({ mode: "json" }).$type<number[]>().notNull().default([]),
+    deliveries: text({ mode: "json" }).$type<StoredDeliveries>().notNull(),
+    /** Null where all deliveries share the notification's message. */
+    messages: text({ mode: "json" }).$type<Message[]>(),
+  },
+  (table) => [
+    index("batches_notification").on(table.notificationId),
+    index("batches_range").on(table.appId, table.span, table.firstSubscriptionId),
+    index("batches_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
+  ],
+);
+
+export const deadLetters = sqliteTable(
+  "deadLetters",
+  {
+    id: text().primaryKey(),
+    appId: text().notNull(),
+    notificationId: text().notNull(),
+    batchId: integer().notNull(),
+    slots: text({ mode: "json" }).$type<number[]>().notNull(),
+    reason: text().notNull(),
+    createdAt: integer().notNull(),
+    replayedAt: integer(),
+  },
+  (table) => [
+    index("deadLetters_app").on(table.appId, table.replayedAt, table.id),
+    index("deadLetters_notification").on(table.notificationId),
+  ],
+);
+
+/** Who has had an event. `recipient` is `user:…`, or `device:…` for a subscription with no user. */
+export const eventKeys = sqliteTable(
+  "eventKeys",
+  {
+    appId: text().notNull(),
+    recipient: text().notNull(),
+    eventKey: text().notNull(),
+    notificationId: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.recipient, table.eventKey] }),
+    index("eventKeys_age").on(table.createdAt),
+  ],
+);
+
+/** How one push service is treating one app. */
+export const serviceStates = sqliteTable(
+  "serviceStates",
+  {
+    appId: text().notNull(),
+    origin: text().notNull(),
+    holdUntil: integer().notNull().default(0),
+    holdReason: text().$type<ReasonCode>(),
+    /** A few of the devices that were told to wait, and until when. */
+    throttled: text({ mode: "json" }).$type<number[]>().notNull().default([]),
+    throttledUntil: integer().notNull().default(0),
+    /** A few of the devices whose pushes failed since the service last accepted one. */
+    failing: text({ mode: "json" }).$type<number[]>().notNull().default([]),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.origin] })],
+);
+
+/** Stored so that all isolates share one: Apple asks that a token is not renewed more than once an hour. */
+export const vapidTokens = sqliteTable(
+  "vapidTokens",
+  {
+    appId: text().notNull(),
+    vapidKeyId: text().notNull(),
+    origin: text().notNull(),
+    subject: text().notNull(),
+    sealedAuthorization: text().notNull(),
+    expiresAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.origin] })],
+);
+
+export type NotificationRow = typeof notifications.$inferSelect;
+export type BatchRow = typeof batches.$inferSelect;
+export type ServiceState = typeof serviceStates.$inferSelect;

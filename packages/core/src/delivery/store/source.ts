@@ -1,0 +1,46 @@
+import type { Audience } from "../../audience/audience.ts";
+import type { Message } from "../../content/message.ts";
+import type { Statement } from "../../platform/commit.ts";
+
+/** One message for an audience. */
+export interface AudienceSource {
+  kind: "audience";
+  audience: Audience;
+  /** Leaves out those who subscribed after it was accepted. Scheduled sends have none. */
+  maxSubscriptionId?: number;
+  /** Set where it goes out at this wall-clock time in each recipient's zone. */
+  localTime?: string;
+  /** Set for a schedule's day: zones whose time came before this are passed by. */
+  since?: number;
+}
+
+/** A message for each user, in the order of their times. */
+export interface PersonalSource {
+  kind: "personal";
+  sends: { userId: string; at: number; message: Message }[];
+}
+
+/** Where the planner finds a notification's recipients. `reminders` are those due at its `startAt`. */
+export type Source = AudienceSource | PersonalSource | { kind: "reminders" };
+
+export interface Target {
+  userId: string | null;
+  /** Null for a user who is there for the inbox entry alone. */
+  subscriptionId: number | null;
+  /** Its index among the page's messages. */
+  message: number;
+  /** When its TTL starts. */
+  startAt: number;
+}
+
+export interface SourcePage {
+  targets: Target[];
+  messages: Message[];
+  /** Committed together with the page. */
+  writes: Statement[];
+  /** Null after the last page. */
+  next: { cursor: unknown; dueAt: number } | null;
+}
+
+/** Recipients read at once. Higher, and concurrent broadcasts take longer turns; lower, and each push costs more writes. */
+export const PAGE_SIZE = 2000;

@@ -1,0 +1,167 @@
+import { base64 } from "@scure/base";
+import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
+import type { Page, PageQuery } from "@shirase/contract/fields";
+import { LIMITS } from "@shirase/contract/limits";
+import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
+import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { insertMessages } from "../../apps/events.ts";
+import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
+import { commit, commitOne, ensure } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { newId } from "../../platform/ids.ts";
+import { idCursor, toPage } from "../../platform/pages.ts";
+import { iso } from "../../platform/time.ts";
+import { due, waking } from "../../platform/wakes.ts";
+import { targetProblem } from "./target.ts";
+
+function toWebhook({ id, url, events, disabledReason, failingSince, createdAt }: WebhookRow): Webhook {
+  return {
+    id,
+    url,
+    events,
+    enabled: disabledReason === null,
+    disabledReason,
+    failingSince: iso(failingSince),
+    createdAt: iso(createdAt),
+  };
+}
+
+function toMessage({ id, type, data, status, attempts, dueAt, createdAt }: MessageRow): WebhookMessage {
+  return { id, type, data, status, attempts, nextAttemptAt: iso(dueAt), createdAt: iso(createdAt) };
+}
+
+function checkTarget(core: Core, url: string | undefined): void {
+  const problem = url && targetProblem(core.settings, url);
+  if (problem) throw fieldError("INVALID_URL", "url", problem);
+}
+
+function named(app: App, id: string): SQL {
+  return sql`webhooks.id = ${id} AND webhooks.appId = ${app.id}`;
+}
+
+async function findWebhook(core: Core, app: App, id: string): Promise<WebhookRow> {
+  const [row] = await core.db.select().from(webhooks).where(named(app, id));
+  if (!row) throw notFound("webhook");
+  return row;
+}
+
+export async function createWebhook(core: Core, app: App, { url, events }: WebhookInput): Promise<CreatedWebhook> {
+  checkTarget(core, url);
+  const secret = `whsec_${base64.encode(crypto.getRandomValues(new Uint8Array(24)))}`;
+  const createdAt = core.now();
+  const sealedSecret = await core.keyring.seal(app.id, secret);
+  const row = {
+    id: newId("wh", createdAt),
+    appId: app.id,
+    url,
+    events,
+    sealedSecret,
+    disabledReason: null,
+    failingSince: null,
+    createdAt,
+  };
+  const { ok } = await commit(core, [
+    ensure("webhookLimit", sql`(SELECT count(*) FROM webhooks WHERE appId = ${app.id}) < ${LIMITS.webhooksPerApp}`),
+    core.db.insert(webhooks).values(row),
+  ]);
+  if (!ok)
+    throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.webhooksPerApp} webhooks. Delete one first.`);
+  return { ...toWebhook(row), secret };
+}
+
+export async function listWebhooks(core: Core, app: App, { limit, cursor }: PageQuery): Promise<Page<Webhook>> {
+  const where = and(eq(webhooks.appId, app.id), lt(webhooks.id, idCursor("wh", cursor)));
+  return toPage(
+    (
+      await core.db
+        .select()
+        .from(webhooks)
+        .where(where)
+        .orderBy(desc(webhooks.id))
+        .limit(limit + 1)
+    ).map(toWebhook),
+    limit,
+  );
+}
+
+export async function changeWebhook(
+  core: Core,
+  app: App,
+  id: string,
+  { url, events, enabled }: WebhookChange,
+): Promise<Webhook> {
+  checkTarget(core, url);
+  const disabledReason = enabled === undefined ? undefined : enabled ? null : "It was turned off by hand.";
+  const [row] = await commitOne(
+    core,
+    core.db.update(webhooks).set({ url, events, disabledReason, failingSince: null }).where(named(app, id)).returning(),
+  );
+  if (!row) throw notFound("webhook");
+  return toWebhook(row);
+}
+
+/** Its messages that are still waiting fail when they come due, and all of them age out with the logs. */
+export async function deleteWebhook(core: Core, app: App, id: string): Promise<void> {
+  const deleted = await commitOne(core, core.db.delete(webhooks).where(named(app, id)).returning({ id: webhooks.id }));
+  if (deleted.length === 0) throw notFound("webhook");
+}
+
+async function selectMessages(
+  core: Core,
+  { id, appId }: WebhookRow,
+  where: SQL,
+  limit: number,
+): Promise<WebhookMessage[]> {
+  const rows = await core.db
+    .select()
+    .from(webhookMessages)
+    .where(and(eq(webhookMessages.appId, appId), eq(webhookMessages.webhookId, id), where))
+    .orderBy(desc(webhookMessages.id))
+    .limit(limit);
+  return rows.map(toMessage);
+}
+
+async function getMessage(core: Core, webhook: WebhookRow, id: string): Promise<WebhookMessage> {
+  const [message] = await selectMessages(core, webhook, eq(webhookMessages.id, id), 1);
+  if (!message) throw notFound("webhook message");
+  return message;
+}
+
+export async function listMessages(
+  core: Core,
+  app: App,
+  id: string,
+  { limit, cursor }: PageQuery,
+): Promise<Page<WebhookMessage>> {
+  const webhook = await findWebhook(core, app, id);
+  return toPage(await selectMessages(core, webhook, lt(webhookMessages.id, idCursor("msg", cursor)), limit + 1), limit);
+}
+
+async function findEnabled(core: Core, app: App, id: string): Promise<WebhookRow> {
+  const webhook = await findWebhook(core, app, id);
+  if (webhook.disabledReason)
+    throw new ShiraseError("CONFLICT", `This webhook is disabled. ${webhook.disabledReason} Enable it first.`);
+  return webhook;
+}
+
+export async function sendTest(core: Core, app: App, id: string): Promise<WebhookMessage> {
+  const webhook = await findEnabled(core, app, id);
+  const { wakes } = await commit(core, [
+    insertMessages(core, named(app, id), "webhook.test", sql`SELECT '{}' AS data`),
+  ]);
+  return getMessage(core, webhook, String(wakes[0]?.id));
+}
+
+/** It keeps its id, so a receiver that has already handled it can tell. */
+export async function resend(core: Core, app: App, id: string, messageId: string): Promise<WebhookMessage> {
+  const webhook = await findEnabled(core, app, id);
+  await commit(core, [
+    core.db
+      .update(webhookMessages)
+      .set({ status: "pending", failures: 0, ...due(core, core.now()) })
+      .where(and(eq(webhookMessages.id, messageId), eq(webhookMessages.webhookId, id)))
+      .returning(waking(webhookMessages, "webhook")),
+  ]);
+  return getMessage(core, webhook, messageId);
+}

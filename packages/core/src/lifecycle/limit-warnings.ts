@@ -1,0 +1,82 @@
+import { and, eq, lte, type SQL, sql } from "drizzle-orm";
+import { raiseForTeam } from "../apps/events.ts";
+import { METER_RULES, toWarning } from "../apps/limit-levels.ts";
+import { teams } from "../apps/schema.ts";
+import { warningEmail } from "../control/emails.ts";
+import { type MailEnv, type Mailer, openMailer } from "../control/mailer.ts";
+import { limitWarnings, members, memberships } from "../control/schema.ts";
+import { commit, commitOne, type Statement } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { MINUTE } from "../platform/time.ts";
+
+type WarningRow = typeof limitWarnings.$inferSelect;
+
+const WARNINGS_PER_RUN = 20;
+/** Doubles with each attempt, so the last of them comes after the binding's daily quota has started again. */
+const FIRST_RETRY = 5 * MINUTE;
+const MAX_ATTEMPTS = 10;
+/** The binding's limit for one message. */
+const MAX_RECIPIENTS = 50;
+
+/** The row, and the lower level of the same limit, which it makes needless. */
+function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL {
+  return sql`teamId = ${teamId} AND meter = ${meter} AND month = ${month} AND allowance = ${allowance} AND level <= ${level}`;
+}
+
+/** Moving `dueAt` on is the lease: an overlapping run finds nothing, and a crashed one's rows come due again. */
+function claimDue(core: Core): Promise<WarningRow[]> {
+  const now = core.now();
+  const due = core.db
+    .select({ rowid: sql`rowid` })
+    .from(limitWarnings)
+    .where(lte(limitWarnings.dueAt, now))
+    .orderBy(limitWarnings.dueAt)
+    .limit(WARNINGS_PER_RUN);
+  return commitOne(
+    core,
+    core.db
+      .update(limitWarnings)
+      .set({ dueAt: sql`${now} + (${FIRST_RETRY} << attempts)`, attempts: sql`attempts + 1` })
+      .where(sql`rowid IN ${due}`)
+      .returning(),
+  );
+}
+
+async function mailOwners(core: Core, mailer: Mailer, row: WarningRow): Promise<boolean> {
+  const owners = await core.db
+    .select({ email: members.email, teamName: teams.name })
+    .from(memberships)
+    .innerJoin(members, eq(members.id, memberships.memberId))
+    .innerJoin(teams, eq(teams.id, memberships.teamId))
+    .where(and(eq(memberships.teamId, row.teamId), eq(memberships.role, "owner")))
+    .orderBy(memberships.joinedAt)
+    .limit(MAX_RECIPIENTS);
+  if (!owners[0]) return true;
+  const warning = toWarning({ meter: row.meter, level: row.level, used: row.used, limit: row.allowance });
+  const planUrl = `${core.settings.publicUrl}/plan?team=${row.teamId}`;
+  return mailer(
+    owners.map(({ email }) => email),
+    warningEmail(owners[0].teamName, METER_RULES[row.meter].name, warning, planUrl),
+  );
+}
+
+function announce(core: Core, { teamId, meter, month, allowance, level, used }: WarningRow): Statement {
+  const event = { meter, level, used, limit: allowance, month: month || null };
+  return raiseForTeam(core, teamId, "quota.warning", event, [meter, month, allowance, level].join(" "));
+}
+
+/** A cron duty: tells the owners and the team's webhooks of each level that `watchLimit` saw reached. */
+export async function sendLimitWarnings(core: Core, env: MailEnv): Promise<void> {
+  const claimed = await claimDue(core);
+  await commit(
+    core,
+    claimed.map((row) => announce(core, row)),
+  );
+  const byLimit = Map.groupBy(claimed, (row) => [row.teamId, row.meter, row.month, row.allowance].join(" "));
+  for (const rows of byLimit.values()) {
+    const row = rows.reduce((highest, next) => (next.level > highest.level ? next : highest));
+    const mailer = openMailer(core, env);
+    const settled = !mailer || (await mailOwners(core, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
+    if (settled) await commitOne(core, core.db.update(limitWarnings).set({ dueAt: null }).where(upTo(row)));
+  }
+}

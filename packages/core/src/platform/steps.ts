@@ -1,0 +1,27 @@
+import { type SQL, sql } from "drizzle-orm";
+import { transact } from "./commit.ts";
+import type { Core } from "./core.ts";
+
+/** D1 has one thread, and every tenant waits while a statement runs. */
+const ROWS_PER_STEP = 1000;
+
+export function firstRows(table: string, where: SQL, limit = ROWS_PER_STEP): SQL {
+  return sql`SELECT rowid FROM ${sql.identifier(table)} WHERE ${where} LIMIT ${limit}`;
+}
+
+/** Deletes one step's worth of the matching rows, and returns a row for each. */
+export function deleteSome(table: string, where: SQL, limit = ROWS_PER_STEP): SQL {
+  return sql`DELETE FROM ${sql.identifier(table)} WHERE rowid IN (${firstRows(table, where, limit)}) RETURNING 1`;
+}
+
+/**
+ * Repeats a transaction until it returns no rows. Gives the steps that are left, so 0 means that there is more for the
+ * next cron run: an invocation may make only 1,000 queries.
+ */
+export async function inSteps(core: Core, steps: number, statements: SQL[]): Promise<number> {
+  for (let left = steps; left > 0; left--) {
+    const { rows } = await transact(core, statements);
+    if (statements.every((statement) => rows(statement).length === 0)) return left;
+  }
+  return 0;
+}
