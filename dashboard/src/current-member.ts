@@ -1,12 +1,11 @@
 import type { Account, LoginOptions, TeamSummary } from "@shirase/contract/accounts";
 import type { App } from "@shirase/contract/apps";
+import type { Page } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { rootApi } from "./api/client.ts";
 import { useGet } from "./api/queries.ts";
-
-export const APPS_PATH = `/apps?limit=${LIMITS.pageSize}`;
 
 export interface CurrentMember {
   account: Account;
@@ -27,6 +26,10 @@ export function useMember(): CurrentMember {
 
 export function useAccount(): UseQueryResult<Account> {
   return useGet(rootApi, "/account");
+}
+
+export function useApps(): UseQueryResult<Page<App>> {
+  return useGet(rootApi, "/apps", { query: { limit: LIMITS.pageSize } });
 }
 
 export function useLoginOptions(): UseQueryResult<LoginOptions> {

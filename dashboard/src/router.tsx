@@ -1,71 +1,189 @@
-import {
-  type AnyRoute,
-  createRootRoute,
-  createRoute,
-  createRouter,
-  lazyRouteComponent as lazy,
-  type RouteComponent,
-} from "@tanstack/react-router";
+import type { NotificationQuery, Outcome } from "@shirase/contract/notifications";
+import type { SubscriptionQuery } from "@shirase/contract/subscriptions";
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
 import { withParams } from "./api/client.ts";
 import { ErrorNotice, Loading } from "./components/states.tsx";
 import { Gate } from "./shell/gate.tsx";
 import { AppPages, Home, NotFound, Shell } from "./shell/shell.tsx";
 
-type Pages = Record<string, RouteComponent>;
-
-const OPEN_PAGES: Pages = {
-  login: lazy(() => import("./pages/account/login.tsx"), "LoginPage"),
-  signup: lazy(() => import("./pages/account/sign-up.tsx"), "SignUpPage"),
-  invite: lazy(() => import("./pages/account/invite.tsx"), "InvitePage"),
-  verified: lazy(() => import("./pages/account/mailed-links.tsx"), "VerifiedPage"),
-  "forgot-password": lazy(() => import("./pages/account/mailed-links.tsx"), "ForgotPasswordPage"),
-  "reset-password": lazy(() => import("./pages/account/mailed-links.tsx"), "ResetPasswordPage"),
-};
-
-const MEMBER_PAGES: Pages = {
-  "/": Home,
-  "apps/new": lazy(() => import("./pages/first-run/new-app.tsx"), "NewAppPage"),
-  team: lazy(() => import("./pages/team/team.tsx"), "TeamPage"),
-  plan: lazy(() => import("./pages/team/plan.tsx"), "PlanPage"),
-  account: lazy(() => import("./pages/account/account.tsx"), "AccountPage"),
-  operator: lazy(() => import("./pages/team/operator.tsx"), "OperatorPage"),
-  $: NotFound,
-};
-
-const APP_PAGES: Pages = {
-  "/": lazy(() => import("./pages/overview/overview.tsx"), "OverviewPage"),
-  setup: lazy(() => import("./pages/first-run/setup.tsx"), "SetupPage"),
-  compose: lazy(() => import("./pages/compose/compose.tsx"), "ComposePage"),
-  notifications: lazy(() => import("./pages/notifications/notifications.tsx"), "NotificationsPage"),
-  "notifications/$notificationId": lazy(() => import("./pages/notifications/notification.tsx"), "NotificationPage"),
-  schedules: lazy(() => import("./pages/schedules/schedules.tsx"), "SchedulesPage"),
-  subscribers: lazy(() => import("./pages/audience/subscribers.tsx"), "SubscribersPage"),
-  users: lazy(() => import("./pages/audience/users.tsx"), "UsersPage"),
-  "users/profile": lazy(() => import("./pages/audience/user.tsx"), "UserPage"),
-  trace: lazy(() => import("./pages/audience/trace.tsx"), "TracePage"),
-  "dead-letters": lazy(() => import("./pages/notifications/dead-letters.tsx"), "DeadLettersPage"),
-  keys: lazy(() => import("./pages/settings/keys.tsx"), "KeysPage"),
-  webhooks: lazy(() => import("./pages/webhooks/webhooks.tsx"), "WebhooksPage"),
-  "webhooks/$webhookId": lazy(() => import("./pages/webhooks/webhook.tsx"), "WebhookPage"),
-  migrate: lazy(() => import("./pages/migrate/migrate.tsx"), "MigratePage"),
-  settings: lazy(() => import("./pages/settings/settings.tsx"), "SettingsPage"),
-};
-
-function routesUnder(parent: AnyRoute, pages: Pages): AnyRoute[] {
-  return Object.entries(pages).map(([path, component]) =>
-    createRoute({ getParentRoute: () => parent, path, component }),
-  );
+/** Declares a page's query. Every value is text, and the API refuses a filter that it does not know. */
+function search<Query extends Record<string, string | undefined>>(query: Record<string, unknown>): Partial<Query> {
+  return query as Partial<Query>;
 }
 
 const root = createRootRoute();
 const gate = createRoute({ getParentRoute: () => root, id: "gate", component: Gate });
-const shell = createRoute({ getParentRoute: () => root, id: "shell", component: Shell });
+const shell = createRoute({
+  getParentRoute: () => root,
+  id: "shell",
+  component: Shell,
+  validateSearch: search<{ team: string }>,
+});
 const app = createRoute({ getParentRoute: () => shell, path: "apps/$appId", component: AppPages });
+
+const openPages = [
+  createRoute({
+    getParentRoute: () => gate,
+    path: "login",
+    component: lazy(() => import("./pages/account/login.tsx"), "LoginPage"),
+    validateSearch: search<{ next: string; error: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => gate,
+    path: "signup",
+    component: lazy(() => import("./pages/account/sign-up.tsx"), "SignUpPage"),
+  }),
+  createRoute({
+    getParentRoute: () => gate,
+    path: "invite",
+    component: lazy(() => import("./pages/account/invite.tsx"), "InvitePage"),
+    validateSearch: search<{ token: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => gate,
+    path: "verified",
+    component: lazy(() => import("./pages/account/mailed-links.tsx"), "VerifiedPage"),
+    validateSearch: search<{ error: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => gate,
+    path: "forgot-password",
+    component: lazy(() => import("./pages/account/mailed-links.tsx"), "ForgotPasswordPage"),
+  }),
+  createRoute({
+    getParentRoute: () => gate,
+    path: "reset-password",
+    component: lazy(() => import("./pages/account/mailed-links.tsx"), "ResetPasswordPage"),
+    validateSearch: search<{ token: string }>,
+  }),
+] as const;
+
+const memberPages = [
+  createRoute({ getParentRoute: () => shell, path: "/", component: Home }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "apps/new",
+    component: lazy(() => import("./pages/first-run/new-app.tsx"), "NewAppPage"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "team",
+    component: lazy(() => import("./pages/team/team.tsx"), "TeamPage"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "plan",
+    component: lazy(() => import("./pages/team/plan.tsx"), "PlanPage"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "account",
+    component: lazy(() => import("./pages/account/account.tsx"), "AccountPage"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
+    path: "operator",
+    component: lazy(() => import("./pages/team/operator.tsx"), "OperatorPage"),
+    validateSearch: search<{ search: string }>,
+  }),
+  createRoute({ getParentRoute: () => shell, path: "$", component: NotFound }),
+] as const;
+
+const appPages = [
+  createRoute({
+    getParentRoute: () => app,
+    path: "/",
+    component: lazy(() => import("./pages/overview/overview.tsx"), "OverviewPage"),
+    validateSearch: search<{ days: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "setup",
+    component: lazy(() => import("./pages/first-run/setup.tsx"), "SetupPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "compose",
+    component: lazy(() => import("./pages/compose/compose.tsx"), "ComposePage"),
+    validateSearch: search<{ user: string; inbox: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "notifications",
+    component: lazy(() => import("./pages/notifications/notifications.tsx"), "NotificationsPage"),
+    validateSearch: search<Pick<NotificationQuery, "status" | "kind">>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "notifications/$notificationId",
+    component: lazy(() => import("./pages/notifications/notification.tsx"), "NotificationPage"),
+    validateSearch: search<{ outcome: Outcome; q: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "schedules",
+    component: lazy(() => import("./pages/schedules/schedules.tsx"), "SchedulesPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "subscribers",
+    component: lazy(() => import("./pages/audience/subscribers.tsx"), "SubscribersPage"),
+    validateSearch: search<Pick<SubscriptionQuery, "search" | "status" | "service" | "topic" | "tag">>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "users",
+    component: lazy(() => import("./pages/audience/users.tsx"), "UsersPage"),
+    validateSearch: search<{ search: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "users/profile",
+    component: lazy(() => import("./pages/audience/user.tsx"), "UserPage"),
+    validateSearch: search<{ id: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "trace",
+    component: lazy(() => import("./pages/audience/trace.tsx"), "TracePage"),
+    validateSearch: search<{ q: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "dead-letters",
+    component: lazy(() => import("./pages/notifications/dead-letters.tsx"), "DeadLettersPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "keys",
+    component: lazy(() => import("./pages/settings/keys.tsx"), "KeysPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "webhooks",
+    component: lazy(() => import("./pages/webhooks/webhooks.tsx"), "WebhooksPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "webhooks/$webhookId",
+    component: lazy(() => import("./pages/webhooks/webhook.tsx"), "WebhookPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "migrate",
+    component: lazy(() => import("./pages/migrate/migrate.tsx"), "MigratePage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "settings",
+    component: lazy(() => import("./pages/settings/settings.tsx"), "SettingsPage"),
+  }),
+] as const;
 
 export const router = createRouter({
   routeTree: root.addChildren([
-    gate.addChildren(routesUnder(gate, OPEN_PAGES)),
-    shell.addChildren([...routesUnder(shell, MEMBER_PAGES), app.addChildren(routesUnder(app, APP_PAGES))]),
+    gate.addChildren(openPages),
+    shell.addChildren([...memberPages, app.addChildren(appPages)]),
   ]),
   defaultPreload: "intent",
   defaultPendingComponent: Loading,
@@ -75,3 +193,9 @@ export const router = createRouter({
   parseSearch: (query) => Object.fromEntries(new URLSearchParams(query)),
   stringifySearch: (search) => withParams("", search),
 });
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

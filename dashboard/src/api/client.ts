@@ -1,4 +1,5 @@
 import type { ErrorBody, Issue } from "@shirase/contract/errors";
+import type { Argument, Base, Method, PathOf, RequestOf, ResponseOf } from "./routes.ts";
 
 /** `status` is 0 when no answer came. */
 export class ApiError extends Error {
@@ -28,42 +29,88 @@ async function refusalOf(response: Response): Promise<ApiError> {
   return new ApiError(response.status, message, { code, issues, requestId, upgradeUrl });
 }
 
-export interface Client {
-  get<Answer>(path: string): Promise<Answer>;
-  post<Answer>(path: string, body?: unknown, headers?: Record<string, string>): Promise<Answer>;
-  put<Answer>(path: string, body: unknown): Promise<Answer>;
-  patch<Answer>(path: string, body: unknown): Promise<Answer>;
-  delete(path: string): Promise<void>;
-  /** The URL of a route, for a download link. */
-  url(path: string): string;
+export interface AnyRequest {
+  params?: Record<string, string>;
+  query?: Params;
+  headers?: Record<string, string>;
+  body?: unknown;
 }
 
-export function clientAt(base: string): Client {
-  async function request<Answer>(method: string, path: string, body?: unknown, headers = {}): Promise<Answer> {
-    const response = await fetch(base + path, {
-      method,
-      headers: body === undefined ? headers : { "Content-Type": "application/json", ...headers },
-      body: JSON.stringify(body),
-    }).catch(() => {
-      throw new ApiError(0, "The server could not be reached. Check your connection and try again.");
-    });
-    if (!response.ok) throw await refusalOf(response);
-    return response.status === 204 ? (undefined as Answer) : response.json();
-  }
+/** Unchecked. It is for Better Auth's routes, and for libraries that bring their own paths. */
+export async function fetchJson<Result>(method: Method, url: string, request: AnyRequest = {}): Promise<Result> {
+  const body = request.body ?? (method === "GET" || method === "DELETE" ? undefined : {});
+  const response = await fetch(url, {
+    method,
+    headers: { ...(body !== undefined && { "Content-Type": "application/json" }), ...request.headers },
+    body: JSON.stringify(body),
+  }).catch(() => {
+    throw new ApiError(0, "The server could not be reached. Check your connection and try again.");
+  });
+  if (!response.ok) throw await refusalOf(response);
+  return response.status === 204 ? (undefined as Result) : response.json();
+}
+
+export function urlOf(
+  { prefix }: { prefix: string },
+  path: string,
+  { params = {}, query = {} }: AnyRequest = {},
+): string {
+  const filled = path.replace(/:(\w+)/g, (_, name: string) => {
+    const value = params[name] ?? "";
+    // A browser takes "." and ".." in a URL for steps, and would ask another route.
+    if (/^\.{0,2}$/.test(value)) throw fieldFault(name, "must not be empty or only dots");
+    return encodeURIComponent(value);
+  });
+  return withParams(prefix + filled, query);
+}
+
+type Call<B extends Base, M extends Method> = <Path extends PathOf<B, M>>(
+  path: Path,
+  ...request: Argument<RequestOf<B, M, NoInfer<Path>>>
+) => Promise<ResponseOf<B, M, Path>>;
+
+/** Paths are written as in the API's route table: `api.put("/users/:userId", { params: { userId }, body })`. */
+export interface Client<B extends Base> {
+  base: B;
+  /** The URL that the paths follow. */
+  prefix: string;
+  get: Call<B, "GET">;
+  post: Call<B, "POST">;
+  put: Call<B, "PUT">;
+  patch: Call<B, "PATCH">;
+  delete: Call<B, "DELETE">;
+}
+
+export type AppClient = Client<"/apps/:appId">;
+
+function createClient<B extends Base>(base: B, params?: Record<string, string>): Client<B> {
+  const prefix = urlOf({ prefix: "/api/v1" }, base, { params });
+  const call =
+    <M extends Method>(method: M): Call<B, M> =>
+    async (path, ...[request]) =>
+      fetchJson(method, urlOf({ prefix }, path, request as AnyRequest), request as AnyRequest);
   return {
-    get: (path) => request("GET", path),
-    post: (path, body = {}, headers) => request("POST", path, body, headers),
-    put: (path, body) => request("PUT", path, body),
-    patch: (path, body) => request("PATCH", path, body),
-    delete: (path) => request("DELETE", path),
-    url: (path) => base + path,
+    base,
+    prefix,
+    get: call("GET"),
+    post: call("POST"),
+    put: call("PUT"),
+    patch: call("PATCH"),
+    delete: call("DELETE"),
   };
 }
 
-export const rootApi = clientAt("/api/v1");
-export const authApi = clientAt("/api/auth");
+export const rootApi = createClient("");
 
-export type Params = Record<string, string | number | undefined>;
+export function appApi(appId: string): AppClient {
+  return createClient("/apps/:appId", { appId });
+}
+
+export const authApi = {
+  post: <Result>(path: string, body?: object): Promise<Result> => fetchJson("POST", `/api/auth${path}`, { body }),
+};
+
+export type Params = Record<string, string | number | boolean | undefined>;
 
 /** Empty parameters are left out. */
 export function withParams(path: string, params: Params): string {

@@ -7,8 +7,9 @@ import {
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
-import { useState } from "react";
-import { ApiError, type Client, isLoggedOut, type Params, rootApi, withParams } from "./client.ts";
+import { useLocation, useNavigate } from "@tanstack/react-router";
+import { type AnyRequest, ApiError, type Client, fetchJson, isLoggedOut, rootApi, urlOf } from "./client.ts";
+import type { Argument, Base, PathOf, RequestOf, ResponseOf } from "./routes.ts";
 
 const PAGE_SIZE = 50;
 
@@ -26,7 +27,7 @@ export const queryClient: QueryClient = new QueryClient({
   // A login can end while a page is open. The shell learns of it from the account, and leads to the login page.
   queryCache: new QueryCache({
     onError: (error, { queryKey }) => {
-      const account = rootApi.url("/account");
+      const account = urlOf(rootApi, "/account");
       if (isLoggedOut(error) && queryKey[0] !== account) void queryClient.invalidateQueries({ queryKey: [account] });
     },
   }),
@@ -34,49 +35,74 @@ export const queryClient: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onSuccess: () => void queryClient.invalidateQueries() }),
 });
 
-export interface GetOptions<Answer> {
+export interface GetOptions<Result> {
   enabled?: boolean;
-  /** Milliseconds between refreshes while the tab is visible, given the latest answer. */
-  poll?: (answer: Answer) => number | false;
-  /** Show the last answer while the one for a new path is on its way. */
+  /** Milliseconds between refreshes while the tab is visible, given the latest response. */
+  poll?: (response: Result) => number | false;
+  /** Show the last response while the one for a new URL is on its way. */
   keepPrevious?: boolean;
 }
 
-export function useGet<Answer>(api: Client, path: string, options: GetOptions<Answer> = {}): UseQueryResult<Answer> {
-  return useQuery<Answer>({
-    queryKey: [api.url(path)],
-    queryFn: () => api.get<Answer>(path),
+type Get<B extends Base, Path extends string> = Argument<
+  RequestOf<B, "GET", Path> & GetOptions<ResponseOf<B, "GET", Path>>
+>;
+
+function useUrl<Result>(url: string, options: GetOptions<Result>): UseQueryResult<Result> {
+  return useQuery<Result>({
+    queryKey: [url],
+    queryFn: () => fetchJson<Result>("GET", url),
     enabled: options.enabled,
     refetchInterval: ({ state }) => (state.data === undefined ? false : (options.poll?.(state.data) ?? false)),
     placeholderData: options.keepPrevious ? keepPreviousData : undefined,
   });
 }
 
-export interface Pages<Item, Answer extends Page<Item> = Page<Item>> {
-  query: UseQueryResult<Answer>;
+export function useGet<B extends Base, Path extends PathOf<B, "GET">>(
+  api: Client<B>,
+  path: Path,
+  ...[request]: Get<NoInfer<B>, NoInfer<Path>>
+): UseQueryResult<ResponseOf<B, "GET", Path>> {
+  const options = (request ?? {}) as AnyRequest & GetOptions<ResponseOf<B, "GET", Path>>;
+  return useUrl(urlOf(api, path, options), options);
+}
+
+export interface Pages<Result> {
+  query: UseQueryResult<Result>;
   previous?: () => void;
   next?: () => void;
 }
 
+declare module "@tanstack/react-router" {
+  interface HistoryState {
+    /** For each list on the page, the cursors that led to where it stands. Back and reload return there. */
+    cursors?: Record<string, string[]>;
+  }
+}
+
 /** One page of a list at a time, so that the document stays small however long the list is. */
-export function usePages<Item, Answer extends Page<Item> = Page<Item>>(
-  api: Client,
-  path: string,
-  params: Params = {},
-  options: GetOptions<Answer> = {},
-): Pages<Item, Answer> {
-  const list = withParams(path, params);
-  const [trail, setTrail] = useState({ list, cursors: [] as string[] });
-  const cursors = trail.list === list ? trail.cursors : [];
-  const page = withParams(path, { limit: PAGE_SIZE, ...params, cursor: cursors.at(-1) });
-  const query = useGet<Answer>(api, page, { keepPrevious: true, ...options });
-  const nextCursor = query.data?.nextCursor;
-  const next = (cursor: string): void => {
-    if (!query.isPlaceholderData) setTrail({ list, cursors: [...cursors, cursor] });
-  };
+export function usePages<B extends Base, Path extends PathOf<B, "GET">>(
+  api: Client<B>,
+  path: Path,
+  ...[request]: Get<NoInfer<B>, NoInfer<Path>>
+): Pages<ResponseOf<B, "GET", Path>> {
+  const options = (request ?? {}) as AnyRequest & GetOptions<ResponseOf<B, "GET", Path>>;
+  const list = urlOf(api, path, options);
+  const navigate = useNavigate();
+  const cursors = useLocation().state.cursors?.[list] ?? [];
+  const page = { ...options, query: { limit: PAGE_SIZE, ...options.query, cursor: cursors.at(-1) } };
+  const query = useUrl(urlOf(api, path, page), { keepPrevious: true, ...options });
+  const nextCursor = (query.data as Page<unknown> | undefined)?.nextCursor;
+  const turn = (to: string[]): void =>
+    void navigate({
+      to: ".",
+      search: true,
+      state: (state) => ({ ...state, cursors: { ...state.cursors, [list]: to } }),
+      replace: true,
+      resetScroll: false,
+    });
   return {
     query,
-    previous: cursors.length > 0 ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-    next: nextCursor ? () => next(nextCursor) : undefined,
+    previous: cursors.length > 0 ? () => turn(cursors.slice(0, -1)) : undefined,
+    next: nextCursor ? () => query.isPlaceholderData || turn([...cursors, nextCursor]) : undefined,
   };
 }

@@ -1,5 +1,18 @@
+import { useLocation } from "@tanstack/react-router";
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import {
+  createContext,
+  type Dispatch,
+  type ReactElement,
+  type ReactNode,
+  type SetStateAction,
+  use,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { Button, type Variant } from "./button.tsx";
 import { Form, type FormProps } from "./form.tsx";
 
@@ -32,44 +45,63 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   );
 }
 
-export type FormDialogProps = FormProps & { title: string };
+export type FormDialogProps<Result> = FormProps<Result> & { title: string };
 
 /** Closes when `onSubmit` has succeeded. */
-export function FormDialog({
+export function FormDialog<Result>({
   title,
   onClose,
-  onSubmit,
   ...form
-}: FormDialogProps & { onClose: () => void }): ReactNode {
+}: FormDialogProps<Result> & { onClose: () => void }): ReactNode {
   return (
     <Dialog title={title} onClose={onClose}>
-      <Form
-        {...form}
-        secondary={<Button onClick={onClose}>Go back</Button>}
-        onSubmit={async (values) => {
-          await onSubmit(values);
-          onClose();
-        }}
-      />
+      <Form {...form} secondary={<Button onClick={onClose}>Go back</Button>} onSuccess={onClose} />
     </Dialog>
   );
 }
 
-interface DialogButtonProps extends FormDialogProps {
+type OpenDialog = ReactElement<{ onClose: () => void }>;
+
+const HostContext = createContext<Dispatch<SetStateAction<OpenDialog | undefined>>>(() => {
+  throw new Error("DialogButton works only inside a DialogHost.");
+});
+
+/** Holds the dialog of a `DialogButton`, so that it keeps its text when its row or its button goes. */
+export function DialogHost({ children }: { children: ReactNode }): ReactNode {
+  const [dialog, setDialog] = useState<OpenDialog>();
+  const page = useLocation({ select: ({ pathname, state }) => `${state.__TSR_index} ${pathname}` });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only going to another page closes it
+  useEffect(() => dialog?.props.onClose(), [page]);
+  return (
+    <>
+      <HostContext value={setDialog}>{children}</HostContext>
+      {dialog}
+    </>
+  );
+}
+
+interface DialogButtonProps<Result> extends FormDialogProps<Result> {
   label: ReactNode;
   /** The look of the button that opens it. `variant` is that of the one that submits. */
   opener?: Variant;
 }
 
 /** A button that asks first: for a confirmation, or for a few fields. */
-export function DialogButton({ label, opener, ...dialog }: DialogButtonProps): ReactNode {
+export function DialogButton<Result>({ label, opener, ...dialog }: DialogButtonProps<Result>): ReactNode {
   const [open, setOpen] = useState(false);
+  const setDialog = use(HostContext);
+  const id = useId();
+  const close = (): void => {
+    setOpen(false);
+    // A slow response can arrive when another dialog is open.
+    setDialog((shown) => (shown?.key === id ? undefined : shown));
+  };
+  useLayoutEffect(() => {
+    if (open) setDialog(<FormDialog key={id} {...dialog} onClose={close} />);
+  });
   return (
-    <>
-      <Button variant={opener} onClick={() => setOpen(true)}>
-        {label}
-      </Button>
-      {open && <FormDialog {...dialog} onClose={() => setOpen(false)} />}
-    </>
+    <Button variant={opener} onClick={() => setOpen(true)}>
+      {label}
+    </Button>
   );
 }

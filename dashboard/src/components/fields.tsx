@@ -1,6 +1,7 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { capitalize } from "../format.ts";
 import { useIssue } from "./form.tsx";
+import { useServerValue } from "./form-values.ts";
 
 interface Labelled {
   label: string;
@@ -48,6 +49,10 @@ function Field({ field, children }: { field: Labelled; children: (control: Contr
 }
 
 export function TextField({ label, name, hint, optional, ...input }: Labelled & ComponentProps<"input">): ReactNode {
+  useServerValue(
+    name,
+    input.value === undefined && input.type !== "file" ? [String(input.defaultValue ?? "")] : undefined,
+  );
   return (
     <Field field={{ label, name, hint, optional }}>
       {(control) => <input autoComplete="off" {...control} {...input} />}
@@ -56,6 +61,7 @@ export function TextField({ label, name, hint, optional, ...input }: Labelled & 
 }
 
 export function TextArea({ label, name, hint, optional, ...area }: Labelled & ComponentProps<"textarea">): ReactNode {
+  useServerValue(name, area.value === undefined ? [String(area.defaultValue ?? "")] : undefined);
   return (
     <Field field={{ label, name, hint, optional }}>{(control) => <textarea rows={3} {...control} {...area} />}</Field>
   );
@@ -77,6 +83,8 @@ export function Select({ options, ...select }: { options: Options } & ComponentP
 }
 
 export function SelectField({ label, name, hint, ...select }: Labelled & ComponentProps<typeof Select>): ReactNode {
+  const initial = select.defaultValue ?? Object.keys(select.options)[0];
+  useServerValue(name, select.value === undefined ? [String(initial ?? "")] : undefined);
   return <Field field={{ label, name, hint }}>{(control) => <Select {...control} {...select} />}</Field>;
 }
 
@@ -96,6 +104,7 @@ export function ZoneField(props: Labelled & ComponentProps<"input">): ReactNode 
 
 export function Checkbox({ label, name, hint, ...input }: Labelled & ComponentProps<"input">): ReactNode {
   const id = useId();
+  useServerValue(name, input.checked === undefined ? (input.defaultChecked ? ["on"] : []) : undefined);
   return (
     <div className="checkbox">
       <input type="checkbox" id={id} name={name} aria-describedby={`${id}-remarks`} {...input} />
@@ -113,8 +122,12 @@ interface ChoicesProps extends Labelled {
   onChoose?: (value: string) => void;
 }
 
-/** A few short options side by side. `chosen` is how they start. */
+/** A few short options side by side. `chosen` is what the server holds, or how they start. */
 export function Choices({ label, name, hint, options, type = "radio", chosen, onChoose }: ChoicesProps): ReactNode {
+  useServerValue(
+    name,
+    Object.keys(options).filter((value) => chosen.includes(value)),
+  );
   const id = useId();
   return (
     <fieldset className="field" aria-describedby={id}>

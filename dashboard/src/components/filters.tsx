@@ -1,12 +1,24 @@
+import { type RegisteredRouter, useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useSearchParams } from "../search-params.ts";
 import { type Options, Select } from "./fields.tsx";
 import { TYPING_PAUSE } from "./use-settled.ts";
 
 /** Filters keep their value in the URL's query, under `name`. */
 interface FilterProps {
-  name: string;
+  name: keyof ReturnType<typeof useSearch<RegisteredRouter, undefined, false>>;
   label: string;
+}
+
+function useFilter(name: FilterProps["name"]): [string | undefined, (value: string) => void] {
+  const navigate = useNavigate();
+  const change = (value: string): void =>
+    void navigate({
+      to: ".",
+      search: (now) => ({ ...now, [name]: value || undefined }),
+      replace: true,
+      resetScroll: false,
+    });
+  return [useSearch({ strict: false })[name], change];
 }
 
 export function SelectFilter({
@@ -15,22 +27,14 @@ export function SelectFilter({
   options,
   fallback = "",
 }: FilterProps & { options: Options; fallback?: string }): ReactNode {
-  const [search, change] = useSearchParams();
-  return (
-    <Select
-      aria-label={label}
-      options={options}
-      value={search[name] ?? fallback}
-      onChange={(event) => change({ [name]: event.target.value })}
-    />
-  );
+  const [value = fallback, change] = useFilter(name);
+  return <Select aria-label={label} options={options} value={value} onChange={(event) => change(event.target.value)} />;
 }
 
 export function TextFilter({ name, label }: FilterProps): ReactNode {
-  const [search, change] = useSearchParams();
+  const [value = "", change] = useFilter(name);
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
-  const value = search[name] ?? "";
   useEffect(() => () => clearTimeout(timer.current), []);
   useEffect(() => {
     if (input.current && input.current !== document.activeElement) input.current.value = value;
@@ -44,7 +48,7 @@ export function TextFilter({ name, label }: FilterProps): ReactNode {
       defaultValue={value}
       onChange={({ target }) => {
         clearTimeout(timer.current);
-        timer.current = setTimeout(() => change({ [name]: target.value.trim() }), TYPING_PAUSE);
+        timer.current = setTimeout(() => change(target.value.trim()), TYPING_PAUSE);
       }}
     />
   );

@@ -1,37 +1,13 @@
 import type { Issue } from "@shirase/contract/errors";
 import { useMutation } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useEffect, useRef } from "react";
+import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ApiError } from "../api/client.ts";
-import { splitList } from "../format.ts";
 import { Button, type Variant } from "./button.tsx";
+import { editedNames, type Fields, FormStateContext, halfTyped, setAll, type Values, valuesOf } from "./form-values.ts";
 import { ErrorNotice } from "./states.tsx";
 import { toast } from "./toast.tsx";
 
-export interface Values {
-  /** Trimmed. Empty when there is no such field. */
-  text(name: string): string;
-  /** Trimmed, and undefined when empty, so that JSON leaves it out. */
-  optional(name: string): string | undefined;
-  /** Items separated by commas or lines. If it still shows `before`, an item with a comma in it stays whole. */
-  list(name: string, before?: string[]): string[];
-  checked(name: string): boolean;
-  /** The values of the checked boxes of this name. */
-  all(name: string): string[];
-  data: FormData;
-}
-
-function valuesOf(form: HTMLFormElement, submitter?: HTMLElement | null): Values {
-  const data = new FormData(form, submitter);
-  const text = (name: string): string => String(data.get(name) ?? "").trim();
-  return {
-    text,
-    optional: (name) => text(name) || undefined,
-    list: (name, before) => (before?.join(", ") === text(name) ? before : splitList(text(name))),
-    checked: (name) => data.has(name),
-    all: (name) => data.getAll(name).map(String),
-    data,
-  };
-}
+export type { Fields, Values };
 
 const IssuesContext = createContext<Issue[]>([]);
 
@@ -44,14 +20,17 @@ export function useIssue(name: string | undefined): Issue | undefined {
   return use(IssuesContext).find((issue) => name !== undefined && isAbout(issue, name));
 }
 
-export interface FormProps {
+export interface FormProps<Result> {
   /** Throws an `ApiError` to refuse. What was typed stays either way. */
-  onSubmit: (values: Values) => unknown;
+  onSubmit: (values: Values) => Result | Promise<Result>;
   /** The button's label. */
   submit: ReactNode;
   variant?: Variant;
-  /** A toast for when it worked. */
-  done?: string;
+  /** The toast, made from what `onSubmit` returned. Plain text is for a request that can succeed in only one way. */
+  done?: string | ((result: Result) => string);
+  /** It changes something that exists, so it sends nothing until a field is changed. See `values.changes`. */
+  editing?: boolean;
+  onSuccess?: () => void;
   /** Further buttons. */
   secondary?: ReactNode;
   readOnly?: boolean;
@@ -60,14 +39,26 @@ export interface FormProps {
   children?: ReactNode;
 }
 
-export function Form(props: FormProps): ReactNode {
-  const { onSubmit, submit, variant = "primary", done, secondary, readOnly, onValues, children } = props;
+export function Form<Result>(props: FormProps<Result>): ReactNode {
+  const { onSubmit, submit, variant = "primary", done, editing, secondary, readOnly, onValues, children } = props;
   const ref = useRef<HTMLFormElement>(null);
   // State is a render behind, and the second click of a double click can come sooner.
   const underWay = useRef(false);
+  const [state] = useState({ form: ref, baseline: new FormData() });
+  const { baseline } = state;
   const { mutate, error, isPending } = useMutation({
-    mutationFn: async (values: Values) => onSubmit(values),
-    onSuccess: () => done && toast(done),
+    mutationFn: async ({ values, issues }: { values: Values; issues: Issue[] }) => {
+      if (issues.length > 0) throw new ApiError(400, "A field is only partly filled in.", { issues });
+      const edited = editing ? editedNames(values) : [];
+      if (editing && edited.length === 0) return "Nothing was changed";
+      const result = await onSubmit(values);
+      for (const name of edited) setAll(baseline, name, values.data.getAll(name));
+      return typeof done === "function" ? done(result) : done;
+    },
+    onSuccess: (message) => {
+      if (message) toast(message);
+      props.onSuccess?.();
+    },
     onSettled: () => {
       underWay.current = false;
     },
@@ -86,7 +77,7 @@ export function Form(props: FormProps): ReactNode {
     if (!form || !onValues) return;
     let last: string | undefined;
     const report = (): void => {
-      const values = valuesOf(form);
+      const values = valuesOf(new FormData(form), baseline);
       const now = JSON.stringify([...values.data]);
       if (now !== last) onValues(values);
       last = now;
@@ -100,7 +91,7 @@ export function Form(props: FormProps): ReactNode {
       observer.disconnect();
       document.removeEventListener("input", report);
     };
-  }, [onValues]);
+  }, [onValues, baseline]);
 
   const issues = (error instanceof ApiError && error.details.issues) || [];
   const names = [...(ref.current?.elements ?? [])].map((element) => element.getAttribute("name") ?? "");
@@ -115,12 +106,15 @@ export function Form(props: FormProps): ReactNode {
         event.preventDefault();
         if (underWay.current) return;
         underWay.current = true;
-        mutate(valuesOf(event.currentTarget, event.nativeEvent.submitter));
+        const data = new FormData(event.currentTarget, event.nativeEvent.submitter);
+        mutate({ values: valuesOf(data, baseline), issues: halfTyped(event.currentTarget) });
       }}
     >
       {children && (
         <fieldset className="stack" disabled={readOnly}>
-          <IssuesContext value={issues}>{children}</IssuesContext>
+          <FormStateContext value={state}>
+            <IssuesContext value={issues}>{children}</IssuesContext>
+          </FormStateContext>
         </fieldset>
       )}
       {error && !allBesideFields && <ErrorNotice error={error} />}

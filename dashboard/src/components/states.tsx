@@ -69,7 +69,7 @@ interface LoadedProps<Answer> {
 
 /** A query's loading and error states. A failed refresh keeps the last answer, and any form in it, on the page. */
 export function Loaded<Answer>({ query, children }: LoadedProps<Answer>): ReactNode {
-  if (query.data === undefined && query.error instanceof ApiError && query.error.status === 404) {
+  if (query.error instanceof ApiError && query.error.status === 404) {
     return <Empty title="Not found">It may have been deleted, or belong to another app.</Empty>;
   }
   return (

@@ -48,7 +48,7 @@ export function Table<Item>({ label, columns, rowKey, rows }: TableProps<Item> &
 }
 
 interface PagedTableProps<Item> extends TableProps<Item> {
-  pages: Pages<Item, Page<Item>>;
+  pages: Pages<Page<Item>>;
   empty: ReactNode;
 }
 

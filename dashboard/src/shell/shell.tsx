@@ -1,22 +1,21 @@
-import type { Team, TeamSummary } from "@shirase/contract/accounts";
-import type { App } from "@shirase/contract/apps";
-import type { Page as PageOf } from "@shirase/contract/fields";
-import { Link, Outlet, useLocation, useNavigate, useParams } from "@tanstack/react-router";
+import type { TeamSummary } from "@shirase/contract/accounts";
+import { Link, linkOptions, Outlet, useLocation, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { clientAt, isLoggedOut, rootApi, withParams } from "../api/client.ts";
+import { appApi, isLoggedOut, rootApi, withParams } from "../api/client.ts";
 import { useGet } from "../api/queries.ts";
+import { DialogHost } from "../components/dialog.tsx";
 import { Page } from "../components/page.tsx";
 import { Empty, ErrorNotice, Loading, Notice } from "../components/states.tsx";
-import { CurrentAppContext } from "../current-app.tsx";
-import { APPS_PATH, type CurrentMember, CurrentMemberContext, useAccount, useMember } from "../current-member.ts";
-import { useSearchParams } from "../search-params.ts";
+import { CurrentAppContext } from "../current-app.ts";
+import { type CurrentMember, CurrentMemberContext, useAccount, useApps, useMember } from "../current-member.ts";
 import { Gate } from "./gate.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
 const LAST_APP = "shirase.lastApp";
 
 function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }): ReactNode {
-  const { warnings = [] } = useGet<Team>(rootApi, `/teams/${id}`, { enabled: role === "owner" }).data ?? {};
+  const { warnings = [] } =
+    useGet(rootApi, "/teams/:teamId", { params: { teamId: id }, enabled: role === "owner" }).data ?? {};
   return (
     <>
       {suspended && (
@@ -36,7 +35,7 @@ function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }):
 
 function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): ReactNode {
   const { appId } = useParams({ strict: false });
-  const [search] = useSearchParams();
+  const search = useSearch({ from: "/shell" });
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shownPath = useRef(pathname);
@@ -61,7 +60,9 @@ function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): Reac
         <Sidebar />
         <main id="main" ref={main} tabIndex={-1} className="stack">
           {team && <TeamWarnings team={team} />}
-          <Outlet />
+          <DialogHost>
+            <Outlet />
+          </DialogHost>
         </main>
       </div>
     </CurrentMemberContext>
@@ -79,7 +80,7 @@ function ToLogin(): ReactNode {
 /** Everything behind the login. */
 export function Shell(): ReactNode {
   const account = useAccount();
-  const apps = useGet<PageOf<App>>(rootApi, APPS_PATH);
+  const apps = useApps();
   if (isLoggedOut(account.error)) return <ToLogin />;
   if (account.data && apps.data) return <Frame account={account.data} apps={apps.data.data} />;
   const error = account.error ?? (account.data && apps.error);
@@ -89,9 +90,13 @@ export function Shell(): ReactNode {
 export function Home(): ReactNode {
   const { app, team } = useMember();
   const navigate = useNavigate();
-  const [href] = useState(app ? `/apps/${app.id}` : withParams("/apps/new", { team: team?.id }));
+  const [target] = useState(
+    app
+      ? linkOptions({ to: "/apps/$appId", params: { appId: app.id } })
+      : linkOptions({ to: "/apps/new", search: { team: team?.id } }),
+  );
   // The router's <Navigate> starts again on every render, and so never ends while the next page is still loading.
-  useEffect(() => void navigate({ href, replace: true }), [href, navigate]);
+  useEffect(() => void navigate({ ...target, replace: true }), [target, navigate]);
   return null;
 }
 
@@ -118,14 +123,16 @@ export function AppPages(): ReactNode {
   if (!app || !team || app.id !== appId) return <NotFound />;
   const current = {
     app,
-    api: clientAt(rootApi.url(`/apps/${app.id}`)),
+    api: appApi(app.id),
     canEdit: team.role !== "viewer",
     isOwner: team.role === "owner",
   };
   // The key keeps one app's drafts and lists from showing under another.
   return (
     <CurrentAppContext key={app.id} value={current}>
-      <Outlet />
+      <DialogHost>
+        <Outlet />
+      </DialogHost>
     </CurrentAppContext>
   );
 }

@@ -1,4 +1,4 @@
-import { Link, useLocation } from "@tanstack/react-router";
+import { Link, type LinkProps, useLocation } from "@tanstack/react-router";
 import {
   ArrowLeftRight,
   Bell,
@@ -24,30 +24,29 @@ import {
 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useMember } from "../current-member.ts";
-import type { Search } from "../search-params.ts";
 import { Brand } from "./gate.tsx";
 
-type Item = [path: string, label: string, icon: LucideIcon];
+type Item = [path: NonNullable<LinkProps["to"]>, label: string, icon: LucideIcon];
 
 const APP_MENU: Item[][] = [
   [
-    ["", "Overview", ChartColumn],
-    ["/compose", "Compose", Send],
-    ["/notifications", "Notifications", Bell],
-    ["/schedules", "Schedules", CalendarClock],
+    ["/apps/$appId", "Overview", ChartColumn],
+    ["/apps/$appId/compose", "Compose", Send],
+    ["/apps/$appId/notifications", "Notifications", Bell],
+    ["/apps/$appId/schedules", "Schedules", CalendarClock],
   ],
   [
-    ["/subscribers", "Subscribers", MonitorSmartphone],
-    ["/users", "Users", UserRound],
-    ["/trace", "Why didn't it arrive?", SearchCheck],
-    ["/dead-letters", "Dead letters", MailWarning],
+    ["/apps/$appId/subscribers", "Subscribers", MonitorSmartphone],
+    ["/apps/$appId/users", "Users", UserRound],
+    ["/apps/$appId/trace", "Why didn't it arrive?", SearchCheck],
+    ["/apps/$appId/dead-letters", "Dead letters", MailWarning],
   ],
   [
-    ["/setup", "Set up", Code],
-    ["/keys", "API keys", KeyRound],
-    ["/webhooks", "Webhooks", Webhook],
-    ["/migrate", "Import and export", ArrowLeftRight],
-    ["/settings", "Settings", Settings],
+    ["/apps/$appId/setup", "Set up", Code],
+    ["/apps/$appId/keys", "API keys", KeyRound],
+    ["/apps/$appId/webhooks", "Webhooks", Webhook],
+    ["/apps/$appId/migrate", "Import and export", ArrowLeftRight],
+    ["/apps/$appId/settings", "Settings", Settings],
   ],
 ];
 
@@ -59,12 +58,17 @@ const MEMBER_MENU: Item[] = [
 
 const OPERATOR: Item = ["/operator", "Operator", ShieldCheck];
 
-function Links({ base = "", items, search }: { base?: string; items: Item[]; search?: Search }): ReactNode {
+function Links({ items, appId, team }: { items: Item[]; appId?: string; team?: string }): ReactNode {
   return (
     <ul>
       {items.map(([path, label, Icon]) => (
         <li key={path}>
-          <Link to={base + path} search={search} activeOptions={{ exact: path === "", includeSearch: false }}>
+          <Link
+            to={path}
+            params={{ appId }}
+            search={{ team }}
+            activeOptions={{ exact: path === "/apps/$appId", includeSearch: false }}
+          >
             <Icon /> {label}
           </Link>
         </li>
@@ -95,7 +99,7 @@ function AppSwitcher(): ReactNode {
                 .filter(({ teamId }) => teamId === team.id)
                 .map(({ id, name }) => (
                   <li key={id}>
-                    <Link to={`/apps/${id}`} onClick={close}>
+                    <Link to="/apps/$appId" params={{ appId: id }} onClick={close}>
                       {name}
                     </Link>
                   </li>
@@ -137,10 +141,10 @@ export function Sidebar(): ReactNode {
       </div>
       <nav className="menu" aria-label="Main">
         {team && <AppSwitcher />}
-        {app && APP_MENU.map((items) => <Links key={items[0]?.[1]} base={`/apps/${app.id}`} items={items} />)}
+        {app && APP_MENU.map((items) => <Links key={items[0]?.[1]} appId={app.id} items={items} />)}
         <Links
           items={account.operator ? [...MEMBER_MENU, OPERATOR] : MEMBER_MENU}
-          search={{ team: account.teams.length > 1 ? team?.id : undefined }}
+          team={account.teams.length > 1 ? team?.id : undefined}
         />
       </nav>
     </header>

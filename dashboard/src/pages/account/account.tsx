@@ -45,6 +45,7 @@ export function AccountPage(): ReactNode {
           <Form
             submit="Save"
             variant="plain"
+            editing
             done="Saved"
             onSubmit={(values) => postAuth("/update-user", { name: values.text("name") })}
           >

@@ -1,19 +1,17 @@
-import type { InvitationPreview, TeamSummary } from "@shirase/contract/accounts";
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { ApiError, rootApi, withParams } from "../../api/client.ts";
 import { Form } from "../../components/form.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { restartAt, useAccount } from "../../current-member.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { LogOutButton } from "./credentials.tsx";
 import { SignUpForm } from "./sign-up.tsx";
 
 function Join({ token, email, loggedInAs }: { token: string; email: string; loggedInAs?: string }): ReactNode {
   const accept = async (): Promise<void> => {
-    const team = await rootApi.post<TeamSummary>("/invitations/accept", { token });
+    const team = await rootApi.post("/invitations/accept", { body: { token } });
     await restartAt(withParams("/", { team: team.id }));
   };
   if (!loggedInAs) return <SignUpForm invitation={{ token, email }} />;
@@ -29,11 +27,11 @@ function Join({ token, email, loggedInAs }: { token: string; email: string; logg
 }
 
 export function InvitePage(): ReactNode {
-  const [{ token = "" }] = useSearchParams();
+  const { token = "" } = useSearch({ from: "/gate/invite" });
   const account = useAccount();
   const invitation = useQuery({
     queryKey: ["invitation", token],
-    queryFn: () => rootApi.post<InvitationPreview>("/invitations/preview", { token }),
+    queryFn: () => rootApi.post("/invitations/preview", { body: { token } }),
     // Signing up uses the invitation up, and the page must not then call it expired.
     staleTime: "static",
   });

@@ -1,11 +1,10 @@
-import { Link } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Page } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
 import { restartAt, useLoginOptions } from "../../current-member.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { EmailField, GitHubButton, passwordOf, postAuth } from "./credentials.tsx";
 
 /** The query's own text is never shown: anyone can write a link to this page. */
@@ -17,7 +16,7 @@ const GITHUB_FAILURES = new Map([
 ]);
 
 export function LoginPage(): ReactNode {
-  const [{ next = "/", error }] = useSearchParams();
+  const { next = "/", error } = useSearch({ from: "/gate/login" });
   const options = useLoginOptions().data;
   const logIn = async (values: Values): Promise<void> => {
     await postAuth("/sign-in/email", { email: values.text("email"), password: passwordOf(values) });

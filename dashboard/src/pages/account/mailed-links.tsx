@@ -1,10 +1,9 @@
-import { Link, useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { Form, type Values } from "../../components/form.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { useLoginOptions } from "../../current-member.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { EmailField, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
 
 function AskForLink({ path }: { path: string }): ReactNode {
@@ -34,7 +33,7 @@ export function ForgotPasswordPage(): ReactNode {
 }
 
 export function ResetPasswordPage(): ReactNode {
-  const [{ token }] = useSearchParams();
+  const { token } = useSearch({ from: "/gate/reset-password" });
   const navigate = useNavigate();
   const reset = async (values: Values): Promise<void> => {
     await postAuth("/reset-password", { token, newPassword: passwordOf(values, "newPassword") });
@@ -51,7 +50,7 @@ export function ResetPasswordPage(): ReactNode {
 }
 
 export function VerifiedPage(): ReactNode {
-  const [{ error }] = useSearchParams();
+  const { error } = useSearch({ from: "/gate/verified" });
   if (error) {
     return (
       <Page title="This link no longer works" description="It has expired, or was not copied whole.">

@@ -5,7 +5,7 @@ import { DialogButton } from "../../components/dialog.tsx";
 import { Badge, Card, Labels, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { capitalize, SERVICE_NAMES } from "../../format.ts";
 import { DeviceLink, UserLink } from "./links.tsx";
 
@@ -31,7 +31,7 @@ function Remove({ id }: Subscription): ReactNode {
       submit="Remove the subscriber"
       variant="danger"
       done="Removed"
-      onSubmit={() => api.delete(`/subscriptions/${id}`)}
+      onSubmit={() => api.delete("/subscriptions/:id", { params: { id } })}
     >
       <p>This device gets no more notifications unless it subscribes again.</p>
     </DialogButton>
@@ -58,7 +58,7 @@ export const DEVICE_COLUMNS: Column<Subscription>[] = [
 ];
 
 export function UserDevices({ userId }: { userId: string }): ReactNode {
-  const pages = usePages<Subscription>(useApp().api, "/subscriptions", { userId });
+  const pages = usePages(useApp().api, "/subscriptions", { query: { userId } });
   const empty = (
     <Empty title="This user has no device">
       No push can reach them until they allow notifications while logged in to your site. Their inbox works without one.

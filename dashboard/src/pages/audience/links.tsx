@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { AppLink } from "../../current-app.tsx";
+import { AppLink } from "../../current-app.ts";
 
 export function DeviceLink({ id }: { id: string }): ReactNode {
   return (
-    <AppLink to="/trace" search={{ q: id }}>
+    <AppLink to="./trace" search={{ q: id }}>
       <code className="whole">{id}</code>
     </AppLink>
   );
@@ -13,12 +13,8 @@ export function DeviceLink({ id }: { id: string }): ReactNode {
 export function UserLink({ id }: { id: string | null }): ReactNode {
   if (id === null) return <span className="muted">Anonymous</span>;
   return (
-    <AppLink to="/users/profile" search={{ id }} className="user-id">
+    <AppLink to="./users/profile" search={{ id }} className="user-id">
       {id}
     </AppLink>
   );
-}
-
-export function userPath(id: string): string {
-  return `/users/${encodeURIComponent(id)}`;
 }

@@ -1,14 +1,21 @@
 import type { Page } from "@shirase/contract/fields";
 import type { Notification, TracedDelivery } from "@shirase/contract/notifications";
 import type { ReactNode } from "react";
-import { useGet } from "../../api/queries.ts";
+import { type Pages, useGet, usePages } from "../../api/queries.ts";
 import { Card } from "../../components/page.tsx";
 import { Table } from "../../components/table.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { CREATED_COLUMN, STATUS_COLUMN, TITLE_COLUMN } from "../notifications/notifications.tsx";
 
 const LOOKED_AT = 100;
 const SHOWN = 10;
+
+export type Traced = { userId: string } | { id: string };
+
+export function useDeliveries(of: Traced, limit: number): Pages<Page<TracedDelivery>> {
+  const path = "userId" in of ? "/users/:userId/deliveries" : "/subscriptions/:id/deliveries";
+  return usePages(useApp().api, path, { params: { userId: "", id: "", ...of }, query: { limit } });
+}
 
 /** One recipient in quiet hours keeps a campaign `sending` for a night, so that status counts as gone out. */
 function hasGoneOut({ status }: Notification): boolean {
@@ -21,10 +28,9 @@ function wasForAnother({ audience, counts }: Notification): boolean {
 }
 
 /** The commonest reason of all leaves no delivery behind: the person was not in the audience. */
-export function PassedBy({ deliveriesPath }: { deliveriesPath: string }): ReactNode {
-  const { api } = useApp();
-  const deliveries = useGet<Page<TracedDelivery>>(api, `${deliveriesPath}?limit=${LOOKED_AT}`).data;
-  const notifications = useGet<Page<Notification>>(api, `/notifications?kind=send&limit=${LOOKED_AT}`).data;
+export function PassedBy({ of }: { of: Traced }): ReactNode {
+  const deliveries = useDeliveries(of, LOOKED_AT).query.data;
+  const notifications = useGet(useApp().api, "/notifications", { query: { kind: "send", limit: LOOKED_AT } }).data;
   if (!deliveries || !notifications) return null;
 
   const addressed = new Set(deliveries.data.map(({ notificationId }) => notificationId));

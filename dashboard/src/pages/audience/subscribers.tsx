@@ -1,29 +1,27 @@
-import type { Stats } from "@shirase/contract/stats";
-import type { Subscription } from "@shirase/contract/subscriptions";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useGet, usePages } from "../../api/queries.ts";
 import { SelectFilter, TextFilter } from "../../components/filters.tsx";
 import { Page } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { plural, SERVICE_NAMES } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { DEVICE_COLUMNS } from "./devices.tsx";
 
 export function SubscribersPage(): ReactNode {
   const { api } = useApp();
-  const [{ search, status, service, topic, tag }] = useSearchParams();
+  const { search, status, service, topic, tag } = useSearch({ from: "/shell/apps/$appId/subscribers" });
   const filters = { search, status, service, topic, tag };
-  const pages = usePages<Subscription>(api, "/subscriptions", filters);
-  const stats = useGet<Stats>(api, "/stats").data;
+  const pages = usePages(api, "/subscriptions", { query: filters });
+  const stats = useGet(api, "/stats").data;
   const empty = Object.values(filters).some(Boolean) ? (
     <Empty title="No subscriber matches">Search takes a device id, or the beginning of a user id or an endpoint.</Empty>
   ) : (
     <Empty
       title="No subscribers yet"
       action={
-        <AppLink to="/setup" className="button">
+        <AppLink to="./setup" className="button">
           Set up your site
         </AppLink>
       }

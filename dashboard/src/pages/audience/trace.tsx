@@ -4,20 +4,20 @@ import type { TracedDelivery } from "@shirase/contract/notifications";
 import type { Subscription } from "@shirase/contract/subscriptions";
 import type { User } from "@shirase/contract/users";
 import { useQuery } from "@tanstack/react-query";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { type Client, withParams } from "../../api/client.ts";
-import { useGet, usePages } from "../../api/queries.ts";
+import type { AppClient } from "../../api/client.ts";
+import { useGet } from "../../api/queries.ts";
 import { TextFilter } from "../../components/filters.tsx";
 import { Card, Facts, Labels, Page, Time } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { formatInstant, SERVICE_NAMES } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { Fate, OutcomeBadge } from "../notifications/status.tsx";
 import { DeviceStatus, UserDevices, WHY_INACTIVE } from "./devices.tsx";
-import { DeviceLink, UserLink, userPath } from "./links.tsx";
-import { PassedBy } from "./passed-by.tsx";
+import { DeviceLink, UserLink } from "./links.tsx";
+import { PassedBy, type Traced, useDeliveries } from "./passed-by.tsx";
 import { describePreferences } from "./preferences.ts";
 
 const COLUMNS: Column<TracedDelivery>[] = [
@@ -26,7 +26,9 @@ const COLUMNS: Column<TracedDelivery>[] = [
     kind: "main",
     cell: ({ notificationId, title, createdAt }) => (
       <>
-        <AppLink to={`/notifications/${notificationId}`}>{title}</AppLink>
+        <AppLink to="./notifications/$notificationId" params={{ notificationId }}>
+          {title}
+        </AppLink>
         <small>
           <Time at={createdAt} />
         </small>
@@ -38,9 +40,8 @@ const COLUMNS: Column<TracedDelivery>[] = [
   { header: "What happened", kind: "main", cell: (delivery) => <Fate {...delivery} /> },
 ];
 
-function RecentDeliveries({ of }: { of: string }): ReactNode {
-  const path = `${of}/deliveries`;
-  const pages = usePages<TracedDelivery>(useApp().api, path, { limit: 10 });
+function RecentDeliveries({ of }: { of: Traced }): ReactNode {
+  const pages = useDeliveries(of, 10);
   return (
     <>
       <Card
@@ -55,7 +56,7 @@ function RecentDeliveries({ of }: { of: string }): ReactNode {
           empty={<Empty title="Nothing was addressed to them lately" />}
         />
       </Card>
-      <PassedBy deliveriesPath={path} />
+      <PassedBy of={of} />
     </>
   );
 }
@@ -78,14 +79,13 @@ function DeviceTrace({ device }: { device: Subscription }): ReactNode {
           }}
         />
       </Card>
-      <RecentDeliveries of={`/subscriptions/${id}`} />
+      <RecentDeliveries of={{ id }} />
     </>
   );
 }
 
 function UserTrace({ user }: { user: User }): ReactNode {
-  const path = withParams("/subscriptions", { userId: user.id, status: "active", limit: 1 });
-  const devices = useGet<PageOf<Subscription>>(useApp().api, path);
+  const devices = useGet(useApp().api, "/subscriptions", { query: { userId: user.id, status: "active", limit: 1 } });
   const verdict = ({ data }: PageOf<Subscription>): ReactNode => {
     const unreachable = data.length === 0 ? ["No active device, so no push can reach them"] : [];
     const obstacles = [...unreachable, ...describePreferences(user.preferences)];
@@ -98,7 +98,7 @@ function UserTrace({ user }: { user: User }): ReactNode {
   return (
     <>
       <Loaded query={devices}>{verdict}</Loaded>
-      <RecentDeliveries of={userPath(user.id)} />
+      <RecentDeliveries of={{ userId: user.id }} />
       <UserDevices userId={user.id} />
     </>
   );
@@ -109,11 +109,11 @@ interface Matches {
   users: User[];
 }
 
-async function findMatches(api: Client, search: string): Promise<Matches> {
-  const params = { search, limit: 8 };
+async function findMatches(api: AppClient, search: string): Promise<Matches> {
+  const query = { search, limit: 8 };
   const [devices, users] = await Promise.all([
-    api.get<PageOf<Subscription>>(withParams("/subscriptions", params)),
-    search.length <= LIMITS.keyLength ? api.get<PageOf<User>>(withParams("/users", params)) : { data: [] },
+    api.get("/subscriptions", { query }),
+    search.length <= LIMITS.keyLength ? api.get("/users", { query }) : { data: [] },
   ]);
   return { devices: devices.data, users: users.data };
 }
@@ -125,7 +125,7 @@ function Found({ search, devices, users }: Matches & { search: string }): ReactN
   if (user) return <UserTrace key={user.id} user={user} />;
 
   const near = (users.length > 0 ? users : devices).map(({ id }) => (
-    <AppLink key={id} to="/trace" search={{ q: id }} className="button">
+    <AppLink key={id} to="./trace" search={{ q: id }} className="button">
       {id}
     </AppLink>
   ));
@@ -146,9 +146,9 @@ function Found({ search, devices, users }: Matches & { search: string }): ReactN
 
 export function TracePage(): ReactNode {
   const { api } = useApp();
-  const [{ q = "" }] = useSearchParams();
+  const { q = "" } = useSearch({ from: "/shell/apps/$appId/trace" });
   const matches = useQuery({
-    queryKey: [api.url("/subscriptions"), q],
+    queryKey: [api.prefix, "matches", q],
     queryFn: () => findMatches(api, q),
     enabled: q !== "",
   });
@@ -164,7 +164,7 @@ export function TracePage(): ReactNode {
         <Loaded query={matches}>{(found) => <Found search={q} {...found} />}</Loaded>
       ) : (
         <Empty title="Who is missing a notification?">
-          Type your own id for the user, or pick a device under <AppLink to="/subscribers">Subscribers</AppLink>.
+          Type your own id for the user, or pick a device under <AppLink to="./subscribers">Subscribers</AppLink>.
         </Empty>
       )}
     </Page>

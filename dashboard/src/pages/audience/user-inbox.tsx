@@ -1,12 +1,11 @@
-import type { InboxEntry, InboxPage } from "@shirase/contract/inbox";
+import type { InboxEntry } from "@shirase/contract/inbox";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/queries.ts";
 import { Badge, Card, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { formatNumber } from "../../format.ts";
-import { userPath } from "./links.tsx";
 
 const COLUMNS: Column<InboxEntry>[] = [
   {
@@ -14,7 +13,9 @@ const COLUMNS: Column<InboxEntry>[] = [
     kind: "main",
     cell: ({ notificationId, title, body }) => (
       <>
-        <AppLink to={`/notifications/${notificationId}`}>{title}</AppLink>
+        <AppLink to="./notifications/$notificationId" params={{ notificationId }}>
+          {title}
+        </AppLink>
         <small dir="auto">{body}</small>
       </>
     ),
@@ -25,9 +26,9 @@ const COLUMNS: Column<InboxEntry>[] = [
 
 export function UserInbox({ userId }: { userId: string }): ReactNode {
   const { api, canEdit } = useApp();
-  const pages = usePages<InboxEntry, InboxPage>(api, `${userPath(userId)}/inbox`, { limit: 10 });
+  const pages = usePages(api, "/users/:userId/inbox", { params: { userId }, query: { limit: 10 } });
   const compose = (
-    <AppLink to="/compose" search={{ user: userId, inbox: "true" }} className="button">
+    <AppLink to="./compose" search={{ user: userId, inbox: "true" }} className="button">
       Write to this inbox
     </AppLink>
   );

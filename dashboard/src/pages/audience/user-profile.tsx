@@ -4,9 +4,8 @@ import { DialogButton } from "../../components/dialog.tsx";
 import { TextField, ZoneField } from "../../components/fields.tsx";
 import type { Values } from "../../components/form.tsx";
 import { Card, Facts, Labels } from "../../components/page.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { BROWSER_ZONE, formatInstant, fromLocalInput, toLocalInput } from "../../format.ts";
-import { userPath } from "./links.tsx";
 import { categoriesOff } from "./preferences.ts";
 
 interface EditProps {
@@ -24,8 +23,9 @@ function Edit({ user, title, read, children }: EditProps): ReactNode {
       label="Change"
       title={title}
       submit="Save"
+      editing
       done="Saved"
-      onSubmit={(values) => api.put(userPath(user.id), read(values))}
+      onSubmit={(values) => api.put("/users/:userId", { params: { userId: user.id }, body: read(values) })}
     >
       {children}
     </DialogButton>
@@ -34,11 +34,12 @@ function Edit({ user, title, read, children }: EditProps): ReactNode {
 
 export function Profile({ user }: { user: User }): ReactNode {
   const { timezone, locale, tags, createdAt } = user;
-  const read = (values: Values): UserInput => ({
-    timezone: values.optional("timezone") ?? null,
-    locale: values.optional("locale") ?? null,
-    tags: values.list("tags", tags),
-  });
+  const read = (values: Values): UserInput =>
+    values.changes(({ optional, list }) => ({
+      timezone: optional("timezone") ?? null,
+      locale: optional("locale") ?? null,
+      tags: list("tags", tags),
+    }));
   const edit = (
     <Edit user={user} title="Change the profile" read={read}>
       <ZoneField label="Time zone" name="timezone" optional defaultValue={timezone ?? ""} />
@@ -64,17 +65,18 @@ export function UserPreferences({ user }: { user: User }): ReactNode {
   const off = categoriesOff(user.preferences);
   const paused = pausedUntil && Date.parse(pausedUntil) > Date.now() ? pausedUntil : undefined;
   const read = (values: Values): UserInput => {
-    const [start, end] = [values.text("preferences.quietHours.start"), values.text("preferences.quietHours.end")];
-    const until = values.optional("preferences.pausedUntil");
-    const turnedOff = values.list("preferences.categories", off);
-    const names = [...Object.keys(categories ?? {}), ...turnedOff];
-    return {
-      preferences: {
+    const preferences = values.changes(({ text, optional, list }) => {
+      const [start, end] = [text("preferences.quietHours.start"), text("preferences.quietHours.end")];
+      const until = optional("preferences.pausedUntil");
+      const turnedOff = list("preferences.categories", off);
+      const names = [...Object.keys(categories ?? {}), ...turnedOff];
+      return {
         categories: Object.fromEntries(names.map((name) => [name, !turnedOff.includes(name)])),
         quietHours: start || end ? { start, end } : null,
         pausedUntil: until ? fromLocalInput(until) : null,
-      },
-    };
+      };
+    });
+    return { preferences };
   };
   const edit = (
     <Edit user={user} title="Change the preferences" read={read}>

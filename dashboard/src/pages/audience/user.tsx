@@ -1,29 +1,27 @@
 import type { User } from "@shirase/contract/users";
-import { useNavigate } from "@tanstack/react-router";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
-import { useSearchParams } from "../../search-params.ts";
+import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { Rules } from "../schedules/rules.tsx";
 import { UserDevices } from "./devices.tsx";
-import { userPath } from "./links.tsx";
 import { UserInbox } from "./user-inbox.tsx";
 import { Profile, UserPreferences } from "./user-profile.tsx";
 import { UsersPage } from "./users.tsx";
 
 function Actions({ id }: User): ReactNode {
-  const { app, api, canEdit } = useApp();
-  const navigate = useNavigate();
+  const { api, canEdit } = useApp();
+  const navigate = useAppNavigate();
   const erase = async (): Promise<void> => {
-    await api.delete(userPath(id));
-    await navigate({ to: `/apps/${app.id}/users` });
+    await api.delete("/users/:userId", { params: { userId: id } });
+    await navigate({ to: "./users" });
   };
   return (
     <>
-      <AppLink to="/trace" search={{ q: id }} className="button">
+      <AppLink to="./trace" search={{ q: id }} className="button">
         Recent deliveries
       </AppLink>
       {canEdit && (
@@ -44,9 +42,9 @@ function Actions({ id }: User): ReactNode {
 
 function UserDetails({ id }: { id: string }): ReactNode {
   const { app, api } = useApp();
-  const query = useGet<User>(api, userPath(id));
+  const query = useGet(api, "/users/:userId", { params: { userId: id } });
   return (
-    <Page title={id} back={<AppLink to="/users">Users</AppLink>} actions={query.data && <Actions {...query.data} />}>
+    <Page title={id} back={<AppLink to="./users">Users</AppLink>} actions={query.data && <Actions {...query.data} />}>
       <Loaded query={query}>
         {(user) => (
           <>
@@ -58,7 +56,7 @@ function UserDetails({ id }: { id: string }): ReactNode {
               title="Reminders"
               description="This user's own, at their local time."
               noun="reminder"
-              path={`${userPath(id)}/reminders`}
+              userId={id}
               zone={user.timezone ?? app.timezone}
             />
             <UserInbox userId={id} />
@@ -71,7 +69,7 @@ function UserDetails({ id }: { id: string }): ReactNode {
 }
 
 export function UserPage(): ReactNode {
-  const [{ id }] = useSearchParams();
+  const { id } = useSearch({ from: "/shell/apps/$appId/users/profile" });
   // Without an id, or with "." or "..", the request would go to the list of users or to the app itself.
   return id && !/^\.\.?$/.test(id) ? <UserDetails key={id} id={id} /> : <UsersPage />;
 }

@@ -1,12 +1,12 @@
 import type { User } from "@shirase/contract/users";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/queries.ts";
 import { TextFilter } from "../../components/filters.tsx";
 import { Labels, Page, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { useApp } from "../../current-app.tsx";
-import { useSearchParams } from "../../search-params.ts";
+import { useApp } from "../../current-app.ts";
 import { SkippedForLimit } from "../schedules/skipped-for-limit.tsx";
 import { UserLink } from "./links.tsx";
 import { describePreferences } from "./preferences.ts";
@@ -31,8 +31,8 @@ const COLUMNS: Column<User>[] = [
 ];
 
 export function UsersPage(): ReactNode {
-  const [{ search }] = useSearchParams();
-  const pages = usePages<User>(useApp().api, "/users", { search });
+  const { search } = useSearch({ from: "/shell/apps/$appId/users" });
+  const pages = usePages(useApp().api, "/users", { query: { search } });
   const empty = search ? (
     <Empty title="No user id begins like that" />
   ) : (

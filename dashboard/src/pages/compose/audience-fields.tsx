@@ -1,10 +1,10 @@
-import type { AudienceCount, AudienceInput, To } from "@shirase/contract/notify";
+import type { AudienceInput, To } from "@shirase/contract/notify";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Choices, TextArea, TextField } from "../../components/fields.tsx";
-import type { Values } from "../../components/form.tsx";
+import type { Fields } from "../../components/form.tsx";
 import { useSettled } from "../../components/use-settled.ts";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 
 const KINDS = { everyone: "Everyone", topics: "Topics", tags: "Tags", userIds: "Users" };
@@ -12,11 +12,12 @@ const TAG_RULES = { any: "Any of these tags", all: "All of these tags", none: "N
 const RULES = Object.keys(TAG_RULES) as (keyof typeof TAG_RULES)[];
 
 export function AudienceFields({ initial }: { initial?: To }): ReactNode {
-  const [kind, setKind] = useState(Object.keys(initial ?? {})[0] ?? "everyone");
+  const initialKind = Object.keys(initial ?? {})[0] ?? "everyone";
+  const [kind, setKind] = useState(initialKind);
   const commas = "Separated by commas.";
   return (
     <>
-      <Choices label="Send to" name="audience" options={KINDS} chosen={[kind]} onChoose={setKind} />
+      <Choices label="Send to" name="audience" options={KINDS} chosen={[initialKind]} onChoose={setKind} />
       {kind === "topics" && (
         <TextField
           label="Any of these topics"
@@ -48,7 +49,7 @@ export function AudienceFields({ initial }: { initial?: To }): ReactNode {
 }
 
 /** A filter left blank is read as an empty list, which the API refuses. It must never widen to everyone. */
-export function readTo(values: Values, before?: To): To | undefined {
+export function readTo(values: Fields, before?: To): To | undefined {
   switch (values.text("audience")) {
     case "everyone":
       return undefined;
@@ -78,8 +79,8 @@ export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNod
   const { to, onlyLocales }: AudienceInput = JSON.parse(asked);
   const blank = (to?.userIds ?? to?.topics ?? to?.tags?.any)?.length === 0;
   const count = useQuery({
-    queryKey: [api.url("/audience/count"), asked],
-    queryFn: () => api.post<AudienceCount>("/audience/count", { to, onlyLocales }),
+    queryKey: [api.prefix, "count", asked],
+    queryFn: () => api.post("/audience/count", { body: { to, onlyLocales } }),
     enabled: !blank,
     placeholderData: keepPreviousData,
   });

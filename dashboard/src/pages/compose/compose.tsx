@@ -1,14 +1,13 @@
 import { LIMITS } from "@shirase/contract/limits";
-import type { AudienceCount, Notify } from "@shirase/contract/notify";
-import { useBlocker, useNavigate } from "@tanstack/react-router";
+import type { Notify } from "@shirase/contract/notify";
+import { useBlocker, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
 import { Button } from "../../components/button.tsx";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
-import { useApp } from "../../current-app.tsx";
-import { useSearchParams } from "../../search-params.ts";
+import { useApp, useAppNavigate } from "../../current-app.ts";
 import { AudienceFields, DeviceCount } from "./audience-fields.tsx";
 import { ConfirmSend, type Question } from "./confirm-send.tsx";
 import { checkDraft, readDraft } from "./draft.ts";
@@ -71,8 +70,8 @@ function Delivery({ draft, toInbox }: { draft: Notify; toInbox: boolean }): Reac
 
 export function ComposePage(): ReactNode {
   const { app, api, canEdit } = useApp();
-  const [{ user, inbox }] = useSearchParams();
-  const navigate = useNavigate();
+  const { user, inbox } = useSearch({ from: "/shell/apps/$appId/compose" });
+  const navigate = useAppNavigate();
   const send = useSend();
   const [draft, setDraft] = useState<Notify>({ title: "", body: "", to: user ? { userIds: [user] } : undefined });
   const [question, setQuestion] = useState<Question>();
@@ -86,9 +85,8 @@ export function ComposePage(): ReactNode {
 
   const isConfirmed = async (final: Notify): Promise<boolean> => {
     if (final.to?.userIds?.length === 1) return true;
-    const { devices } = await api.post<AudienceCount>("/audience/count", {
-      to: final.to,
-      onlyLocales: final.onlyLocales,
+    const { devices } = await api.post("/audience/count", {
+      body: { to: final.to, onlyLocales: final.onlyLocales },
     });
     const confirmed = await new Promise<boolean>((answer) => setQuestion({ draft: final, devices, answer }));
     setQuestion(undefined);
@@ -100,7 +98,12 @@ export function ComposePage(): ReactNode {
     checkDraft(final, app.siteUrl);
     if (!(await isConfirmed(final))) return;
     const { id, warnings } = await send(final);
-    await navigate({ to: `/apps/${app.id}/notifications/${id}`, state: { warnings }, ignoreBlocker: true });
+    await navigate({
+      to: "./notifications/$notificationId",
+      params: { notificationId: id },
+      state: { warnings },
+      ignoreBlocker: true,
+    });
   };
 
   if (!canEdit) {

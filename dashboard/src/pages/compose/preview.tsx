@@ -8,7 +8,7 @@ import { Bar } from "../../components/bars.tsx";
 import { Select } from "../../components/fields.tsx";
 import { Card } from "../../components/page.tsx";
 import { useSettled } from "../../components/use-settled.ts";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 import { pushBytes, renderable } from "./draft.ts";
 import { languageName } from "./wording-fields.tsx";

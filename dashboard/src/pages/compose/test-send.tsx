@@ -1,8 +1,6 @@
-import type { Page } from "@shirase/contract/fields";
 import type { Notify } from "@shirase/contract/notify";
-import type { Subscription } from "@shirase/contract/subscriptions";
 import { type ReactNode, useState } from "react";
-import { ApiError, withParams } from "../../api/client.ts";
+import { ApiError } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
 import { FormDialog } from "../../components/dialog.tsx";
 import { TextField } from "../../components/fields.tsx";
@@ -10,7 +8,7 @@ import type { Values } from "../../components/form.tsx";
 import { Time } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { useSettled } from "../../components/use-settled.ts";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
 import { useSend } from "./use-send.ts";
 
@@ -20,8 +18,8 @@ export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => voi
   const storageKey = `shirase.testDevice.${app.id}`;
   const remembered = localStorage.getItem(storageKey) ?? "";
   const [typed, setTyped] = useState(remembered);
-  const path = withParams("/subscriptions", { status: "active", limit: 5, search: useSettled(typed.trim()) });
-  const devices = useGet<Page<Subscription>>(api, path, { keepPrevious: true });
+  const search = useSettled(typed.trim());
+  const devices = useGet(api, "/subscriptions", { query: { status: "active", limit: 5, search }, keepPrevious: true });
 
   const submit = async (values: Values): Promise<void> => {
     const device = devices.data?.data.find(({ id }) => id === values.text("device"));

@@ -2,7 +2,8 @@ import type { Wording } from "@shirase/contract/content";
 import { type ReactNode, useRef, useState } from "react";
 import { Button } from "../../components/button.tsx";
 import { TextArea, TextField } from "../../components/fields.tsx";
-import type { Values } from "../../components/form.tsx";
+import type { Fields } from "../../components/form.tsx";
+import { useServerValue } from "../../components/form-values.ts";
 
 export type Translated = Wording & { locales?: Record<string, Wording> };
 
@@ -75,7 +76,11 @@ export function WordingFields({ at = "", initial }: WordingProps): ReactNode {
 }
 
 export function TranslationFields({ at = "", initial }: WordingProps): ReactNode {
-  const [tags, setTags] = useState(Object.keys(initial?.locales ?? {}));
+  const stored = Object.keys(initial?.locales ?? {});
+  // Only what the person added or removed is kept here, so that the rest follows the server.
+  const [wanted, setWanted] = useState<Record<string, boolean>>({});
+  const tags = [...new Set([...stored, ...Object.keys(wanted)])].filter((tag) => wanted[tag] !== false);
+  useServerValue("language", stored);
   return (
     <details open={Boolean(initial?.locales)}>
       <summary>Other languages</summary>
@@ -85,7 +90,7 @@ export function TranslationFields({ at = "", initial }: WordingProps): ReactNode
           <fieldset key={tag} className="stack inset" aria-label={languageName(tag)}>
             <div className="row apart">
               <strong>{languageName(tag)}</strong>
-              <Button variant="quiet" onClick={() => setTags(tags.filter((other) => other !== tag))}>
+              <Button variant="quiet" onClick={() => setWanted({ ...wanted, [tag]: false })}>
                 Remove
               </Button>
             </div>
@@ -93,13 +98,13 @@ export function TranslationFields({ at = "", initial }: WordingProps): ReactNode
             <WordingFields at={`${at}locales.${tag}.`} initial={initial?.locales?.[tag]} />
           </fieldset>
         ))}
-        <AddLanguage onAdd={(tag) => setTags([...new Set([...tags, tag])])} />
+        <AddLanguage onAdd={(tag) => setWanted({ ...wanted, [tag]: true })} />
       </div>
     </details>
   );
 }
 
-export function readWording(values: Values, at = ""): Translated {
+export function readWording(values: Fields, at = ""): Translated {
   const read = (path: string): Wording => ({ title: values.text(`${path}title`), body: values.text(`${path}body`) });
   const locales = values.all("language").map((tag) => [tag, read(`${at}locales.${tag}.`)]);
   return { ...read(at), locales: locales.length > 0 ? Object.fromEntries(locales) : undefined };

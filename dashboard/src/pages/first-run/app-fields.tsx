@@ -1,7 +1,7 @@
 import type { App, AppInput } from "@shirase/contract/apps";
 import type { ReactNode } from "react";
 import { TextField } from "../../components/fields.tsx";
-import type { Values } from "../../components/form.tsx";
+import type { Fields } from "../../components/form.tsx";
 
 export function AppFields({ app }: { app?: App }): ReactNode {
   return (
@@ -26,6 +26,6 @@ export function withScheme(typed: string): string {
   return isBareHost ? `${scheme}://${typed}` : typed;
 }
 
-export function readAppFields(values: Values): AppInput {
+export function readAppFields(values: Fields): AppInput {
   return { name: values.text("name"), siteUrl: withScheme(values.text("siteUrl")) };
 }

@@ -1,24 +1,23 @@
-import type { App } from "@shirase/contract/apps";
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { rootApi } from "../../api/client.ts";
-import { queryClient } from "../../api/queries.ts";
 import { Form, type Values } from "../../components/form.tsx";
 import { Page } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
-import { APPS_PATH, useMember } from "../../current-member.ts";
+import { useApps, useMember } from "../../current-member.ts";
 import { NoTeam } from "../team/no-team.tsx";
 import { AppFields, readAppFields } from "./app-fields.tsx";
 
 export function NewAppPage(): ReactNode {
   const { team, apps } = useMember();
   const navigate = useNavigate();
+  const { refetch } = useApps();
   if (!team) return <NoTeam />;
 
   const create = async (values: Values): Promise<void> => {
-    const app = await rootApi.post<App>("/apps", { ...readAppFields(values), teamId: team.id });
-    await queryClient.refetchQueries({ queryKey: [rootApi.url(APPS_PATH)] });
-    await navigate({ to: `/apps/${app.id}/setup` });
+    const app = await rootApi.post("/apps", { body: { ...readAppFields(values), teamId: team.id } });
+    await refetch();
+    await navigate({ to: "/apps/$appId/setup", params: { appId: app.id } });
   };
   return (
     <Page

@@ -1,15 +1,13 @@
 import type { ApiKey } from "@shirase/contract/apps";
-import type { Page as PageOf } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Subscription } from "@shirase/contract/subscriptions";
-import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
 import { CopyBlock } from "../../components/copy.tsx";
 import { Form } from "../../components/form.tsx";
 import { Card, Page, Time } from "../../components/page.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
 import { useSend } from "../compose/use-send.ts";
 
@@ -21,7 +19,7 @@ function Snippet({ keys }: { keys: ApiKey[] }): ReactNode {
   if (!publicKey) {
     return (
       <Notice tone="warn">
-        This app has no public key. Create one under <AppLink to="/keys">API keys</AppLink>.
+        This app has no public key. Create one under <AppLink to="./keys">API keys</AppLink>.
       </Notice>
     );
   }
@@ -32,14 +30,14 @@ function Snippet({ keys }: { keys: ApiKey[] }): ReactNode {
 function FirstTest({ device }: { device: Subscription }): ReactNode {
   const { app, canEdit } = useApp();
   const send = useSend();
-  const navigate = useNavigate();
+  const navigate = useAppNavigate();
   const sendTest = async (): Promise<void> => {
     const { id } = await send({
       title: app.name,
       body: "This is a test. Notifications work.",
       endpoint: device.endpoint,
     });
-    await navigate({ to: `/apps/${app.id}/notifications/${id}` });
+    await navigate({ to: "./notifications/$notificationId", params: { notificationId: id } });
   };
   return (
     <>
@@ -54,8 +52,9 @@ function FirstTest({ device }: { device: Subscription }): ReactNode {
 
 export function SetupPage(): ReactNode {
   const { app, api } = useApp();
-  const keys = useGet<PageOf<ApiKey>>(api, `/keys?limit=${LIMITS.keysPerApp}`);
-  const newest = useGet<PageOf<Subscription>>(api, `/subscriptions?status=active&limit=${OWN_DEVICES}`, {
+  const keys = useGet(api, "/keys", { query: { limit: LIMITS.keysPerApp } });
+  const newest = useGet(api, "/subscriptions", {
+    query: { status: "active", limit: OWN_DEVICES },
     poll: ({ nextCursor }) => (nextCursor ? false : 2000),
   });
   const curl = [
@@ -66,7 +65,7 @@ export function SetupPage(): ReactNode {
   ];
   const live = (
     <Notice tone="good">
-      Your site has subscribers. Send a test to your own device from <AppLink to="/compose">Compose</AppLink>.
+      Your site has subscribers. Send a test to your own device from <AppLink to="./compose">Compose</AppLink>.
     </Notice>
   );
   const waiting = (
@@ -113,7 +112,7 @@ export function SetupPage(): ReactNode {
           title="Then send from your server"
           description={
             <>
-              This reaches every subscriber. It needs a secret key, from <AppLink to="/keys">API keys</AppLink>. The{" "}
+              This reaches every subscriber. It needs a secret key, from <AppLink to="./keys">API keys</AppLink>. The{" "}
               <a href="/reference">API reference</a> has every field.
             </>
           }

@@ -5,7 +5,7 @@ import { Checkbox, Choices } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { download } from "./download.ts";
 import { useTransfer } from "./transfer.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Page } from "../../components/page.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { ExportCard } from "./export.tsx";
 import { ImportCard } from "./import.tsx";
 import { VapidKeysCard } from "./vapid-keys.tsx";

@@ -1,8 +1,8 @@
 import type { Api } from "@shirase/migrate/api";
 import { useBlocker } from "@tanstack/react-router";
 import { useEffect, useRef, useState } from "react";
-import type { ApiError } from "../../api/client.ts";
-import { useApp } from "../../current-app.tsx";
+import { type ApiError, fetchJson } from "../../api/client.ts";
+import { useApp } from "../../current-app.ts";
 
 interface Transfer<Progress> {
   /** Undefined while nothing runs. */
@@ -36,8 +36,7 @@ export function useTransfer<Progress>(): Transfer<Progress> {
       running.current = controller;
       const call: Api = (method, path, body) => {
         signal.throwIfAborted();
-        const send = { GET: api.get, PUT: api.put, POST: api.post }[method];
-        return send<never>(path, body).catch((error: ApiError) => {
+        return fetchJson<never>(method, api.prefix + path, { body }).catch((error: ApiError) => {
           throw Object.assign(error, { code: error.details.code });
         });
       };

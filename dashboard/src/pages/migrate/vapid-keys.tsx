@@ -1,5 +1,4 @@
-import type { Page } from "@shirase/contract/fields";
-import type { ImportedVapidKey, VapidKey, VapidKeyPair } from "@shirase/contract/vapid-keys";
+import type { VapidKey } from "@shirase/contract/vapid-keys";
 import { keyFileText, LARGEST_KEY_FILE } from "@shirase/migrate/key-file";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
@@ -10,7 +9,7 @@ import { Badge, Card, Time } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
 import { toast } from "../../components/toast.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { formatNumber, plural } from "../../format.ts";
 import { download } from "./download.ts";
 
@@ -18,7 +17,7 @@ function ExportKey({ id, publicKey }: VapidKey): ReactNode {
   const { api, isOwner } = useApp();
   if (!isOwner) return null;
   async function save(): Promise<void> {
-    const { data } = await api.get<Page<VapidKeyPair>>("/export/vapid-keys");
+    const { data } = await api.get("/export/vapid-keys");
     download(`${id}.json`, [`${JSON.stringify(data.find((pair) => pair.publicKey === publicKey))}\n`]);
   }
   return (
@@ -60,9 +59,9 @@ function Actions(): ReactNode {
   async function importKey(values: Values): Promise<void> {
     const file = values.data.get("file") as File;
     const bytes = new Uint8Array(await file.slice(0, LARGEST_KEY_FILE + 1).arrayBuffer());
-    const privateKey = file.name ? keyFileText(bytes) : values.optional("privateKey");
+    const privateKey = file.name ? keyFileText(bytes) : values.text("privateKey");
     const body = { privateKey, publicKey: values.optional("publicKey") };
-    const { adopted } = await api.put<ImportedVapidKey>("/vapid-key", body);
+    const { adopted } = await api.put("/vapid-key", { body });
     toast(adopted > 0 ? `Key imported, and used for ${plural(adopted, "device")}` : "Key imported");
   }
   return (
@@ -87,7 +86,7 @@ function Actions(): ReactNode {
 
 export function VapidKeysCard(): ReactNode {
   const { api, canEdit } = useApp();
-  const keys = useGet<Page<VapidKey>>(api, "/vapid-keys");
+  const keys = useGet(api, "/vapid-keys");
   return (
     <Card
       title="VAPID keys"

@@ -2,8 +2,8 @@ import type { Notification, NotificationChange } from "@shirase/contract/notific
 import type { ReactNode } from "react";
 import type { Variant } from "../../components/button.tsx";
 import { DialogButton } from "../../components/dialog.tsx";
-import type { Values } from "../../components/form.tsx";
-import { useApp } from "../../current-app.tsx";
+import type { Fields } from "../../components/form.tsx";
+import { useApp } from "../../current-app.ts";
 import { fromLocalInput, toLocalInput } from "../../format.ts";
 import { TimingField } from "../compose/timing-field.tsx";
 import { LinkField, WordingFields } from "../compose/wording-fields.tsx";
@@ -19,26 +19,22 @@ function ChangeButton({ notification, opener }: ActionProps): ReactNode {
   const { id, title, body, url, sendAt, localTime } = notification;
   const timing = localTime ? "localTime" : "sendAt";
   const time = localTime ?? (sendAt ? toLocalInput(sendAt) : "");
-  const readChange = (values: Values): NotificationChange => {
-    const typed = values.text(timing);
-    const link = values.text("url");
-    return {
-      title: values.text("title"),
-      body: values.text("body"),
-      // A link cannot be taken away, only pointed back at the site.
-      url: link === (url ?? "") ? undefined : link || "/",
-      // The input holds no seconds, so an untouched time is not sent back.
-      [timing]: typed === time ? undefined : localTime ? typed : fromLocalInput(typed),
-    };
-  };
+  const read = ({ text }: Fields): NotificationChange => ({
+    title: text("title"),
+    body: text("body"),
+    // A link cannot be taken away, only pointed back at the site.
+    url: text("url") || "/",
+    [timing]: localTime ? text(timing) : fromLocalInput(text(timing)),
+  });
   return (
     <DialogButton
       label="Change"
       opener={opener}
       title="Change this scheduled send"
       submit="Save"
+      editing
       done="Saved"
-      onSubmit={(values) => api.patch(`/notifications/${id}`, readChange(values))}
+      onSubmit={(values) => api.patch("/notifications/:id", { params: { id }, body: values.changes(read) })}
     >
       <WordingFields initial={{ title: title ?? "", body: body ?? "" }} />
       <small>If it has texts in other languages, they stay as they are.</small>
@@ -62,7 +58,7 @@ export function NotificationActions({ notification, opener }: ActionProps): Reac
         submit="Cancel the notification"
         variant="danger"
         done="Canceled"
-        onSubmit={() => api.post(`/notifications/${id}/cancel`)}
+        onSubmit={() => api.post("/notifications/:id/cancel", { params: { id } })}
       >
         <p>Whatever has not gone out is stopped, and given back to this month's sends.</p>
       </DialogButton>

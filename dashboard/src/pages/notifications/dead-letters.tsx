@@ -5,7 +5,7 @@ import { DialogButton } from "../../components/dialog.tsx";
 import { Page, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { formatNumber, plural } from "../../format.ts";
 
 function Replay({ id, recipients }: DeadLetter): ReactNode {
@@ -16,8 +16,8 @@ function Replay({ id, recipients }: DeadLetter): ReactNode {
       label="Replay"
       title={`Try ${plural(recipients, "device")} again?`}
       submit="Replay now"
-      done="Queued again"
-      onSubmit={() => api.post(`/dead-letters/${id}/replay`)}
+      onSubmit={() => api.post("/dead-letters/:id/replay", { params: { id } })}
+      done={({ queued }) => (queued > 0 ? `Queued again for ${plural(queued, "device")}` : "Nothing was queued")}
     >
       <p>
         Only these devices are tried, and it costs no sends. If the notification's TTL has run out, they end as missed.
@@ -34,7 +34,7 @@ const COLUMNS: Column<DeadLetter>[] = [
       <>
         {reason}
         <small>
-          <AppLink to={`/notifications/${notificationId}`} search={{ outcome: "failed" }}>
+          <AppLink to="./notifications/$notificationId" params={{ notificationId }} search={{ outcome: "failed" }}>
             See the notification
           </AppLink>
         </small>
@@ -47,7 +47,7 @@ const COLUMNS: Column<DeadLetter>[] = [
 ];
 
 export function DeadLettersPage(): ReactNode {
-  const pages = usePages<DeadLetter>(useApp().api, "/dead-letters");
+  const pages = usePages(useApp().api, "/dead-letters");
   return (
     <Page
       title="Dead letters"

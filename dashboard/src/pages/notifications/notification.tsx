@@ -1,5 +1,5 @@
 import type { Counts, Delivery, Notification } from "@shirase/contract/notifications";
-import { useLocation, useParams } from "@tanstack/react-router";
+import { useLocation, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { useGet, usePages } from "../../api/queries.ts";
 import { Bar } from "../../components/bars.tsx";
@@ -7,9 +7,8 @@ import { SelectFilter, TextFilter } from "../../components/filters.tsx";
 import { Badge, Card, Facts, Page } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { capitalize, describeTiming, formatInstant, formatNumber, formatShare, plural } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { DeviceLink, UserLink } from "../audience/links.tsx";
 import { NotificationActions } from "./actions.tsx";
 import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, StatusBadge, titleOf } from "./status.tsx";
@@ -106,9 +105,12 @@ function whyEmpty(status: Notification["status"], forOnePerson: boolean): string
 }
 
 function Log({ notification: { id, status, counts } }: { notification: Notification }): ReactNode {
-  const [{ outcome, q = "" }] = useSearchParams();
+  const { outcome, q = "" } = useSearch({ from: "/shell/apps/$appId/notifications/$notificationId" });
   const person = /^sub_\d+$/.test(q) ? { subscriptionId: q } : { userId: q };
-  const pages = usePages<Delivery>(useApp().api, `/notifications/${id}/deliveries`, { outcome, ...person });
+  const pages = usePages(useApp().api, "/notifications/:id/deliveries", {
+    params: { id },
+    query: { outcome, ...person },
+  });
   const { refetch } = pages.query;
   // biome-ignore lint/correctness/useExhaustiveDependencies: the log changes exactly when the polled counts do
   useEffect(() => void refetch(), [counts, status, refetch]);
@@ -119,7 +121,7 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
     </>
   );
   const lookUp = (
-    <AppLink to="/trace" search={{ q }} className="button">
+    <AppLink to="./trace" search={{ q }} className="button">
       Look them up
     </AppLink>
   );
@@ -139,15 +141,16 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
 }
 
 export function NotificationPage(): ReactNode {
-  const { notificationId } = useParams({ strict: false });
+  const { notificationId } = useParams({ from: "/shell/apps/$appId/notifications/$notificationId" });
   const { warnings = [] } = useLocation().state;
-  const query = useGet<Notification>(useApp().api, `/notifications/${encodeURIComponent(notificationId)}`, {
+  const query = useGet(useApp().api, "/notifications/:id", {
+    params: { id: notificationId },
     poll: (notification) => (isUnderWay(notification) ? 1000 : 10_000),
   });
   return (
     <Page
       title={query.data ? titleOf(query.data) : "Notification"}
-      back={<AppLink to="/notifications">Notifications</AppLink>}
+      back={<AppLink to="./notifications">Notifications</AppLink>}
       actions={query.data && <NotificationActions notification={query.data} />}
     >
       {warnings.map((warning) => (

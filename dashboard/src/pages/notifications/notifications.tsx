@@ -1,14 +1,14 @@
 import type { Page as PageOf } from "@shirase/contract/fields";
 import type { Notification } from "@shirase/contract/notifications";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/queries.ts";
 import { SelectFilter } from "../../components/filters.tsx";
 import { Page, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { formatNumber } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
 import { filterOptions, isUnderWay, STATUS_TONES, StatusBadge, titleOf } from "./status.tsx";
 
@@ -25,7 +25,7 @@ export const TITLE_COLUMN: Column<Notification> = {
   kind: "main",
   cell: (notification) => (
     <>
-      <AppLink to={`/notifications/${notification.id}`} className="clip">
+      <AppLink to="./notifications/$notificationId" params={{ notificationId: notification.id }} className="clip">
         {titleOf(notification)}
       </AppLink>
       <small className="clip">{notification.audience}</small>
@@ -62,9 +62,9 @@ const COLUMNS: Column<Notification>[] = [
 ];
 
 export function NotificationsPage(): ReactNode {
-  const [{ status, kind }] = useSearchParams();
+  const { status, kind } = useSearch({ from: "/shell/apps/$appId/notifications" });
   const poll = ({ data }: PageOf<Notification>): number => (data.some(isUnderWay) ? 2000 : 15_000);
-  const pages = usePages<Notification>(useApp().api, "/notifications", { status, kind }, { poll });
+  const pages = usePages(useApp().api, "/notifications", { query: { status, kind }, poll });
   const actions = (
     <>
       <SelectFilter name="kind" label="Kind" options={KINDS} />

@@ -1,15 +1,13 @@
 import type { DailyStats, Stats } from "@shirase/contract/stats";
-import { Link } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { withParams } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
 import { Bar, UsageBars } from "../../components/bars.tsx";
 import { SelectFilter } from "../../components/filters.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { capitalize, formatNumber, formatShare, SERVICE_NAMES } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
 import { SkippedForLimit } from "../schedules/skipped-for-limit.tsx";
 import { DailyFigures, Trends } from "./trends.tsx";
@@ -35,7 +33,7 @@ function Browsers({ stats }: { stats: Stats }): ReactNode {
 
 function Reasons({ reasons }: Pick<DailyStats, "reasons">): ReactNode {
   return (
-    <Card title="Why pushes did not arrive" actions={<AppLink to="/trace">Look up a user or device</AppLink>}>
+    <Card title="Why pushes did not arrive" actions={<AppLink to="./trace">Look up a user or device</AppLink>}>
       {reasons.length === 0 && <Empty title="Nothing failed in this period" />}
       {reasons.slice(0, REASONS_SHOWN).map(({ outcome, code, reason, fix, count }) => (
         <div key={`${outcome} ${code}`} className="reason">
@@ -54,9 +52,9 @@ function Reasons({ reasons }: Pick<DailyStats, "reasons">): ReactNode {
 
 export function OverviewPage(): ReactNode {
   const { api } = useApp();
-  const [{ days = "30" }] = useSearchParams();
-  const stats = useGet<Stats>(api, "/stats");
-  const daily = useGet<DailyStats>(api, withParams("/stats/daily", { days }), { keepPrevious: true });
+  const { days = "30" } = useSearch({ from: "/shell/apps/$appId/" });
+  const stats = useGet(api, "/stats");
+  const daily = useGet(api, "/stats/daily", { query: { days: Number(days) }, keepPrevious: true });
   const actions = (
     <>
       <SelectFilter name="days" label="Period" options={RANGES} fallback="30" />
@@ -72,7 +70,7 @@ export function OverviewPage(): ReactNode {
             {now.activeSubscribers === 0 && now.totalSent === 0 && (
               <Notice
                 action={
-                  <AppLink to="/setup" className="button">
+                  <AppLink to="./setup" className="button">
                     Set up your site
                   </AppLink>
                 }

@@ -1,10 +1,10 @@
-import type { Preview, Reminder, ReminderInput, Weekday } from "@shirase/contract/reminders";
+import type { PreviewInput, Reminder, ReminderInput, Weekday } from "@shirase/contract/reminders";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Choices, TextField, ZoneField } from "../../components/fields.tsx";
-import type { Values } from "../../components/form.tsx";
+import type { Fields } from "../../components/form.tsx";
 import { useSettled } from "../../components/use-settled.ts";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { formatInstant } from "../../format.ts";
 import { readWording } from "../compose/wording-fields.tsx";
 
@@ -24,12 +24,12 @@ export function describeRecurrence({ time, days }: Reminder): string {
   return `${when} at ${time}`;
 }
 
-export function readRecurrence(values: Values): Pick<ReminderInput, "time" | "days" | "timezone"> {
+export function readRecurrence(values: Fields): Pick<ReminderInput, "time" | "days" | "timezone"> {
   return { time: values.text("time"), days: values.all("days") as Weekday[], timezone: values.optional("timezone") };
 }
 
 /** A save replaces the whole rule, so what the form does not show is carried over from `before`. */
-export function readRule(values: Values, before?: Reminder): ReminderInput {
+export function readRule(values: Fields, before?: Reminder): ReminderInput {
   return {
     ...readRecurrence(values),
     category: values.optional("category"),
@@ -43,10 +43,10 @@ export function NextOccurrences({ rule, zone }: { rule: ReturnType<typeof readRe
   const { api } = useApp();
   const asked = useSettled(JSON.stringify({ ...rule, timezone: rule.timezone ?? zone, count: 3 }));
   const preview = useQuery({
-    queryKey: [api.url("/schedules/preview"), asked],
+    queryKey: [api.prefix, "preview", asked],
     queryFn: async () => {
-      const body: { timezone: string } = JSON.parse(asked);
-      const { occurrences } = await api.post<Preview>("/schedules/preview", body);
+      const body: PreviewInput = JSON.parse(asked);
+      const { occurrences } = await api.post("/schedules/preview", { body });
       return { timezone: body.timezone, times: occurrences.map((at) => formatInstant(at, body.timezone)) };
     },
     placeholderData: keepPreviousData,

@@ -1,6 +1,5 @@
-import type { Page } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import type { Schedule, ScheduleInput } from "@shirase/contract/reminders";
+import type { Schedule } from "@shirase/contract/reminders";
 import { type ReactNode, useCallback, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
@@ -10,7 +9,7 @@ import type { Values } from "../../components/form.tsx";
 import { Card, Time } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { AudienceFields, describeTo, readTo } from "../compose/audience-fields.tsx";
 import { CategoryField, LinkField, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { describeRecurrence, NextOccurrences, RecurrenceFields, readRecurrence, readRule } from "./recurrence.tsx";
@@ -18,13 +17,10 @@ import { describeRecurrence, NextOccurrences, RecurrenceFields, readRecurrence, 
 /** A schedule is a reminder with an audience, so one list and one editor serve both. */
 export interface RuleList {
   noun: "schedule" | "reminder";
-  path: string;
+  /** Whose reminders they are. */
+  userId?: string;
   /** The zone to preview a rule in that has none. */
   zone: string;
-}
-
-function pathOf({ path }: RuleList, label: string): string {
-  return `${path}/${encodeURIComponent(label)}`;
 }
 
 function EditRule({ list, rule, taken = [] }: { list: RuleList; rule?: Schedule; taken?: string[] }): ReactNode {
@@ -43,7 +39,10 @@ function EditRule({ list, rule, taken = [] }: { list: RuleList; rule?: Schedule;
       exceptUserIds: rule?.exceptUserIds,
       onlyLocales: rule?.onlyLocales,
     };
-    return api.put(pathOf(list, label), { ...readRule(values, rule), ...audience } satisfies ScheduleInput);
+    const body = readRule(values, rule);
+    return list.userId
+      ? api.put("/users/:userId/reminders/:label", { params: { userId: list.userId, label }, body })
+      : api.put("/schedules/:label", { params: { label }, body: { ...body, ...audience } });
   };
 
   return (
@@ -52,6 +51,7 @@ function EditRule({ list, rule, taken = [] }: { list: RuleList; rule?: Schedule;
       opener={rule ? "quiet" : "plain"}
       title={rule ? `Change ${rule.label}` : `New ${list.noun}`}
       submit="Save"
+      editing={Boolean(rule)}
       done="Saved"
       onSubmit={save}
       onValues={onValues}
@@ -80,19 +80,20 @@ function EditRule({ list, rule, taken = [] }: { list: RuleList; rule?: Schedule;
 
 function RuleActions({ list, rule }: { list: RuleList; rule: Schedule }): ReactNode {
   const { api, canEdit } = useApp();
-  const path = pathOf(list, rule.label);
+  const { label } = rule;
+  const { userId } = list;
   if (!canEdit) return null;
   return (
     <>
       <EditRule list={list} rule={rule} />
-      {list.noun === "reminder" && (
+      {userId && (
         <DialogButton
           label="Skip"
           opener="quiet"
           title={`Skip the next ${rule.label}?`}
           submit="Skip it"
           done="Skipped"
-          onSubmit={() => api.post(`${path}/skip`)}
+          onSubmit={() => api.post("/users/:userId/reminders/:label/skip", { params: { userId, label } })}
         >
           <p>The ones after it go out as usual.</p>
         </DialogButton>
@@ -104,7 +105,11 @@ function RuleActions({ list, rule }: { list: RuleList; rule: Schedule }): ReactN
         submit={`Delete the ${list.noun}`}
         variant="danger"
         done="Deleted"
-        onSubmit={() => api.delete(path)}
+        onSubmit={() =>
+          userId
+            ? api.delete("/users/:userId/reminders/:label", { params: { userId, label } })
+            : api.delete("/schedules/:label", { params: { label } })
+        }
       >
         <p>It stops at once, even if its next occurrence is already on the queue.</p>
       </DialogButton>
@@ -115,7 +120,10 @@ function RuleActions({ list, rule }: { list: RuleList; rule: Schedule }): ReactN
 export function Rules({ title, description, ...list }: RuleList & { title: string; description: string }): ReactNode {
   const { api, canEdit } = useApp();
   // They all fit one page, and a new label has to be checked against every one.
-  const query = useGet<Page<Schedule>>(api, `${list.path}?limit=${LIMITS.schedulesPerApp}`);
+  const query = useGet(api, list.userId ? "/users/:userId/reminders" : "/schedules", {
+    params: { userId: list.userId ?? "" },
+    query: { limit: LIMITS.schedulesPerApp },
+  });
   const columns: Column<Schedule>[] = [
     {
       header: "Title",

@@ -4,7 +4,7 @@ import { usePages } from "../../api/queries.ts";
 import { Card, Page } from "../../components/page.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 import { describeTiming } from "../../format.ts";
 import { NotificationActions } from "../notifications/actions.tsx";
 import { TITLE_COLUMN } from "../notifications/notifications.tsx";
@@ -23,10 +23,10 @@ const COLUMNS: Column<Notification>[] = [
 
 export function SchedulesPage(): ReactNode {
   const { app, api } = useApp();
-  const waiting = usePages<Notification>(api, "/notifications", { status: "scheduled" }, { poll: () => 15_000 });
+  const waiting = usePages(api, "/notifications", { query: { status: "scheduled" }, poll: () => 15_000 });
   const nothingWaits = (
     <Empty title="Nothing is waiting">
-      Choose a time in <AppLink to="/compose">Compose</AppLink> to send later.
+      Choose a time in <AppLink to="./compose">Compose</AppLink> to send later.
     </Empty>
   );
   return (
@@ -45,7 +45,6 @@ export function SchedulesPage(): ReactNode {
         title="Recurring schedules"
         description="One rule for a whole audience. A user's own reminders are on that user's page."
         noun="schedule"
-        path="/schedules"
         zone={app.timezone}
       />
     </Page>

@@ -1,14 +1,13 @@
-import type { DailyStats } from "@shirase/contract/stats";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
 import { Notice } from "../../components/states.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 
 /** A reminder has no caller to refuse, so this is where its being skipped comes to light. */
 export function SkippedForLimit(): ReactNode {
-  const thisMonth = useGet<DailyStats>(useApp().api, `/stats/daily?days=${new Date().getUTCDate()}`);
+  const thisMonth = useGet(useApp().api, "/stats/daily", { query: { days: new Date().getUTCDate() } });
   const skipped = thisMonth.data?.reasons.find(({ code }) => code === "monthly_limit");
   if (!skipped) return null;
   return (

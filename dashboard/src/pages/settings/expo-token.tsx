@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { DialogButton } from "../../components/dialog.tsx";
 import { TextField } from "../../components/fields.tsx";
 import { Badge, Card } from "../../components/page.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 
 const PATH = "/expo-access-token";
 
@@ -21,7 +21,7 @@ export function ExpoToken(): ReactNode {
           title="Expo access token"
           submit="Save"
           done="Saved"
-          onSubmit={(values) => api.put(PATH, { accessToken: values.text("accessToken") })}
+          onSubmit={(values) => api.put(PATH, { body: { accessToken: values.text("accessToken") } })}
         >
           <TextField
             label="Access token"

@@ -8,7 +8,7 @@ import { Badge, Page, Time } from "../../components/page.tsx";
 import { SecretDialog } from "../../components/secret-dialog.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 
 const SCOPES: Record<Scope, string> = {
   subscribe_only: "subscribe_only: public, safe in a page",
@@ -27,7 +27,7 @@ function Revoke({ id, name }: ApiKey): ReactNode {
       submit="Revoke the key"
       variant="danger"
       done="Revoked"
-      onSubmit={() => api.delete(`/keys/${id}`)}
+      onSubmit={() => api.delete("/keys/:id", { params: { id } })}
     >
       <p>Whatever uses it stops working at once. This cannot be undone.</p>
     </DialogButton>
@@ -55,10 +55,10 @@ const COLUMNS: Column<ApiKey>[] = [
 
 export function KeysPage(): ReactNode {
   const { api, canEdit } = useApp();
-  const pages = usePages<ApiKey>(api, "/keys");
+  const pages = usePages(api, "/keys");
   const [created, setCreated] = useState<CreatedKey>();
   const create = async (values: Values): Promise<void> =>
-    setCreated(await api.post<CreatedKey>("/keys", { name: values.text("name"), scope: values.text("scope") }));
+    setCreated(await api.post("/keys", { body: { name: values.text("name"), scope: values.text("scope") as Scope } }));
   const createButton = (
     <DialogButton label="New key" opener="primary" title="New API key" submit="Create the key" onSubmit={create}>
       <TextField label="Name" name="name" hint="Where it is used, such as “Production server”." />

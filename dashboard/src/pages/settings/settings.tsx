@@ -6,10 +6,10 @@ import { Button } from "../../components/button.tsx";
 import { CopyBlock } from "../../components/copy.tsx";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
-import { Form, type Values } from "../../components/form.tsx";
+import { type Fields, Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
-import { useApp } from "../../current-app.tsx";
+import { useApp } from "../../current-app.ts";
 import { restartAt } from "../../current-member.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.tsx";
@@ -17,7 +17,7 @@ import { ExpoToken } from "./expo-token.tsx";
 
 interface SectionProps {
   title: string;
-  read: (values: Values) => AppChange;
+  read: (fields: Fields) => AppChange;
   children: ReactNode;
 }
 
@@ -30,7 +30,8 @@ function Section({ title, read, children }: SectionProps): ReactNode {
         variant="plain"
         done="Saved"
         readOnly={!canEdit}
-        onSubmit={(values) => api.patch("", read(values))}
+        onSubmit={(values) => api.patch("", { body: values.changes(read) })}
+        editing
       >
         {children}
       </Form>
@@ -40,7 +41,7 @@ function Section({ title, read, children }: SectionProps): ReactNode {
 
 function Site(): ReactNode {
   const { app } = useApp();
-  const read = (values: Values): AppChange => ({
+  const read = (values: Fields): AppChange => ({
     ...readAppFields(values),
     allowedOrigins: values
       .text("allowedOrigins")
@@ -71,7 +72,7 @@ function Site(): ReactNode {
 
 function Delivery(): ReactNode {
   const { app } = useApp();
-  const read = ({ checked }: Values): AppChange => ({
+  const read = ({ checked }: Fields): AppChange => ({
     trackClicks: checked("trackClicks"),
     trackDisplays: checked("trackDisplays"),
     retireFailing: checked("retireFailing"),
@@ -98,9 +99,9 @@ function Delivery(): ReactNode {
 function Inbox(): ReactNode {
   const { inboxRetentionDays, privateWording } = useApp().app;
   const [worded, setWorded] = useState(privateWording !== null);
-  const read = (values: Values): AppChange => ({
+  const read = (values: Fields): AppChange => ({
     inboxRetentionDays: Number(values.text("inboxRetentionDays")),
-    privateWording: worded ? readWording(values, "privateWording.") : null,
+    privateWording: values.checked("worded") ? readWording(values, "privateWording.") : null,
   });
   return (
     <Section title="Inbox" read={read}>
@@ -114,7 +115,8 @@ function Inbox(): ReactNode {
       />
       <Checkbox
         label="Word private pushes myself"
-        checked={worded}
+        name="worded"
+        defaultChecked={privateWording !== null}
         onChange={(event) => setWorded(event.target.checked)}
         hint="A private push says only that something arrived. The built-in wording is in the device's language."
       />
@@ -127,7 +129,7 @@ function Inbox(): ReactNode {
 function IdentitySecret(): ReactNode {
   const { api } = useApp();
   const [shown, setShown] = useState(false);
-  const secret = useGet<{ identitySecret: string }>(api, "/identity-secret", { enabled: shown });
+  const secret = useGet(api, "/identity-secret", { enabled: shown });
   return (
     <Card
       title="Identity secret"

@@ -23,13 +23,18 @@ export function RoleField({ initial }: { initial: Role }): ReactNode {
 }
 
 export function Invitations({ teamId }: { teamId: string }): ReactNode {
-  const path = `/teams/${teamId}/invitations`;
-  const pages = usePages<Invitation>(rootApi, path);
+  const path = "/teams/:teamId/invitations";
+  const pages = usePages(rootApi, path, { params: { teamId } });
   const [created, setCreated] = useState<CreatedInvitation>();
   const invite = async (values: Values): Promise<void> =>
-    setCreated(await rootApi.post<CreatedInvitation>(path, { email: values.text("email"), role: values.text("role") }));
+    setCreated(
+      await rootApi.post(path, {
+        params: { teamId },
+        body: { email: values.text("email"), role: values.text("role") as Role },
+      }),
+    );
   const withdraw = async (id: string): Promise<void> => {
-    await rootApi.delete(`${path}/${id}`);
+    await rootApi.delete(`${path}/:invitationId`, { params: { teamId, invitationId: id } });
     if (created?.id === id) setCreated(undefined);
   };
 

@@ -1,4 +1,3 @@
-import type { Team } from "@shirase/contract/accounts";
 import type { ReactNode } from "react";
 import { rootApi, withParams } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
@@ -12,7 +11,7 @@ export function NewTeamButton(): ReactNode {
   const ownsOne = useMember().account.teams.some(({ role }) => role === "owner");
   const open = useLoginOptions().data?.signUpOpen;
   const create = async (values: Values): Promise<void> => {
-    const team = await rootApi.post<Team>("/teams", { name: values.text("name") });
+    const team = await rootApi.post("/teams", { body: { name: values.text("name") } });
     await restartAt(withParams("/apps/new", { team: team.id }));
   };
   if (ownsOne || !open) return null;

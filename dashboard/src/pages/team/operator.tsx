@@ -1,5 +1,6 @@
-import type { OperatorSettings, OperatorTeam, ResetLink } from "@shirase/contract/accounts";
-import { PLAN_NAMES } from "@shirase/contract/plans";
+import type { OperatorTeam, ResetLink } from "@shirase/contract/accounts";
+import { PLAN_NAMES, type PlanName } from "@shirase/contract/plans";
+import { useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { rootApi } from "../../api/client.ts";
 import { useGet, usePages } from "../../api/queries.ts";
@@ -13,15 +14,22 @@ import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useMember } from "../../current-member.ts";
 import { capitalize, formatNumber } from "../../format.ts";
-import { useSearchParams } from "../../search-params.ts";
 
 const PLAN_OPTIONS = Object.fromEntries(PLAN_NAMES.map((name) => [name, capitalize(name)]));
 
 function Manage({ id, name, plan, suspended }: OperatorTeam): ReactNode {
-  const save = (values: Values): Promise<unknown> =>
-    rootApi.patch(`/operator/teams/${id}`, { plan: values.text("plan"), suspended: values.checked("suspended") });
+  const save = (values: Values): Promise<OperatorTeam> =>
+    rootApi.patch("/operator/teams/:teamId", {
+      params: { teamId: id },
+      body: values.changes(({ text, checked }) => ({
+        plan: text("plan") as PlanName,
+        suspended: checked("suspended"),
+      })),
+    });
+  const done = (team: OperatorTeam): string =>
+    `Saved. ${team.name} is on the ${team.plan} plan${team.suspended ? ", and suspended" : ""}.`;
   return (
-    <DialogButton label="Manage" opener="quiet" title={name} submit="Save" done="Saved" onSubmit={save}>
+    <DialogButton label="Manage" opener="quiet" title={name} submit="Save" editing done={done} onSubmit={save}>
       <SelectField label="Plan" name="plan" options={PLAN_OPTIONS} defaultValue={plan} />
       <Checkbox
         label="Suspended"
@@ -53,8 +61,8 @@ const COLUMNS: Column<OperatorTeam>[] = [
 ];
 
 function Teams(): ReactNode {
-  const [{ search }] = useSearchParams();
-  const pages = usePages<OperatorTeam>(rootApi, "/operator/teams", { search });
+  const { search } = useSearch({ from: "/shell/operator" });
+  const pages = usePages(rootApi, "/operator/teams", { query: { search } });
   return (
     <Card title="Teams" actions={<TextFilter name="search" label="Name, address or id" />}>
       <PagedTable
@@ -71,14 +79,16 @@ function Teams(): ReactNode {
 function SignUp(): ReactNode {
   const save = (values: Values): Promise<unknown> =>
     rootApi.patch("/operator/settings", {
-      signUpOpen: values.checked("signUpOpen"),
-      requireVerifiedEmail: values.checked("requireVerifiedEmail"),
+      body: values.changes(({ checked }) => ({
+        signUpOpen: checked("signUpOpen"),
+        requireVerifiedEmail: checked("requireVerifiedEmail"),
+      })),
     });
   return (
     <Card title="Sign-up">
-      <Loaded query={useGet<OperatorSettings>(rootApi, "/operator/settings")}>
+      <Loaded query={useGet(rootApi, "/operator/settings")}>
         {({ signUpOpen, requireVerifiedEmail }) => (
-          <Form submit="Save" variant="plain" done="Saved" onSubmit={save}>
+          <Form submit="Save" variant="plain" editing done="Saved" onSubmit={save}>
             <Checkbox
               label="Anyone may sign up"
               name="signUpOpen"
@@ -102,7 +112,7 @@ function ResetLinks(): ReactNode {
   const [link, setLink] = useState<ResetLink>();
   const make = async (values: Values): Promise<void> => {
     setLink(undefined);
-    setLink(await rootApi.post<ResetLink>("/operator/reset-links", { email: values.text("email") }));
+    setLink(await rootApi.post("/operator/reset-links", { body: { email: values.text("email") } }));
   };
   return (
     <Card title="Password reset link" description="For a member whom no e-mail reaches.">

@@ -36,7 +36,7 @@ function Offer({ name, team }: { name: PlanName; team: Team }): ReactNode {
 
 function Plans({ id }: TeamSummary): ReactNode {
   return (
-    <Loaded query={useGet<Team>(rootApi, `/teams/${id}`)}>
+    <Loaded query={useGet(rootApi, "/teams/:teamId", { params: { teamId: id } })}>
       {(team) => (
         <>
           <Card

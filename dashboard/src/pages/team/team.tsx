@@ -1,4 +1,4 @@
-import type { Member, TeamSummary } from "@shirase/contract/accounts";
+import type { Member, Role, TeamSummary } from "@shirase/contract/accounts";
 import type { ReactNode } from "react";
 import { rootApi } from "../../api/client.ts";
 import { usePages } from "../../api/queries.ts";
@@ -13,8 +13,9 @@ import { NewTeamButton, NoTeam } from "./no-team.tsx";
 
 function MemberActions({ team, member }: { team: TeamSummary; member: Member }): ReactNode {
   const isMe = member.id === useMember().account.id;
-  const path = `/teams/${team.id}/members/${member.id}`;
-  const leave = (): Promise<never> => rootApi.post(`/teams/${team.id}/leave`).then(() => restartAt("/"));
+  const path = "/teams/:teamId/members/:memberId";
+  const params = { teamId: team.id, memberId: member.id };
+  const leave = (): Promise<never> => rootApi.post("/teams/:teamId/leave", { params }).then(() => restartAt("/"));
   return (
     <>
       {team.role === "owner" && (
@@ -23,8 +24,9 @@ function MemberActions({ team, member }: { team: TeamSummary; member: Member }):
           opener="quiet"
           title={`Change the role of ${member.name}`}
           submit="Save"
-          done="Saved"
-          onSubmit={(values) => rootApi.patch(path, { role: values.text("role") })}
+          editing
+          onSubmit={(values) => rootApi.patch(path, { params, body: { role: values.text("role") as Role } })}
+          done={({ name, role }) => `Saved. ${name} has the role of ${role}.`}
         >
           <RoleField initial={member.role} />
         </DialogButton>
@@ -37,7 +39,7 @@ function MemberActions({ team, member }: { team: TeamSummary; member: Member }):
           submit="Remove from the team"
           variant="danger"
           done="Removed"
-          onSubmit={() => rootApi.delete(path)}
+          onSubmit={() => rootApi.delete(path, { params })}
         >
           <p>They lose access at once. API keys that they know keep working until you revoke them.</p>
         </DialogButton>
@@ -59,7 +61,7 @@ function MemberActions({ team, member }: { team: TeamSummary; member: Member }):
 }
 
 function Members({ team }: { team: TeamSummary }): ReactNode {
-  const pages = usePages<Member>(rootApi, `/teams/${team.id}/members`);
+  const pages = usePages(rootApi, "/teams/:teamId/members", { params: { teamId: team.id } });
   const columns: Column<Member>[] = [
     {
       header: "Member",
@@ -90,8 +92,11 @@ export function TeamPage(): ReactNode {
       label="Rename"
       title="Rename the team"
       submit="Save"
+      editing
       done="Saved"
-      onSubmit={(values) => rootApi.patch(`/teams/${team.id}`, { name: values.text("name") })}
+      onSubmit={(values) =>
+        rootApi.patch("/teams/:teamId", { params: { teamId: team.id }, body: { name: values.text("name") } })
+      }
     >
       <TextField label="Team name" name="name" defaultValue={team.name} />
     </DialogButton>

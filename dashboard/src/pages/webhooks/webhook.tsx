@@ -1,6 +1,6 @@
 import type { Page as PageOf } from "@shirase/contract/fields";
 import type { Webhook, WebhookMessage } from "@shirase/contract/webhooks";
-import { useNavigate, useParams } from "@tanstack/react-router";
+import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { usePages } from "../../api/queries.ts";
 import { CopyBlock } from "../../components/copy.tsx";
@@ -10,7 +10,7 @@ import { Form, type Values } from "../../components/form.tsx";
 import { Badge, Card, Facts, Page, Time } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { capitalize, formatInstant, plural } from "../../format.ts";
 import { readWebhookFields, useWebhooks, WebhookFields, WebhookStatus } from "./webhooks.tsx";
 
@@ -41,11 +41,10 @@ function Attempts({ id, type, data, attempts }: WebhookMessage): ReactNode {
 
 function Messages({ id, enabled }: Webhook): ReactNode {
   const { api, canEdit } = useApp();
-  const path = `/webhooks/${id}`;
   const canSend = canEdit && enabled;
   const poll = ({ data }: PageOf<WebhookMessage>): number =>
     data.some(({ status }) => status === "pending") ? 2000 : 15_000;
-  const pages = usePages<WebhookMessage>(api, `${path}/messages`, {}, { poll });
+  const pages = usePages(api, "/webhooks/:id/messages", { params: { id }, poll });
   const { refetch } = useWebhooks();
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt may have disabled the webhook
   useEffect(() => void refetch(), [pages.query.data, refetch]);
@@ -80,14 +79,18 @@ function Messages({ id, enabled }: Webhook): ReactNode {
             title={`Send this ${message.type} again?`}
             submit="Resend now"
             done="Queued again"
-            onSubmit={() => api.post(`${path}/messages/${message.id}/resend`)}
+            onSubmit={() =>
+              api.post("/webhooks/:id/messages/:messageId/resend", { params: { id, messageId: message.id } })
+            }
           >
             <p>It keeps its id, so your server can tell that it is a repeat.</p>
           </DialogButton>
         ),
     },
   ];
-  const test = <Form submit="Send a test" variant="plain" onSubmit={() => api.post(`${path}/test`)} />;
+  const test = (
+    <Form submit="Send a test" variant="plain" onSubmit={() => api.post("/webhooks/:id/test", { params: { id } })} />
+  );
   return (
     <Card title="Messages" description="Open an event to see its data and every attempt." actions={canSend && test}>
       <PagedTable
@@ -102,21 +105,19 @@ function Messages({ id, enabled }: Webhook): ReactNode {
 }
 
 function Actions({ webhook }: { webhook: Webhook }): ReactNode {
-  const { app, api } = useApp();
-  const navigate = useNavigate();
-  const path = `/webhooks/${webhook.id}`;
-  const save = (values: Values): Promise<unknown> => {
-    const enabled = values.checked("enabled");
-    // Sent only when it changes, so that a new URL does not rewrite why the webhook was disabled.
-    return api.patch(path, {
-      ...readWebhookFields(values),
-      enabled: enabled === webhook.enabled ? undefined : enabled,
+  const { api } = useApp();
+  const navigate = useAppNavigate();
+  const params = { id: webhook.id };
+  const save = (values: Values): Promise<Webhook> =>
+    api.patch("/webhooks/:id", {
+      params,
+      body: values.changes((fields) => ({ ...readWebhookFields(fields), enabled: fields.checked("enabled") })),
     });
-  };
-  const remove = (): Promise<void> => api.delete(path).then(() => navigate({ to: `/apps/${app.id}/webhooks` }));
+  const remove = (): Promise<void> =>
+    api.delete("/webhooks/:id", { params }).then(() => navigate({ to: "./webhooks" }));
   return (
     <>
-      <DialogButton label="Change" title="Change the webhook" submit="Save" done="Saved" onSubmit={save}>
+      <DialogButton label="Change" title="Change the webhook" submit="Save" editing done="Saved" onSubmit={save}>
         <WebhookFields webhook={webhook} />
         <Checkbox label="Enabled" name="enabled" defaultChecked={webhook.enabled} />
       </DialogButton>
@@ -142,7 +143,7 @@ function Details({ webhook }: { webhook: Webhook }): ReactNode {
       submit="Enable"
       variant="plain"
       done="Enabled"
-      onSubmit={() => api.patch(`/webhooks/${id}`, { enabled: true })}
+      onSubmit={() => api.patch("/webhooks/:id", { params: { id }, body: { enabled: true } })}
     />
   );
   return (
@@ -164,13 +165,13 @@ function Details({ webhook }: { webhook: Webhook }): ReactNode {
 
 export function WebhookPage(): ReactNode {
   const { canEdit } = useApp();
-  const { webhookId } = useParams({ strict: false });
+  const { webhookId } = useParams({ from: "/shell/apps/$appId/webhooks/$webhookId" });
   const query = useWebhooks();
   const webhook = query.data?.data.find(({ id }) => id === webhookId);
   return (
     <Page
       title="Webhook"
-      back={<AppLink to="/webhooks">Webhooks</AppLink>}
+      back={<AppLink to="./webhooks">Webhooks</AppLink>}
       actions={canEdit && webhook && <Actions webhook={webhook} />}
     >
       <Loaded query={query}>

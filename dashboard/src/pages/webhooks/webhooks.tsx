@@ -1,24 +1,24 @@
 import type { Page as PageOf } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { WEBHOOK_EVENTS } from "@shirase/contract/webhook-events";
-import type { CreatedWebhook, Webhook } from "@shirase/contract/webhooks";
+import type { Webhook, WebhookInput } from "@shirase/contract/webhooks";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useGet } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Choices, TextField } from "../../components/fields.tsx";
-import type { Values } from "../../components/form.tsx";
+import type { Fields, Values } from "../../components/form.tsx";
 import { Badge, Page, Time } from "../../components/page.tsx";
 import { SecretDialog } from "../../components/secret-dialog.tsx";
 import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
-import { AppLink, useApp } from "../../current-app.tsx";
+import { AppLink, useApp } from "../../current-app.ts";
 
 const EVENTS = Object.fromEntries(WEBHOOK_EVENTS.map((event) => [event, event]));
 
 /** An app has few, so they all fit one page. */
 export function useWebhooks(): UseQueryResult<PageOf<Webhook>> {
-  return useGet(useApp().api, `/webhooks?limit=${LIMITS.pageSize}`, { poll: () => 15_000 });
+  return useGet(useApp().api, "/webhooks", { query: { limit: LIMITS.pageSize }, poll: () => 15_000 });
 }
 
 export function WebhookFields({ webhook }: { webhook?: Webhook }): ReactNode {
@@ -42,8 +42,8 @@ export function WebhookFields({ webhook }: { webhook?: Webhook }): ReactNode {
   );
 }
 
-export function readWebhookFields(values: Values): { url: string; events: string[] } {
-  return { url: values.text("url"), events: values.all("events") };
+export function readWebhookFields(values: Fields): WebhookInput {
+  return { url: values.text("url"), events: values.all("events") as WebhookInput["events"] };
 }
 
 export function WebhookStatus({ enabled, failingSince }: Webhook): ReactNode {
@@ -57,7 +57,9 @@ const COLUMNS: Column<Webhook>[] = [
     kind: "main",
     cell: ({ id, url, events }) => (
       <>
-        <AppLink to={`/webhooks/${id}`}>{url}</AppLink>
+        <AppLink to="./webhooks/$webhookId" params={{ webhookId: id }}>
+          {url}
+        </AppLink>
         <small>{events.join(", ")}</small>
       </>
     ),
@@ -71,7 +73,7 @@ export function WebhooksPage(): ReactNode {
   const query = useWebhooks();
   const [secret, setSecret] = useState<string>();
   const create = async (values: Values): Promise<void> =>
-    setSecret((await api.post<CreatedWebhook>("/webhooks", readWebhookFields(values))).secret);
+    setSecret((await api.post("/webhooks", { body: readWebhookFields(values) })).secret);
   const createButton = (
     <DialogButton label="New webhook" opener="primary" title="New webhook" submit="Add the webhook" onSubmit={create}>
       <WebhookFields />
