@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { byLocale, Wording } from "./content.ts";
-import { listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
+import { Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
+import { PAYLOAD_FORMATS } from "./subscriptions.ts";
 
 /** Weakest first: each scope includes those before it. */
 export const SCOPES = ["subscribe_only", "notify", "full"] as const;
@@ -19,6 +20,11 @@ export const AppSettings = z.strictObject({
   allowedOrigins: listOf(Origin, LIMITS.allowedOrigins).meta({
     description: "The origins whose pages may use the public key. Empty: any.",
   }),
+  defaultIcon: Link.nullable().meta({ description: "For pushes that name no icon." }),
+  defaultBadge: Link.nullable().meta({ description: "For pushes that name no badge." }),
+  defaultFormat: z
+    .enum(PAYLOAD_FORMATS)
+    .meta({ description: "For devices that register without the snippet and name no format." }),
   trackClicks: z.boolean(),
   trackDisplays: z.boolean(),
   retireFailing: z.boolean().meta({ description: "Retire a device after three notifications in a row failed for it." }),
@@ -32,6 +38,9 @@ export type AppSettings = z.output<typeof AppSettings>;
 export const DEFAULT_APP_SETTINGS: AppSettings = {
   timezone: "UTC",
   allowedOrigins: [],
+  defaultIcon: null,
+  defaultBadge: null,
+  defaultFormat: "declarative",
   trackClicks: true,
   trackDisplays: false,
   retireFailing: false,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Link, Locale, listOf, Name } from "./fields.ts";
+import { Instant, Link, Locale, listOf, Name } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
 
@@ -29,22 +29,35 @@ const AppLink = z
     refusal("INVALID_URL", "must be a path, or a URL such as myapp://orders/7"),
   );
 
-/** What a notification says. */
-export const Content = Wording.extend({
+const Actions = listOf(
+  z.strictObject({ action: Name, title: Text, url: Link.optional(), icon: Link.optional() }),
+  LIMITS.actions,
+);
+
+/** What a translation leaves out comes from the default content. */
+export const Translation = Wording.extend({
   url: Link.optional(),
+  image: Link.optional(),
+  actions: Actions.optional(),
+});
+export type Translation = z.output<typeof Translation>;
+
+/** What a notification says. */
+export const Content = Translation.extend({
   icon: Link.optional(),
   badge: Link.optional(),
-  image: Link.optional(),
-  actions: listOf(
-    z.strictObject({ action: Name, title: Text, url: Link.optional(), icon: Link.optional() }),
-    LIMITS.actions,
-  ).optional(),
   data: z
     .unknown()
     .refine((data) => nestsWithin(data, LIMITS.dataDepth), `must not nest deeper than ${LIMITS.dataDepth} levels`)
     .optional(),
   tag: z.string().min(1, "must not be empty").optional(),
-  locales: byLocale(Wording).optional(),
+  renotify: z.boolean().optional().meta({ description: "Alert again when it replaces one with the same tag." }),
+  requireInteraction: z.boolean().optional().meta({ description: "Stay on screen until it is clicked or closed." }),
+  silent: z.boolean().optional().meta({ description: "No sound or vibration." }),
+  dir: z.enum(["auto", "ltr", "rtl"]).optional(),
+  timestamp: Instant.optional(),
+  appBadge: z.int32().min(0).optional().meta({ description: "The number on the app's icon. 0 clears it." }),
+  locales: byLocale(Translation).optional(),
   expo: z.strictObject({ sound: Name.nullish(), channelId: Name.optional(), url: AppLink.optional() }).optional(),
 });
 export type Content = z.output<typeof Content>;

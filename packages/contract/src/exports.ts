@@ -13,6 +13,7 @@ export const ExportedSubscription = Subscription.pick({
   topics: true,
   timezone: true,
   locale: true,
+  browserLocale: true,
   preferences: true,
   format: true,
 }).extend({

@@ -52,7 +52,8 @@ export const SubscriptionInput = z.strictObject({
   vapidPublicKey: EncodedKey.optional().meta({ description: "The key it was made with. Default: the current one." }),
   format: z.enum(PAYLOAD_FORMATS).optional(),
   timezone: TimeZone.nullish(),
-  locale: Locale.nullish(),
+  locale: Locale.nullish().meta({ description: "The language that was chosen for this device." }),
+  browserLocale: Locale.nullish().meta({ description: "Used where neither the device nor its user has a locale." }),
   topics: Labels.optional(),
   preferences: Preferences.optional(),
   resync: z
@@ -89,6 +90,7 @@ export const Subscription = z.object({
   topics: z.array(z.string()),
   timezone: z.string().nullable(),
   locale: z.string().nullable(),
+  browserLocale: z.string().nullable(),
   preferences: Preferences,
   format: z.enum(PAYLOAD_FORMATS),
   vapidKeyId: z.string().nullable(),

@@ -15,6 +15,9 @@ export interface Envelope {
   reportClicked?: boolean;
   reportDisplayed?: boolean;
   inbox?: boolean;
+  /** For content that has none of its own. */
+  defaultIcon?: string | null;
+  defaultBadge?: string | null;
 }
 
 /** Declarative Web Push. WebKit refuses a null or a relative URL, so unset members are left out. */
@@ -30,17 +33,40 @@ export interface DeclarativePush {
     badge?: string;
     image?: string;
     data?: unknown;
+    dir?: "auto" | "ltr" | "rtl";
+    renotify?: boolean;
+    requireInteraction?: boolean;
+    silent?: boolean;
+    /** In milliseconds since 1970. */
+    timestamp?: number;
+    /** Where Safari 18 reads it. Later versions read it at the top level. */
+    app_badge?: number;
     actions?: { action: string; title: string; navigate: string; icon?: string }[];
   };
+  app_badge?: number;
   /** For Shirase's service worker: the token to report with, which events to report, and whether the inbox changed. */
   shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true };
 }
 
+/** The content with the translation that is closest to `locale` laid over it. */
+export function translate(content: Content, locale: string | null): Content & { lang?: string } {
+  const lang = bestLocale(content.locales, locale);
+  const {
+    title,
+    body,
+    url = content.url,
+    image = content.image,
+    actions = content.actions,
+  } = content.locales?.[lang ?? ""] ?? content;
+  return { ...content, title, body, url, image, actions, lang };
+}
+
 /** The content as one reader sees it: in their language, with every URL absolute. */
-export function resolveContent(content: Content, envelope: Envelope): DeclarativePush["notification"] {
-  const absolute = (link: string | undefined): string | undefined => link && new URL(link, envelope.siteUrl).href;
-  const lang = bestLocale(content.locales, envelope.locale);
-  const { title, body } = content.locales?.[lang ?? ""] ?? content;
+export function resolveContent(original: Content, envelope: Envelope): DeclarativePush["notification"] {
+  const absolute = (link?: string | null): string | undefined =>
+    link ? new URL(link, envelope.siteUrl).href : undefined;
+  const content = translate(original, envelope.locale);
+  const { title, body, lang, dir, renotify, requireInteraction, silent, timestamp } = content;
   const navigate = absolute(content.url) ?? envelope.siteUrl;
   return {
     title,
@@ -48,10 +74,17 @@ export function resolveContent(content: Content, envelope: Envelope): Declarativ
     navigate,
     tag: content.tag ?? envelope.notificationId,
     lang,
-    icon: absolute(content.icon),
-    badge: absolute(content.badge),
+    icon: absolute(content.icon ?? envelope.defaultIcon),
+    badge: absolute(content.badge ?? envelope.defaultBadge),
     image: absolute(content.image),
     data: content.data ?? undefined,
+    dir,
+    renotify,
+    requireInteraction,
+    silent,
+    // The Notification API has no time before 1970.
+    timestamp: timestamp === undefined ? undefined : Math.max(0, Date.parse(timestamp)),
+    app_badge: content.appBadge,
     actions: content.actions?.map(({ action, title, url, icon }) => ({
       action,
       title,
@@ -65,6 +98,7 @@ const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], en
   declarative: (notification, { receipt, reportClicked, reportDisplayed, inbox }): DeclarativePush => ({
     web_push: 8030,
     notification,
+    app_badge: notification.app_badge,
     shirase:
       receipt || inbox
         ? {
@@ -85,15 +119,10 @@ const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], en
     o: actions?.map((button) => ({ i: button.action, n: button.title, p: button.icon, u: button.navigate })),
     custom: { i: uuidOf(notificationId), u: navigate, a: data },
   }),
-  flat: ({ title, body, icon, badge, image, navigate, tag, data }) => ({
-    title,
-    body,
-    icon,
-    badge,
-    image,
+  flat: ({ navigate, app_badge, lang: _lang, actions: _actions, ...options }) => ({
+    ...options,
     url: navigate,
-    tag,
-    data,
+    appBadge: app_badge,
   }),
 };
 

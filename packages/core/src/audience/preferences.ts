@@ -24,8 +24,3 @@ export function changePreferences(old: Preferences, change: Preferences = {}): P
     pausedUntil: kept(change.pausedUntil, old.pausedUntil) ?? undefined,
   };
 }
-
-/** The user's choices hold on all their devices; a device's own fill in the rest. */
-export function combinePreferences(device: Preferences, user: Preferences = {}): Preferences {
-  return { ...device, ...user, categories: { ...device.categories, ...user.categories } };
-}

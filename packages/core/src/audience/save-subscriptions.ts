@@ -110,7 +110,14 @@ function playChanges(
   snapshot: Snapshot,
 ): [Saved["effects"], Map<string, SubscriptionState>] {
   const { byEndpoint, byDevice, vapidKeyIds } = snapshot;
-  const context = { author, appId: app.id, now: core.now(), currentVapidKeyId: app.vapidKeyId, vapidKeyIds };
+  const context = {
+    author,
+    appId: app.id,
+    now: core.now(),
+    currentVapidKeyId: app.vapidKeyId,
+    defaultFormat: app.settings.defaultFormat,
+    vapidKeyIds,
+  };
   const written = new Map<string, SubscriptionState>();
   let room = (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
 
@@ -161,7 +168,9 @@ function write(core: Core, app: App, author: Author, states: SubscriptionState[]
   const rows = states.map((state) => ({ ...state, revision: state.revision + 1, updatedAt: now }));
   const expected = rows.map(({ endpoint }) => [endpoint, snapshot.byEndpoint.get(endpoint)?.revision ?? null]);
   const devices = rows.flatMap((row) => (isActive(row) && row.deviceId !== null ? [[row.deviceId, row.endpoint]] : []));
-  const owned = rows.flatMap(({ userId, timezone, locale }) => (userId === null ? [] : [{ userId, timezone, locale }]));
+  const owned = rows.flatMap(({ userId, timezone, locale, browserLocale }) =>
+    userId === null ? [] : [{ userId, timezone, locale: locale ?? browserLocale }],
+  );
   const joining = rows
     .map(({ endpoint }) => endpoint)
     .filter((endpoint) => !isActive(snapshot.byEndpoint.get(endpoint)));

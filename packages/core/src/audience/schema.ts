@@ -23,6 +23,7 @@ export const subscriptions = sqliteTable(
     userId: text(),
     timezone: text(),
     locale: text(),
+    browserLocale: text(),
     tags: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     topics: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),

@@ -1,5 +1,5 @@
 import { fieldError, type ShiraseError } from "@shirase/contract/errors";
-import type { SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
+import type { PayloadFormat, SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
 import { sameSecret } from "../platform/secrets.ts";
 import { type Address, toBase64Url } from "./address.ts";
 import { changePreferences, kept } from "./preferences.ts";
@@ -18,6 +18,7 @@ export interface ChangeContext {
   appId: string;
   now: number;
   currentVapidKeyId: string;
+  defaultFormat: PayloadFormat;
   vapidKeyIds: Map<string, string>;
   /** The row with this endpoint. */
   known?: SubscriptionState;
@@ -74,6 +75,7 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
   const old = reinstall ? undefined : (known ?? (previous?.inactiveReason === "unsubscribed" ? undefined : previous));
   // Once the snippet has synced a device, its word on the format is newer than any file's.
   const synced = author === "import" && Boolean(known?.deviceId);
+  const defaultFormat = change.channel === "webpush" ? context.defaultFormat : "declarative";
 
   const next: SubscriptionState = {
     appId,
@@ -83,11 +85,12 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
     p256dh: change.p256dh,
     auth: change.auth,
     vapidKeyId: vapidKeyFor(change, context),
-    format: (synced ? undefined : change.format) ?? known?.format ?? "declarative",
+    format: (synced ? undefined : change.format) ?? known?.format ?? defaultFormat,
     deviceId: change.deviceId ?? old?.deviceId ?? null,
     userId: kept(change.userId, old?.userId ?? null),
     timezone: kept(change.timezone, old?.timezone ?? null),
     locale: kept(change.locale, old?.locale ?? null),
+    browserLocale: kept(change.browserLocale, old?.browserLocale ?? null),
     tags: change.tags ?? old?.tags ?? [],
     topics: change.topics ?? old?.topics ?? [],
     preferences: changePreferences(old?.preferences ?? {}, change.preferences),

@@ -41,6 +41,7 @@ export function toSubscription(row: SubscriptionRow): Subscription {
     topics,
     timezone,
     locale,
+    browserLocale: row.browserLocale,
     preferences,
     format,
     vapidKeyId,

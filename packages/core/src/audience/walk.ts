@@ -1,8 +1,11 @@
 import { and, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import type { Core } from "../platform/core.ts";
 import { among, rowsOf } from "../platform/sql.ts";
 import type { Audience, TagFilter } from "./audience.ts";
 import { devicesAt, devicesOf, tagLabel, topicLabel } from "./indexes.ts";
+import { inboxLocaleSql, pushLocaleSql, recipientZoneSql } from "./recipient.ts";
+import { subscriptions, users } from "./schema.ts";
 
 /**
  * An audience is walked in two steps. An index gives a page of candidates, and a condition says which of them are
@@ -23,6 +26,8 @@ export interface Candidate<Id> {
   createdAt: number;
   wanted: 0 | 1;
 }
+
+const [device, user] = [alias(subscriptions, "s"), alias(users, "u")];
 
 /** The tags whose index holds every match, if there are such. */
 function leadingTags({ all, any }: TagFilter): string[] | undefined {
@@ -67,7 +72,7 @@ function narrowing(audience: Audience, userId: SQL, locale: SQL, held: (tags: st
 function deviceWanted({ appId, audience, inbox, maxSubscriptionId }: Walk): SQL {
   const held = (tags: string[]): SQL =>
     sql`(SELECT count(*) FROM subscriptionLabels WHERE appId = ${appId} AND ${among(sql`label`, tags.map(tagLabel))} AND subscriptionId = s.id)`;
-  const locale = inbox ? sql`coalesce(u.locale, s.locale)` : sql`coalesce(s.locale, u.locale)`;
+  const locale = (inbox ? inboxLocaleSql : pushLocaleSql)(device, user);
   return sql`${and(
     sql`s.inactiveReason IS NULL`,
     maxSubscriptionId === undefined ? undefined : sql`s.id <= ${maxSubscriptionId}`,
@@ -78,7 +83,7 @@ function deviceWanted({ appId, audience, inbox, maxSubscriptionId }: Walk): SQL 
 function userWanted({ audience }: Walk): SQL {
   const held = (tags: string[]): SQL =>
     sql`(SELECT count(*) FROM json_each(u.tags) AS own WHERE ${among(sql`own.value`, tags)})`;
-  return narrowing(audience, sql`candidate.id`, sql`coalesce(u.locale, u.deviceLocale)`, held) ?? sql`true`;
+  return narrowing(audience, sql`candidate.id`, inboxLocaleSql(null, user), held) ?? sql`true`;
 }
 
 const DEVICE_AND_USER = sql`CROSS JOIN subscriptions AS s ON s.id = candidate.id LEFT JOIN users AS u ON u.appId = s.appId AND u.id = s.userId`;
@@ -86,7 +91,7 @@ const DEVICE_AND_USER = sql`CROSS JOIN subscriptions AS s ON s.id = candidate.id
 /** A full page means that there may be more. A device can come twice, once for each label that it matches. */
 export function walkDevices(core: Core, walk: Walk, after: number, limit: number): Promise<Candidate<number>[]> {
   return core.db.all(sql`
-    SELECT s.id, s.userId, s.createdAt, coalesce(u.timezone, s.timezone, u.deviceTimezone) AS timezone, ${deviceWanted(walk)} AS wanted
+    SELECT s.id, s.userId, s.createdAt, ${recipientZoneSql(device, user)} AS timezone, ${deviceWanted(walk)} AS wanted
     FROM (${deviceCandidates(walk, after)} ORDER BY 1 LIMIT ${limit}) AS candidate ${DEVICE_AND_USER} ORDER BY candidate.id`);
 }
 
@@ -94,7 +99,7 @@ export async function walkUsers(core: Core, walk: Walk, after: string, limit: nu
   const candidates = userCandidates(walk, after);
   if (!candidates) return [];
   return core.db.all(sql`
-    SELECT candidate.id, u.id AS userId, u.createdAt, coalesce(u.timezone, u.deviceTimezone) AS timezone, u.id IS NOT NULL AND ${userWanted(walk)} AS wanted
+    SELECT candidate.id, u.id AS userId, u.createdAt, ${recipientZoneSql(null, user)} AS timezone, u.id IS NOT NULL AND ${userWanted(walk)} AS wanted
     FROM (${candidates} ORDER BY 1 LIMIT ${limit}) AS candidate LEFT JOIN users AS u ON u.appId = ${walk.appId} AND u.id = candidate.id
     ORDER BY candidate.id`);
 }

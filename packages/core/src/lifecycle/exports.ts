@@ -26,6 +26,7 @@ function toExported(row: SubscriptionRow & { vapidPublicKey: string | null }): E
     userId,
     timezone,
     locale,
+    browserLocale: row.browserLocale,
     tags,
     topics,
     preferences,

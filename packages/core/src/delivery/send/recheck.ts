@@ -1,5 +1,5 @@
 import { explain, type ReasonCode } from "@shirase/contract/reasons";
-import { combinePreferences } from "../../audience/preferences.ts";
+import { pushLocale, recipientPreferences, recipientZone } from "../../audience/recipient.ts";
 import type { Message } from "../../content/message.ts";
 import { type BlockCheck, readBlocks } from "../../features/inbox/access.ts";
 import { refreshReminders } from "../../features/reminders/due-reminders.ts";
@@ -44,16 +44,15 @@ function recheckOne(
   if (delivery.expiresAt <= now) return void mark(delivery, "missed", "expired");
 
   const person = claim.users.get(device.userId);
-  const { categories, pausedUntil, quietHours } = combinePreferences(device.preferences, person?.preferences);
+  const { categories, pausedUntil, quietHours } = recipientPreferences(device, person);
   if (message.category !== undefined && categories?.[message.category] === false) return skip("category_off");
   if (pausedUntil && Date.parse(pausedUntil) > now) return skip("paused");
 
-  const ownZone = person?.timezone ?? device.timezone ?? person?.deviceTimezone;
-  const zone = ownZone ?? message.reminder?.timezone ?? app.settings.timezone;
+  const zone = recipientZone(device, person) ?? message.reminder?.timezone ?? app.settings.timezone;
   const quietEnd = quietHours && !message.bypassQuietHours ? quietUntil(quietHours, zone, now) : undefined;
   if (quietEnd !== undefined)
     return quietEnd < delivery.expiresAt ? void defer(delivery, quietEnd, "quiet_hours") : skip("quiet_hours");
-  return { delivery, device, message, locale: device.locale ?? person?.locale ?? null };
+  return { delivery, device, message, locale: pushLocale(device, person) };
 }
 
 /** Checks each pending delivery against how things stand now. Skips or defers those that must not go out, and gives the rest. */

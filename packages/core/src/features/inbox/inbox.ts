@@ -1,6 +1,6 @@
 import { notFound } from "@shirase/contract/errors";
 import type { InboxEntry, InboxPage, InboxQuery, Unread } from "@shirase/contract/inbox";
-import { resolveContent } from "@shirase/contract/wire";
+import { resolveContent, translate } from "@shirase/contract/wire";
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
@@ -88,7 +88,7 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
       notificationId: row.notificationId,
       title: shown.title,
       body: shown.body,
-      url: row.content.url ? shown.navigate : null,
+      url: translate(row.content, locale).url ? shown.navigate : null,
       icon: shown.icon ?? null,
       category: row.category,
       data: shown.data ?? null,
