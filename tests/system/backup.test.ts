@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { prepareBackup } from "../../packages/cli/src/deploy/backup.ts";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { readBackup } from "../../packages/cli/src/deploy/backup-folder.ts";
 import { keyId } from "../../packages/cli/src/deploy/master-key.ts";
+import { partsOf } from "../../packages/cli/src/deploy/restore-parts.ts";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
 import { bodyOf } from "../../packages/sandbox/src/stack/http.ts";
@@ -42,6 +43,13 @@ async function wrangler(...args: string[]) {
   const program = resolve("node_modules/wrangler/wrangler-dist/cli.js");
   await promisify(execFile)(process.execPath, [program, ...args], { cwd: computer.home, env });
   expect(computer.refused()).toBe("");
+}
+
+async function prepared(name: string) {
+  const [file] = await readBackup(at(name));
+  let sql = "";
+  for await (const part of partsOf(file)) sql += part.sql;
+  return sql;
 }
 
 async function subscribe(stack, userId: string) {
@@ -89,7 +97,7 @@ beforeAll(async () => {
 }, SLOW.timeout);
 
 test("a restored stack finishes the send in flight, repeats nothing, and goes on counting", SLOW, async () => {
-  await prepareBackup(at("backup.sql"), at("prepared.sql"));
+  writeFileSync(at("prepared.sql"), `${await prepared("backup.sql")}DROP TABLE restoredParts;`);
   await wrangler("d1", "execute", "shirase", "--local", "--persist-to=restored", "--file=prepared.sql");
   copyFileSync(at(".wrangler/state/v3/stack.json"), at("restored/v3/stack.json"));
   const stack = await startTestStack(options("restored"));
@@ -119,18 +127,71 @@ test("a restored stack finishes the send in flight, repeats nothing, and goes on
     ]);
 });
 
-test("deploy --restore fills a new database on an empty account, and wants the backup's master key", SLOW, async () => {
-  const cloudflare = await startCloudflare();
-  onTestFinished(cloudflare.stop);
-  const env = { ...computer.env, ...cloudflare.env };
-  const { stderr } = await shirase(["deploy", "--restore=backup.sql", "--database=second"], {
-    env,
-    cwd: computer.home,
+// One account: each test goes on from the one before.
+describe("with real Wrangler and a stand-in for Cloudflare", SLOW, () => {
+  let cloudflare: Awaited<ReturnType<typeof startCloudflare>>;
+  beforeAll(async () => {
+    cloudflare = await startCloudflare();
+    return cloudflare.stop;
   });
-  expect(stderr).toContain(`needs the master key with the id ${keyId(original.folder.state.masterKey)}`);
-  expect([cloudflare.unknown, computer.refused()]).toEqual([[], ""]);
-  const [{ name, uuid }] = cloudflare.account.databases;
-  expect([name, await snapshot(await cloudflare.database(uuid))]).toEqual(["second", before]);
+
+  async function run(args: string[], { env = {}, losing = undefined } = {}) {
+    Object.assign(cloudflare, { losing, writes: [] });
+    const ran = await shirase(args, { env: { ...computer.env, ...cloudflare.env, ...env }, cwd: computer.home });
+    expect([cloudflare.unknown, computer.refused()]).toEqual([[], ""]);
+    return ran;
+  }
+  const idOf = (name: string) => cloudflare.account.databases.find((each) => each.name === name).uuid;
+  const snapshotOf = async (name: string) => snapshot(await cloudflare.database(idOf(name)));
+  const imports = () => cloudflare.writes.filter((call) => call.endsWith("/import"));
+  const boundIds = () =>
+    cloudflare.account.workers["shirase-api"].metadata.bindings.flatMap(({ type, id }) => (type === "d1" ? id : []));
+
+  test("deploy --restore fills a new database on an empty account, and wants the backup's master key", async () => {
+    const args = ["deploy", "--restore=backup.sql", "--database=second", "--databases=2"];
+    args.push(`--var=PUBLIC_URL=${cloudflare.url}`);
+    const { masterKey } = original.folder.state;
+    expect((await run(args)).stderr).toContain(`needs the master key with the id ${keyId(masterKey)}`);
+
+    const { code, stderr } = await run(args, { env: { SHIRASE_MASTER_KEY: masterKey } });
+    expect(code, stderr).toBe(0);
+    expect(stderr).not.toContain("Restoring");
+    expect(await snapshotOf("second")).toEqual(before);
+    expect(boundIds()).toEqual(["second", "second-db2"].map(idOf));
+  });
+
+  test("a backup holds every database, and its restore goes on after a lost response", async () => {
+    await cloudflare.execute(idOf("second-db2"), "INSERT INTO audienceCounts VALUES ('app_x', '', 'google', 7)");
+    expect(await run(["backup", "monday", "--json"])).toMatchObject({
+      code: 0,
+      stdout: '{"folder":"monday","databases":2}\n',
+    });
+    expect(readdirSync(at("monday"))).toEqual(["backup.json", "database-1.sql", "database-2.sql"]);
+    expect((await run(["backup", "monday"])).stderr).toContain("Name a new folder for each backup");
+
+    const args = ["deploy", "--restore=monday", "--database=third"];
+    const stopped = await run(args, { losing: { test: () => imports().length === 2 } });
+    expect(stopped.stderr).toContain("Repeat the command, and the restore goes on from here");
+    expect((await run(["deploy", "--database=third"])).stderr).toContain("A restore into third has not finished");
+    expect((await run(args.with(1, "--restore=backup.sql"))).stderr).toContain("was filled from another backup");
+
+    const { code, stderr } = await run(args);
+    expect(code, stderr).toBe(0);
+    expect(new Set(imports())).toEqual(new Set([`POST /d1/database/${idOf("third")}/import`]));
+    expect([await snapshotOf("third"), await snapshotOf("third-db2")]).toEqual([
+      before,
+      await snapshotOf("second-db2"),
+    ]);
+    expect(boundIds()).toEqual(["third", "third-db2"].map(idOf));
+  });
+
+  test("a folder with a file from another backup, or with no list of its files, is refused", async () => {
+    copyFileSync(at("backup.sql"), at("monday/database-2.sql"));
+    await expect(readBackup(at("monday"))).rejects.toThrow(
+      "database-2.sql has been changed, or is from another backup",
+    );
+    await expect(readBackup(at("restored"))).rejects.toThrow("is not a backup that was finished");
+  });
 });
 
 test("an export as it comes has a row that D1 would refuse, and tables before their parents", () => {
@@ -141,8 +202,7 @@ test("an export as it comes has a row that D1 would refuse, and tables before th
 
 test("a backup saved with CRLF and a byte-order mark gives the same import", async () => {
   writeFileSync(at("windows.sql"), `\uFEFF${readFileSync(at("backup.sql"), "utf8").replaceAll("\n", "\r\n")}`);
-  for (const name of ["backup", "windows"]) await prepareBackup(at(`${name}.sql`), at(`${name}.out`));
-  expect(readFileSync(at("windows.out")).equals(readFileSync(at("backup.out")))).toBe(true);
+  expect((await prepared("windows.sql")) === (await prepared("backup.sql"))).toBe(true);
 });
 
 test.each([
@@ -151,5 +211,5 @@ test.each([
   ["of the schema alone", (sql) => sql.replace(/^INSERT INTO ".*\n/gm, ""), "is not a whole export"],
 ])("a backup %s is refused", async (_, spoil, cause) => {
   writeFileSync(at("spoilt.sql"), spoil(readFileSync(at("backup.sql"), "utf8")));
-  await expect(prepareBackup(at("spoilt.sql"), at("spoilt.out"))).rejects.toThrow(cause);
+  await expect(readBackup(at("spoilt.sql"))).rejects.toThrow(cause);
 });

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { keyId } from "../../packages/cli/src/deploy/master-key.ts";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
 import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
 import { shirase } from "../support/cli.ts";
 import { ACCOUNT_ID, startCloudflare, TOKEN } from "../support/cloudflare/api.ts";
+import { DATABASE_IDS } from "../support/cloudflare/runtime.ts";
 import { type Computer, offlineComputer } from "../support/offline.ts";
 
 const WORKERS = ["shirase-consumer", "shirase-api"];
@@ -22,9 +24,15 @@ async function deploy(computer, args: string[], env = {}) {
 test("a dry run needs no account and no network, and prints the plan", { timeout: SLOW }, async () => {
   const computer = offlineComputer();
   onTestFinished(computer.discard);
-  const { code, stdout, stderr } = await deploy(computer, ["--dry-run", "--var", "retention_days=7"]);
+  const { code, stdout, stderr } = await deploy(computer, ["--dry-run", "--databases=3", "--var", "retention_days=7"]);
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  for (const part of ["shirase-dead", "shirase-sessions", "0001_counters.sql", "Set RETENTION_DAYS to 7"]) {
+  for (const part of [
+    "shirase-dead",
+    "shirase-db3",
+    "shirase-sessions",
+    "0001_counters.sql",
+    "Set RETENTION_DAYS to 7",
+  ]) {
     expect(stdout).toContain(part);
   }
   expect(existsSync(join(computer.home, ".config/shirase"))).toBe(false);
@@ -45,8 +53,8 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     return () => Promise.all([cloudflare.stop(), push.stop(), laptop.discard(), elsewhere.discard()]);
   });
 
-  async function run(computer, args: string[], { env = {}, failing = undefined } = {}) {
-    Object.assign(cloudflare, { failing, writes: [] });
+  async function run(computer, args: string[], { env = {}, failing = undefined, pagesStage = undefined } = {}) {
+    Object.assign(cloudflare, { failing, pagesStage, writes: [] });
     const ran = await deploy(computer, args, { ...cloudflare.env, ...env });
     expect(cloudflare.unknown).toEqual([]);
     return ran;
@@ -58,6 +66,12 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     });
   const keyFile = () => join(laptop.home, `.config/shirase/master-keys-${ACCOUNT_ID}.txt`);
   const onBoth = (name: string) => WORKERS.map((worker) => cloudflare.settingsOf(worker)[name]);
+  const boundTo = (worker: string) =>
+    cloudflare.account.workers[worker].metadata.bindings.flatMap(({ type, name, id }) =>
+      type === "d1" ? `${name} ${cloudflare.account.databases.find(({ uuid }) => uuid === id).name}` : [],
+    );
+  const inDatabase = async (number: number, sql: string) =>
+    (await cloudflare.execute(cloudflare.account.databases[number - 1].uuid, sql)).at(-1).results;
   const logIn = () => call("POST", `${cloudflare.url}/api/auth/sign-in/email`, { Origin: cloudflare.url }, LOGIN);
   const api = async (method, path, body) =>
     bodyOf(await call(method, `${cloudflare.url}/api/v1${path}`, bearer(apiKey), body));
@@ -127,6 +141,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
       expect(metadata.limits).toEqual({ cpu_ms: 30_000 });
       expect(metadata.bindings.map(({ type }) => type)).not.toContain("send_email");
     }
+    expect(workers["shirase-api"].metadata.placement).toEqual({ mode: "smart" });
     expect(workers["shirase-consumer"].crons).toEqual([{ cron: "* * * * *" }]);
     expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(4).fill("shirase-consumer"));
     expect(site.headers).toContain("Content-Security-Policy");
@@ -153,6 +168,13 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect(doctor.stdout).toContain("0 faults, 0 warnings");
   });
 
+  test("a run that stops while it adds databases binds none of them, and the service goes on", async () => {
+    const { code } = await run(laptop, ["--databases=3"], { failing: new RegExp(`${DATABASE_IDS[2]}/import`) });
+    expect([code, cloudflare.account.databases.length]).toEqual([1, 3]);
+    expect(WORKERS.map(boundTo)).toEqual(Array(2).fill(["DB shirase"]));
+    await expectDelivery("Growing");
+  });
+
   test("a rotation that stops between the Workers leaves the service whole", async () => {
     const { stderr } = await run(laptop, ["--rotate-master-key"], { failing: /^POST .*shirase-api\/versions/ });
     expect(stderr).toContain("[code: 10013]");
@@ -160,6 +182,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect([old, more]).toEqual([masterKey, []]);
     expect(onBoth("MASTER_KEY")).toEqual([next, old]);
     await cloudflare.tick();
+    expect(WORKERS.map(boundTo).map(({ length }) => length)).toEqual([3, 1]);
     await expectDelivery("Half way");
     masterKey = next;
   });
@@ -191,6 +214,23 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     await expect.poll(() => cloudflare.logs.join("")).toContain("master_key.rotated");
   });
 
+  test("those runs finished adding the databases, with no flag, and moved nothing", async () => {
+    expect(WORKERS.map(boundTo)).toEqual(Array(2).fill(["DB shirase", "DB_2 shirase-db2", "DB_3 shirase-db3"]));
+    const migrations = "SELECT name FROM d1_migrations";
+    expect(await inDatabase(3, migrations)).toEqual(await inDatabase(1, migrations));
+    expect(await inDatabase(1, "SELECT name FROM apps")).toEqual([{ name: "Shop" }]);
+  });
+
+  test("the old key stays while the last database needs it, and a dashboard that did not go up is a failure", async () => {
+    const [old] = onBoth("PREVIOUS_MASTER_KEY");
+    await inDatabase(3, `CREATE TABLE later (sealedSecret); INSERT INTO later VALUES ('${keyId(old)}.x')`);
+    const { code, stderr } = await run(elsewhere, [], { pagesStage: { name: "initialize", status: "failure" } });
+    await inDatabase(3, "DROP TABLE later");
+    expect(onBoth("PREVIOUS_MASTER_KEY")).toEqual([old, old]);
+    expect(stderr).toContain("The Workers are deployed, but the dashboard is not");
+    expect(code).toBe(1);
+  });
+
   test("an upgrade needs no key and no local state, and retires the old key", async () => {
     const before = WORKERS.map(cloudflare.settingsOf);
     const { code, stderr } = await run(elsewhere, ["--unset=EMAIL_FROM"]);
@@ -205,6 +245,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     [["--var=EMAIL_FROM=nobody"], "EMAIL_FROM: must be an address"],
     [["--email=second@example.com"], "Give a password for second@example.com in SHIRASE_OPERATOR_PASSWORD"],
     [["--database=shirsae"], "The database shirsae is missing or empty"],
+    [["--databases=2"], "There are 3 databases already"],
     [["--restore=backup.sql"], "The database shirase is not empty"],
   ])("%s is refused before anything is changed", async (args, cause) => {
     const { code, stderr } = await run(laptop, args);

@@ -17,7 +17,7 @@ import { cancelCommand, statusCommand } from "./commands/status.ts";
 import { subscribersCommand } from "./commands/subscribers.ts";
 import { traceCommand } from "./commands/trace.ts";
 import { vapidCommand } from "./commands/vapid.ts";
-import { deployCommand } from "./deploy/command.ts";
+import { backupCommand, deployCommand } from "./deploy/command.ts";
 import { describeFailure, EXIT } from "./exit.ts";
 import { note } from "./output.ts";
 
@@ -43,6 +43,7 @@ function commands(installation: Installation): Command[] {
     vapidCommand(),
     doctorCommand(),
     deployCommand(installation),
+    backupCommand(installation),
   ];
 }
 

@@ -26,7 +26,9 @@ const refuse = (status, code, message) => {
  */
 export async function startCloudflare() {
   const account = { subdomain: "someone", databases: [], namespaces: [], queues: [], projects: [], workers: {} };
-  const state = { account, logs: [], writes: [], unknown: [], failing: undefined };
+  // A call that `failing` matches is refused. One that `losing` matches takes effect, and its response is an error.
+  const faults = { failing: undefined, losing: undefined, pagesStage: undefined };
+  const state = { account, logs: [], writes: [], unknown: [], ...faults };
   const runtime = openRuntime(account, state.logs);
   const files = new Map();
   const app = new Hono();
@@ -39,6 +41,7 @@ export async function startCloudflare() {
       if (state.failing?.test(call)) refuse(400, 10013, "An unknown error has occurred");
       const result = (await handle(c.req, c.req.param())) ?? {};
       if (c.req.method !== "GET" && !call.endsWith("/query")) state.writes.push(call);
+      if (await state.losing?.test(call)) refuse(400, 10013, "An unknown error has occurred");
       if (!Array.isArray(result) || c.req.method !== "GET") return c.json({ success: true, result });
       // Short pages, so that a caller who reads only the first misses something.
       const [page, per_page] = [Number(c.req.query("page") ?? 1), Math.min(3, Number(c.req.query("per_page") ?? 3))];
@@ -88,6 +91,16 @@ export async function startCloudflare() {
     const result = { num_queries: results.length, final_bookmark: "1", meta: results.at(-1).meta };
     return { success: true, status: "complete", messages: [], result };
   });
+  async function dump(id) {
+    const db = await runtime.database(id);
+    const [lines] = await db.prepare("PRAGMA miniflare_d1_export(?,?,?);").bind(false, false).raw();
+    return lines.join("\n");
+  }
+  on("POST", "~/d1/database/:id/export", async (_, { id }) => {
+    files.set(id, await dump(id));
+    return { success: true, status: "complete", messages: [], result: { signed_url: `${url}/files/${id}` } };
+  });
+  app.get("/files/:name", (c) => c.body(files.get(c.req.param("name"))));
   app.put("/files/:name", async (c) => {
     files.set(c.req.param("name"), await c.req.text());
     return c.body(null, 200, {
@@ -199,7 +212,9 @@ export async function startCloudflare() {
     };
     return { id: "production", url };
   });
-  on("GET", `${project}/deployments/:id`, () => ({ latest_stage: { name: "deploy", status: "success" } }));
+  on("GET", `${project}/deployments/:id`, () => ({
+    latest_stage: state.pagesStage ?? { name: "deploy", status: "success" },
+  }));
 
   app.all("/client/v4/*", (c) => {
     state.unknown.push(`${c.req.method} ${c.req.path}`);
@@ -229,6 +244,7 @@ export async function startCloudflare() {
     url,
     env: { CLOUDFLARE_API_BASE_URL: `${url}/client/v4`, CLOUDFLARE_API_TOKEN: TOKEN },
     execute,
+    dump,
     database: runtime.database,
     /** A Worker's settings and secrets, by name. */
     settingsOf: (name: string) =>

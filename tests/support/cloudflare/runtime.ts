@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Miniflare } from "miniflare";
 
-export const DATABASE_IDS = [1, 2, 3].map((n) => `${n}0000000-0000-4000-8000-000000000000`);
+export const DATABASE_IDS = [1, 2, 3, 4, 5, 6].map((n) => `${n}0000000-0000-4000-8000-000000000000`);
 
 /** Runs what was uploaded, with the bindings that were uploaded. Nothing here reads a wrangler.toml. */
 export function openRuntime(account, logs: string[]) {

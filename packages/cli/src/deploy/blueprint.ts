@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { databaseBinding } from "@shirase/sandbox/databases";
 import { parse } from "smol-toml";
 
 export type Role = "consumer" | "api";
@@ -33,7 +34,7 @@ export interface Database {
 }
 
 export interface Bound {
-  database: Database;
+  databases: Database[];
   namespaceId: string;
 }
 
@@ -53,8 +54,14 @@ export function readBlueprint(root: string): Blueprint {
   };
 }
 
-export function databaseConfig({ name, uuid }: Database): { d1_databases: object[] } {
-  return { d1_databases: [{ binding: "DB", database_name: name, database_id: uuid }] };
+export function databaseConfig(databases: Database[]): { d1_databases: object[] } {
+  return {
+    d1_databases: databases.map(({ name, uuid }, index) => ({
+      binding: databaseBinding(index + 1),
+      database_name: name,
+      database_id: uuid,
+    })),
+  };
 }
 
 /** The Worker's wrangler.toml, turned to its built bundle and this account's resources. */
@@ -68,7 +75,7 @@ export function workerConfig(
   const config = blueprint.workers[role];
   return {
     ...config,
-    ...databaseConfig(bound.database),
+    ...databaseConfig(bound.databases),
     main: join(blueprint.root, "dist", role, "index.js"),
     no_bundle: true,
     vars,

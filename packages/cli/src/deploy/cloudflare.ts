@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { note } from "../output.ts";
 import { insist } from "./insist.ts";
 import type { Wrangler } from "./wrangler.ts";
@@ -80,6 +81,13 @@ async function openSession(wrangler: Wrangler): Promise<Send> {
         throw new Error(`Cloudflare's API did not answer: ${((error.cause ?? error) as Error).message}`);
       });
     let response = await request();
+    if (response.status === 429) {
+      // Hundreds of databases can use up the API's allowance, which comes back within five minutes.
+      const seconds = Math.min(Number(response.headers.get("Retry-After")) || 300, 300);
+      note(`Cloudflare's API asks for a pause of ${seconds} s`);
+      await sleep(seconds * 1000);
+      response = await request();
+    }
     if (response.status === 401 || response.status === 403) {
       // A browser login's token lasts an hour, and Wrangler renews it.
       headers = await credentials(wrangler);

@@ -1,7 +1,8 @@
+import { parseDatabaseCount } from "@shirase/sandbox/databases";
 import type { Installation } from "@shirase/sandbox/dev-command";
 import { type Command, Option } from "commander";
 import { command } from "../command.ts";
-import { once, repeatable } from "../flags.ts";
+import { once, repeatable, text } from "../flags.ts";
 
 export interface DeployFlags {
   email?: string;
@@ -10,12 +11,15 @@ export interface DeployFlags {
   unset?: string[];
   account?: string;
   database?: string;
+  databases?: number;
   location?: string;
   restore?: string;
   rotateMasterKey?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
+
+export type BackupFlags = Pick<DeployFlags, "account" | "json">;
 
 const SECRETS = `
 Secrets are asked for when they are needed, or read from the environment:
@@ -31,21 +35,32 @@ export function deployCommand({ root, prepare }: Installation): Command {
     "deploy --dry-run",
     "deploy --email you@example.com",
     "deploy --var PUBLIC_URL=https://push.example.com",
-    "deploy --restore backup.sql --database shirase-2",
+    "deploy --databases 3",
+    "deploy --restore backups/monday --database shirase-2",
   ])
     .option("--email <address>", "the operator's address, for the first run", once)
     .option("--reset-password", "give the operator a new password")
     .option("--var <NAME=VALUE>", "a setting for both Workers, kept from then on; repeatable", repeatable)
     .option("--unset <NAME>", "put a setting back to its default; repeatable", repeatable)
     .option("--account <id>", "the Cloudflare account, if you have several", once)
-    .option("--database <name>", "the D1 database to use from now on", once)
+    .option("--database <name>", "the first D1 database to use from now on", once)
+    .option("--databases <number>", "how many to spread teams over; it only grows, and is kept", parseDatabaseCount)
     .addOption(new Option("--location <region>", "where to put a new database").choices(regions))
-    .option("--restore <file>", "fill an empty database from a `wrangler d1 export`", once)
+    .option("--restore <path>", "fill empty databases from a backup's folder, or from one D1 export", once)
     .option("--rotate-master-key", "start to move every secret to a new master key")
     .option("--dry-run", "check the settings and bundles offline, and print the plan")
     .addHelpText("after", SECRETS)
     .action(async (flags: DeployFlags) => {
       const [{ runDeploy }] = await Promise.all([import("./run.ts"), prepare?.()]);
       await runDeploy(root, flags);
+    });
+}
+
+export function backupCommand({ root }: Installation): Command {
+  return command("backup <folder>", "Export every database on your Cloudflare account", ["backup backups/monday"])
+    .option("--account <id>", "the Cloudflare account, if you have several", once)
+    .action(async (folder: string, flags: BackupFlags) => {
+      const { runBackup } = await import("./run.ts");
+      await runBackup(root, text(folder), flags);
     });
 }

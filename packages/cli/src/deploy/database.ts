@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { note } from "../output.ts";
 import { type Blueprint, type Database, databaseConfig } from "./blueprint.ts";
 import type { Cloudflare } from "./cloudflare.ts";
+import { PROGRESS_TABLE, type Progress } from "./restore-parts.ts";
 import type { Wrangler } from "./wrangler.ts";
 
 /** What the database tells about earlier runs. None of that is kept on the operator's computer. */
@@ -13,6 +14,8 @@ export interface Contents {
   operators: string[];
   /** The master keys under which something is sealed. */
   keyIds: string[];
+  /** How far a restore has come, until the run that it is part of has ended. */
+  restored?: Progress;
 }
 
 export const EMPTY: Contents = { tables: [], migrations: [], operators: [], keyIds: [] };
@@ -21,16 +24,18 @@ export const EMPTY: Contents = { tables: [], migrations: [], operators: [], keyI
 const MIGRATIONS_TABLE =
   "CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL);";
 
-export async function readContents(cloudflare: Cloudflare, { uuid }: Database): Promise<Contents> {
-  async function rows<Row>(sql: string): Promise<Row[]> {
-    const [answer] = await cloudflare.call<[{ results: Row[] }]>("POST", `/d1/database/${uuid}/query`, { sql });
-    return answer.results;
-  }
-  const values = async (sql: string): Promise<string[]> => (await rows<{ value: string }>(sql)).map((row) => row.value);
+/** The rows of each statement. They go in one request, since Cloudflare's API allows 1,200 in five minutes. */
+export async function query<Row>(cloudflare: Cloudflare, { uuid }: Database, statements: string[]): Promise<Row[][]> {
+  const body = { sql: statements.join(";\n") };
+  const responses = await cloudflare.call<{ results: Row[] }[]>("POST", `/d1/database/${uuid}/query`, body);
+  return responses.map(({ results }) => results);
+}
 
-  const schema = await rows<{ name: string; sql: string }>(
+export async function readContents(cloudflare: Cloudflare, database: Database): Promise<Contents> {
+  const [schema = []] = await query<{ name: string; sql: string }>(cloudflare, database, [
     "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_cf_*' AND name NOT GLOB 'sqlite_*'",
-  );
+  ]);
+  if (schema.length === 0) return EMPTY;
   const tables = schema.map(({ name }) => name);
   // Found by their names, because the schema may be an older version's. A VAPID token is simply signed anew.
   const sealed = schema
@@ -41,12 +46,26 @@ export async function readContents(cloudflare: Cloudflare, { uuid }: Database): 
           `SELECT DISTINCT substr(${column}, 1, instr(${column}, '.') - 1) AS value FROM "${name}" WHERE ${column} IS NOT NULL`,
       ),
     );
-  const operators = `SELECT DISTINCT email AS value FROM members JOIN memberships ON memberId = members.id WHERE operator`;
+  const ifThere = (table: string, sql: string): string => (tables.includes(table) ? sql : "SELECT 1 WHERE 0");
+  const progress = "json_object('digest', digest, 'rows', rowCount, 'finished', json(iif(finished, 'true', 'false')))";
+  const results = await query<{ value: string }>(cloudflare, database, [
+    ifThere("d1_migrations", "SELECT name AS value FROM d1_migrations"),
+    ifThere(
+      "memberships",
+      "SELECT DISTINCT email AS value FROM members JOIN memberships ON memberId = members.id WHERE operator",
+    ),
+    ifThere(PROGRESS_TABLE, `SELECT ${progress} AS value FROM ${PROGRESS_TABLE} ORDER BY start DESC LIMIT 1`),
+    ...sealed,
+  ]);
+  const [migrations = [], operators = [], [restored] = [], ...keyIds] = results.map((rows) =>
+    rows.map(({ value }) => value),
+  );
   return {
     tables,
-    migrations: tables.includes("d1_migrations") ? await values("SELECT name AS value FROM d1_migrations") : [],
-    operators: tables.includes("memberships") ? await values(operators) : [],
-    keyIds: [...new Set((await Promise.all(sealed.map(values))).flat())],
+    migrations,
+    operators,
+    keyIds: [...new Set(keyIds.flat())],
+    restored: restored ? (JSON.parse(restored) as Progress) : undefined,
   };
 }
 
@@ -68,7 +87,7 @@ export async function importSql(
 ): Promise<void> {
   await wrangler.run(
     ["d1", "execute", "DB", "--remote", "--yes", `--file=${file}`],
-    databaseConfig(database),
+    databaseConfig([database]),
     accountId,
   );
 }
@@ -81,11 +100,20 @@ export async function migrate(
   database: Database,
   contents: Contents,
 ): Promise<void> {
-  for (const name of blueprint.migrations.filter((name) => !contents.migrations.includes(name))) {
-    note(`Applying ${name}`);
-    // A checkout on Windows has CRLF, at which D1 is reported to cut a trigger short.
-    const sql = readFileSync(join(blueprint.root, "migrations", name), "utf8").replaceAll("\r\n", "\n");
-    const applied = `${MIGRATIONS_TABLE}\n${sql}\nINSERT INTO d1_migrations (name) VALUES ('${name}');\n`;
-    await importSql(wrangler, accountId, database, wrangler.write(name, applied));
+  const pending = pendingMigrations(blueprint, contents);
+  // An empty database takes them all in one import, which counts when there are a hundred.
+  for (const names of contents.migrations.length === 0 ? [pending] : pending.map((name) => [name])) {
+    note(`Applying ${names.join(", ")} to ${database.name}`);
+    const scripts = names.map((name) => {
+      // A checkout on Windows has CRLF, at which D1 is reported to cut a trigger short.
+      const sql = readFileSync(join(blueprint.root, "migrations", name), "utf8").replaceAll("\r\n", "\n");
+      return `${sql}\nINSERT INTO d1_migrations (name) VALUES ('${name}');\n`;
+    });
+    const file = wrangler.write("migration.sql", [MIGRATIONS_TABLE, ...scripts].join("\n"));
+    await importSql(wrangler, accountId, database, file);
   }
+}
+
+export function pendingMigrations(blueprint: Blueprint, { migrations }: Contents): string[] {
+  return blueprint.migrations.filter((name) => !migrations.includes(name));
 }

@@ -1,25 +1,26 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { chooseDatabaseCount } from "@shirase/sandbox/databases";
 import { originOf } from "../connection.ts";
 import { note } from "../output.ts";
-import { prepareBackup } from "./backup.ts";
-import { type Blueprint, type Bound, type Database, pagesConfig, ROLES, type Role, workerConfig } from "./blueprint.ts";
-import { type Cloudflare, connect } from "./cloudflare.ts";
+import { type Blueprint, type Bound, ROLES, type Role, workerConfig } from "./blueprint.ts";
+import { connect } from "./cloudflare.ts";
 import type { DeployFlags } from "./command.ts";
-import { EMPTY, importSql, migrate, readContents, requireOurs } from "./database.ts";
+import { deployDashboard } from "./dashboard.ts";
+import { EMPTY, migrate, pendingMigrations } from "./database.ts";
+import { findDatabases, growDatabases, inspectDatabases } from "./database-set.ts";
+import type { Job } from "./job.ts";
 import { openKeyFile } from "./key-file.ts";
-import { type KeyChanges, planKeys } from "./master-key.ts";
+import { heldBy, type KeyChanges, planKeys } from "./master-key.ts";
 import { awaitService, chooseOperator, emailFlag, setUpOperator } from "./operator.ts";
 import {
-  createDatabase,
   ensureNamespace,
   ensureProject,
   ensureQueues,
-  findDatabase,
-  readWorker,
+  readWorkers,
   requireFreeProject,
   requireSubdomain,
 } from "./resources.ts";
+import { closeRestore, restore } from "./restore.ts";
 import {
   addGithubSecret,
   applyEdits,
@@ -40,12 +41,6 @@ export interface Deployed {
   rotating: boolean;
 }
 
-interface Job {
-  blueprint: Blueprint;
-  wrangler: Wrangler;
-  cloudflare: Cloudflare;
-}
-
 /** Wrangler would otherwise guess at a framework, and create resources of its own. */
 export const UPLOAD: string[] = ["deploy", "--x-autoconfig=false", "--x-provision=false"];
 
@@ -58,39 +53,48 @@ export async function deploy(blueprint: Blueprint, wrangler: Wrangler, flags: De
   note(`Deploying to the account ${cloudflare.accountId}`);
   await requireSubdomain(cloudflare);
 
-  const consumer = await readWorker(cloudflare, blueprint.workers.consumer.name);
-  const api = await readWorker(cloudflare, blueprint.workers.api.name);
+  const workers = await readWorkers(cloudflare, blueprint);
+  const { consumer, api } = workers;
   if (!api) await requireFreeProject(cloudflare, blueprint.pages.name);
-  const newDatabase = (): Promise<Database> =>
-    createDatabase(cloudflare, flags.database ?? blueprint.database, flags.location);
-  let database = await findDatabase(cloudflare, blueprint, flags.database, consumer?.databaseId ?? api?.databaseId);
-  if (flags.restore) database = await restore(job, flags.restore, database, newDatabase);
-  const contents = database ? await readContents(cloudflare, database) : EMPTY;
-  if (database) requireOurs(blueprint, database, contents);
-  if (api?.databaseId && api.databaseId !== database?.uuid && contents.migrations.length === 0) {
-    throw new Error(`The database ${flags.database} is missing or empty. Check the name, or fill it with --restore.`);
+  let set = await findDatabases(cloudflare, blueprint, flags.database, workers);
+  if (flags.restore) set = await restore(job, flags.restore, set, flags);
+  const count = chooseDatabaseCount(set.found.length || 1, flags.databases);
+  const { contents, moving } = await inspectDatabases(job, set);
+  const [first = EMPTY] = contents;
+  if (api?.databaseIds[0] && api.databaseIds[0] !== set.found[0]?.uuid && first.migrations.length === 0) {
+    throw new Error(`The database ${set.name} is missing or empty. Check the name, or fill it with --restore.`);
+  }
+  if (moving && pendingMigrations(blueprint, first).length > 0) {
+    throw new Error(
+      "A team is moving to another database, and its tables must not change meanwhile. Upgrade after that.",
+    );
   }
 
   // All questions come first, so that nobody has to watch the uploads.
-  const operator = await chooseOperator(flags, contents.operators);
+  const operator = await chooseOperator(flags, first.operators);
   const settings = { consumer: applyEdits(consumer, api, edits), api: applyEdits(api, consumer, edits) };
   for (const role of ROLES) {
-    setDefault(settings[role], "VAPID_SUBJECT", `mailto:${contents.operators[0] ?? operator?.email}`);
+    setDefault(settings[role], "VAPID_SUBJECT", `mailto:${first.operators[0] ?? operator?.email}`);
   }
   await addGithubSecret(settings.api);
   if (flags.var || settings.consumer.vars.VAPID_SUBJECT !== consumer?.vars.VAPID_SUBJECT) {
     await trySettings(blueprint.root, wrangler.folder, settings.api);
   }
   const keyFile = openKeyFile(cloudflare.accountId);
-  const keys = await planKeys({ consumer, api }, contents.keyIds, keyFile, flags.rotateMasterKey ?? false);
+  const sealedUnder = contents.flatMap(({ keyIds }) => keyIds);
+  // A moving team's secrets may have been in neither database at the moment that it was read.
+  if (moving) sealedUnder.push(...ROLES.flatMap((role) => heldBy(workers[role], "PREVIOUS_MASTER_KEY") ?? []));
+  const keys = await planKeys(workers, sealedUnder, keyFile, flags.rotateMasterKey ?? false);
   if (operator) await keys.current();
 
   await ensureQueues(cloudflare, blueprint.queues);
-  database ??= await newDatabase();
-  const bound = { database, namespaceId: await ensureNamespace(cloudflare, blueprint.namespace) };
+  const databases = await growDatabases(cloudflare, set, count, flags.location);
+  const bound = { databases, namespaceId: await ensureNamespace(cloudflare, blueprint.namespace) };
   const project = await ensureProject(cloudflare, blueprint.pages.name);
   const pagesUrl = `https://${project.subdomain}`;
-  await migrate(blueprint, wrangler, cloudflare.accountId, database, contents);
+  for (const [index, database] of databases.entries()) {
+    await migrate(blueprint, wrangler, cloudflare.accountId, database, contents[index] ?? EMPTY);
+  }
 
   if (keys.incoming && api) {
     // The consumer starts to reseal at once, so the API must be able to open the result before that.
@@ -101,34 +105,14 @@ export async function deploy(blueprint: Blueprint, wrangler: Wrangler, flags: De
     setDefault(settings[role], "PUBLIC_URL", pagesUrl);
     await uploadWorker(job, role, bound, settings[role], keys.changes[role]);
   }
-  note("Deploying the dashboard");
-  const production = `--branch=${project.production_branch}`;
-  await wrangler.run(["pages", "deploy", production, "--no-bundle"], pagesConfig(blueprint), cloudflare.accountId);
+  await deployDashboard(job, project);
 
   const url = originOf(String(settings.api.vars.PUBLIC_URL ?? pagesUrl));
   await awaitService(url);
   if (operator) await setUpOperator(url, await keys.current(), operator);
+  await closeRestore(cloudflare, databases, contents);
   const masterKeyFile = keys.inFile ? keyFile.path : null;
   return { url, operator: operator?.email ?? null, masterKeyFile, rotating: keys.rotating };
-}
-
-async function restore(
-  { wrangler, cloudflare }: Job,
-  file: string,
-  found: Database | undefined,
-  create: () => Promise<Database>,
-): Promise<Database> {
-  if (found && (await readContents(cloudflare, found)).tables.length > 0) {
-    throw new Error(
-      `The database ${found.name} is not empty. Name a new one with --database or, if an earlier run filled this one, leave out --restore.`,
-    );
-  }
-  const prepared = join(wrangler.folder, "backup.sql");
-  await prepareBackup(file, prepared);
-  const database = found ?? (await create());
-  note(`Restoring ${file} into ${database.name}`);
-  await importSql(wrangler, cloudflare.accountId, database, prepared);
-  return database;
 }
 
 /** Code, settings and new secrets go up as one version, so a Worker never runs with half of them. */

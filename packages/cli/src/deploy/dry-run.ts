@@ -1,7 +1,8 @@
-import { join } from "node:path";
-import { prepareBackup } from "./backup.ts";
+import { chooseDatabaseCount, databaseNumbers } from "@shirase/sandbox/databases";
+import { readBackup } from "./backup-folder.ts";
 import { type Blueprint, ROLES, type Role, workerConfig } from "./blueprint.ts";
 import type { DeployFlags } from "./command.ts";
+import { databaseName } from "./database-set.ts";
 import { UPLOAD } from "./deploy.ts";
 import { emailFlag } from "./operator.ts";
 import { applyEdits, isSet, readEdits, setDefault, trySettings } from "./settings.ts";
@@ -13,11 +14,12 @@ export async function rehearse(blueprint: Blueprint, wrangler: Wrangler, flags: 
   const email = emailFlag(flags);
   const settings = applyEdits(undefined, undefined, edits);
   if (email) setDefault(settings, "VAPID_SUBJECT", `mailto:${email}`);
-  if (flags.restore) await prepareBackup(flags.restore, join(wrangler.folder, "backup.sql"));
+  const count = chooseDatabaseCount(flags.restore ? (await readBackup(flags.restore)).length : 1, flags.databases);
   await trySettings(blueprint.root, wrangler.folder, settings);
 
-  const database = flags.database ?? blueprint.database;
-  const bound = { database: { name: database, uuid: database }, namespaceId: blueprint.namespace };
+  const names = databaseNumbers(count).map((number) => databaseName(flags.database ?? blueprint.database, number));
+  const databases = count === 1 ? `the database ${names[0]}` : `the ${count} databases ${names[0]} to ${names.at(-1)}`;
+  const bound = { databases: names.map((name) => ({ name, uuid: name })), namespaceId: blueprint.namespace };
   for (const role of ROLES) {
     const config = workerConfig(blueprint, role, bound, settings.vars, isSet(settings, "EMAIL_FROM"));
     await wrangler.run([...UPLOAD, "--dry-run"], config);
@@ -25,12 +27,12 @@ export async function rehearse(blueprint: Blueprint, wrangler: Wrangler, flags: 
 
   const worker = (role: Role): string => blueprint.workers[role].name;
   return [
-    flags.restore && `Restore ${flags.restore} into the database ${database}, which must be new or empty`,
+    flags.restore && `Restore ${flags.restore} into ${databases}, which must be new or empty`,
     flags.rotateMasterKey
       ? "Start to move every secret to a new master key"
       : "Make a master key, unless one is in use",
     `Create the queues ${blueprint.queues.join(", ")}, if missing`,
-    `Create the database ${database}, the KV namespace ${blueprint.namespace} and the Pages project ${blueprint.pages.name}, if missing`,
+    `Create ${databases}, the KV namespace ${blueprint.namespace} and the Pages project ${blueprint.pages.name}, if missing`,
     `Apply those of ${blueprint.migrations.join(", ")} that are new`,
     ...Object.entries(edits.set).map(([name, value]) => `Set ${name} to ${value}`),
     ...edits.unset.map((name) => `Put ${name} back to its default`),

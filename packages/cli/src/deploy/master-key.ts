@@ -44,7 +44,7 @@ function fromEnvironment(slot: Slot): string | undefined {
   return key;
 }
 
-function heldBy(worker: LiveWorker | undefined, slot: Slot): string | undefined {
+export function heldBy(worker: LiveWorker | undefined, slot: Slot): string | undefined {
   return worker?.secrets.includes(slot) ? (worker.vars[`${slot}_ID`] as string | undefined) : undefined;
 }
 

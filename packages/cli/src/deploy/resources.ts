@@ -1,13 +1,17 @@
+import { databaseBinding } from "@shirase/sandbox/databases";
 import { note } from "../output.ts";
-import type { Blueprint, Database } from "./blueprint.ts";
+import type { Blueprint, Role } from "./blueprint.ts";
 import type { Cloudflare } from "./cloudflare.ts";
 
 /** A Worker as it is deployed now. Cloudflare gives a secret's name, and never its value. */
 export interface LiveWorker {
   vars: Record<string, unknown>;
   secrets: string[];
-  databaseId?: string;
+  /** In the order of their numbers. */
+  databaseIds: string[];
 }
+
+export type LiveWorkers = Record<Role, LiveWorker | undefined>;
 
 export interface PagesProject {
   subdomain: string;
@@ -31,15 +35,22 @@ const NO_SUCH_PROJECT = [8000007];
 /** Four days. A wake-up call may be delayed by one, which is all that a queue made on the Free plan keeps. */
 const QUEUE_RETENTION_SECONDS = 345_600;
 
-export async function readWorker(cloudflare: Cloudflare, name: string): Promise<LiveWorker | undefined> {
+export async function readWorkers(cloudflare: Cloudflare, { workers }: Blueprint): Promise<LiveWorkers> {
+  return {
+    consumer: await readWorker(cloudflare, workers.consumer.name),
+    api: await readWorker(cloudflare, workers.api.name),
+  };
+}
+
+async function readWorker(cloudflare: Cloudflare, name: string): Promise<LiveWorker | undefined> {
   const settings = await cloudflare.find<{ bindings: Binding[] }>(`/workers/scripts/${name}/settings`, NO_SUCH_WORKER);
   if (!settings) return undefined;
   const ofType = (...types: string[]): Binding[] => settings.bindings.filter(({ type }) => types.includes(type));
-  const [database] = ofType("d1");
+  const databases = new Map(ofType("d1").map(({ name, database_id, id }) => [name, database_id ?? id]));
   return {
     vars: Object.fromEntries(ofType("plain_text", "json").map(({ name, text, json }) => [name, text ?? json])),
     secrets: ofType("secret_text").map(({ name }) => name),
-    databaseId: database?.database_id ?? database?.id,
+    databaseIds: [...databases].flatMap((_, index) => databases.get(databaseBinding(index + 1)) ?? []),
   };
 }
 
@@ -48,25 +59,6 @@ export async function requireSubdomain(cloudflare: Cloudflare): Promise<void> {
   if (await cloudflare.find("/workers/subdomain", NO_SUBDOMAIN)) return;
   const page = `https://dash.cloudflare.com/${cloudflare.accountId}/workers-and-pages`;
   throw new Error(`This account has no workers.dev subdomain yet. Open ${page} once to get one, and run this again.`);
-}
-
-/** The database that is named, or else the one in use, or else the one with the usual name. */
-export async function findDatabase(
-  cloudflare: Cloudflare,
-  blueprint: Blueprint,
-  named: string | undefined,
-  inUse: string | undefined,
-): Promise<Database | undefined> {
-  const databases = await cloudflare.list<Database>("/d1/database");
-  if (named || !inUse) return databases.find(({ name }) => name === (named ?? blueprint.database));
-  const found = databases.find(({ uuid }) => uuid === inUse);
-  if (found) return found;
-  throw new Error(`The Workers' database ${inUse} is gone. Name another with --database, and fill it with --restore.`);
-}
-
-export function createDatabase(cloudflare: Cloudflare, name: string, location: string | undefined): Promise<Database> {
-  note(`Creating the database ${name}`);
-  return cloudflare.call("POST", "/d1/database", { name, primary_location_hint: location });
 }
 
 export async function ensureNamespace(cloudflare: Cloudflare, title: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -14,6 +14,8 @@ export interface Wrangler {
   write(name: string, contents: string): string;
   /** Runs with `config` as its configuration file, and resolves to its stdout. */
   run(args: string[], config?: object, accountId?: string): Promise<string>;
+  /** The last entry of a type in the record that Wrangler keeps for other programs. */
+  reported(type: string): Record<string, unknown> | undefined;
   /** Hands the terminal to `wrangler login`. */
   logIn(): Promise<void>;
 }
@@ -35,6 +37,7 @@ export async function withWrangler(root: string, work: (wrangler: Wrangler) => P
     WRANGLER_LOG: "log",
     // Its log repeats all that it prints, the access token included.
     WRANGLER_LOG_PATH: join(folder, "logs"),
+    WRANGLER_OUTPUT_FILE_PATH: join(folder, "output.jsonl"),
     WRANGLER_CACHE_DIR: join(folder, "cache"),
   };
 
@@ -69,9 +72,14 @@ export async function withWrangler(root: string, work: (wrangler: Wrangler) => P
     throw new Error([`\`wrangler ${args.join(" ").split(" --")[0]}\` failed:`, ...lines].join("\n"));
   }
 
+  function reported(type: string): Record<string, unknown> | undefined {
+    const lines = readFileSync(env.WRANGLER_OUTPUT_FILE_PATH, "utf8").trim().split("\n");
+    return lines.map((line) => JSON.parse(line) as Record<string, unknown>).findLast((entry) => entry.type === type);
+  }
+
   async function logIn(): Promise<void> {
     await once(spawn(process.execPath, [...program, "login"], { cwd: folder, env, stdio: "inherit" }), "close");
   }
 
-  await work({ folder, write, run, logIn }).finally(end);
+  await work({ folder, write, run, reported, logIn }).finally(end);
 }

@@ -36,6 +36,7 @@ export async function checkService(url: string): Promise<Check[]> {
         )
       : ok("queue", "No work has stalled."),
     await checkScripts(url),
+    ...(await checkBotRules(url)),
   ];
 }
 
@@ -48,6 +49,14 @@ async function checkScripts(url: string): Promise<Check> {
     }
   }
   return ok("scripts", "The snippet and the service worker are served.");
+}
+
+/** Cloudflare judges a caller by its User-Agent, so the service can answer this command and refuse a customer's server. */
+async function checkBotRules(url: string): Promise<Check[]> {
+  const response = await visit(`${url}/healthz`, { headers: { "User-Agent": "Python-urllib/3.12" } });
+  if (response.status !== 403) return [];
+  const fix = "In Cloudflare, turn Browser Integrity Check off for this host, with a configuration rule.";
+  return [warning("bot rules", `To Python's urllib, ${url} ${response.said}.`, fix)];
 }
 
 export async function checkApp(client: Shirase | undefined): Promise<{ app?: App; checks: Check[] }> {
