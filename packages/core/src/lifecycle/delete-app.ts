@@ -19,6 +19,8 @@ export const APP_TABLES = [
   "notifications",
   "subscriptionLabels",
   "subscriptions",
+  "formerDevices",
+  "namedRecipients",
   "audienceCounts",
   "userTags",
   "users",

@@ -3,6 +3,8 @@ import type { App } from "../apps/app.ts";
 import { devicesOf, unindexUsers } from "../audience/indexes.ts";
 import { deactivate } from "../audience/subscriptions.ts";
 import type { Message } from "../content/message.ts";
+import { userRecipient } from "../delivery/log/recipient-index.ts";
+import { namedRecipients } from "../delivery/log/schema.ts";
 import { overlapping } from "../delivery/store/batches.ts";
 import { STORED } from "../delivery/store/deliveries.ts";
 import { commit, type Statement, transact } from "../platform/commit.ts";
@@ -78,9 +80,15 @@ export async function eraseUser(core: Core, app: App, trusted: boolean, userId: 
     unindexUsers(app.id, [userId]),
     sql`DELETE FROM users WHERE appId = ${app.id} AND id = ${userId}`,
     sql`DELETE FROM eventKeys WHERE appId = ${app.id} AND recipient = ${`user:${userId}`}`,
+    sql`DELETE FROM ${namedRecipients} WHERE ${namedRecipients.appId} = ${app.id} AND ${namedRecipients.recipient} = ${userRecipient(userId)}`,
     // Users who erase themselves do not thereby lift what their server has revoked.
-    ...["subscriptions", "reminders", "inboxEntries", "entryResources", ...(trusted ? ["resourceRules"] : [])].map(
-      (table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`,
-    ),
+    ...[
+      "subscriptions",
+      "reminders",
+      "inboxEntries",
+      "entryResources",
+      "formerDevices",
+      ...(trusted ? ["resourceRules"] : []),
+    ].map((table) => sql`DELETE FROM ${sql.identifier(table)} WHERE ${theirs}`),
   ]);
 }

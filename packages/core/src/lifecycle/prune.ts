@@ -3,6 +3,8 @@ import { LIMITS } from "@shirase/contract/limits";
 import { lte, sql } from "drizzle-orm";
 import { apps } from "../apps/schema.ts";
 import { DISPOSABLE } from "../audience/schema.ts";
+import { pruneFormerDevices } from "../delivery/log/recipient-index.ts";
+import { namedRecipients } from "../delivery/log/schema.ts";
 import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { deleteSome, firstRows, inSteps } from "../platform/steps.ts";
@@ -23,10 +25,13 @@ export async function pruneLogs(core: Core): Promise<void> {
     deleteSome("webhookMessages", sql`createdAt < ${cutoff} AND dueAt IS NULL`),
     sql`DELETE FROM deadLetters WHERE notificationId IN (${old})`,
     deleteSome("batches", sql`notificationId IN (${old})`, BATCHES_PER_STEP),
+    deleteSome("namedRecipients", sql`${namedRecipients.notificationId} IN (${old})`),
     deleteSome(
       "notifications",
-      sql`id IN (${old}) AND NOT EXISTS (SELECT 1 FROM batches WHERE notificationId = notifications.id)`,
+      sql`id IN (${old}) AND NOT EXISTS (SELECT 1 FROM batches WHERE notificationId = notifications.id)
+        AND NOT EXISTS (SELECT 1 FROM ${namedRecipients} WHERE ${namedRecipients.notificationId} = notifications.id)`,
     ),
+    ...pruneFormerDevices(cutoff, core.now(), BATCHES_PER_STEP),
   ]);
 }
 

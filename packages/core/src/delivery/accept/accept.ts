@@ -12,6 +12,7 @@ import { newId } from "../../platform/ids.ts";
 import { sha256 } from "../../platform/secrets.ts";
 import { utcMonth } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
+import { indexNamedRecipients, indexRepeatedUsers } from "../log/recipient-index.ts";
 import { queueFor } from "../store/batches.ts";
 import { type NotificationRow, notifications } from "../store/schema.ts";
 
@@ -19,6 +20,8 @@ import { type NotificationRow, notifications } from "../store/schema.ts";
 export interface Draft extends Pick<NotificationRow, "kind" | "audience" | "message" | "source" | "startAt"> {
   /** The users that it names. */
   userIds: string[];
+  /** Those whose message was dropped, because they have had its event. */
+  repeatedUserIds?: string[];
   /** Whether none of it goes out at once. It is then charged when it fires. */
   scheduled: boolean;
   devices: number;
@@ -104,6 +107,7 @@ export async function accept(
       queued: devices,
       ...(warnings.length > 0 && { warnings }),
     };
+    const waits = scheduled || (source.kind === "personal" && source.sends.some(({ at }) => at > createdAt));
     const { ok } = await commit(core, [
       ...(key === undefined
         ? []
@@ -128,6 +132,8 @@ export async function accept(
           expected: devices,
         })
         .returning(waking(notifications, "plan")),
+      ...(waits ? indexNamedRecipients({ id, appId: app.id, kind, source }) : []),
+      ...indexRepeatedUsers({ id, appId: app.id }, draft.repeatedUserIds ?? []),
     ]);
     return ok ? answer : null;
   }

@@ -116,6 +116,7 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     source: { kind: "personal", sends },
     startAt,
     userIds: [...reached],
+    repeatedUserIds: drafted.flatMap(({ userId }) => (reached.has(userId) ? [] : userId)),
     scheduled: startAt > now,
     devices,
     cost,

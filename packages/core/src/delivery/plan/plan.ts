@@ -12,6 +12,7 @@ import { ensure, type Statement, transact, untilCommitted } from "../../platform
 import type { Core } from "../../platform/core.ts";
 import { utcMonth } from "../../platform/time.ts";
 import { CLOCK_SKEW, due, type WakeRow, waking } from "../../platform/wakes.ts";
+import { indexNamedRecipients } from "../log/recipient-index.ts";
 import { insertBatches } from "../store/batches.ts";
 import { type Delivery, mark } from "../store/deliveries.ts";
 import { type NotificationRow, notifications } from "../store/schema.ts";
@@ -129,6 +130,7 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
     ...entries.writes,
     ...charge(app, month, { sends: sendBill.charged, inboxEntries: entryBill.charged }),
     ...insertBatches(core, notification, messages, deliveries),
+    ...(next ? [] : indexNamedRecipients(notification)),
     // Returned after the batches, so that it is enqueued behind them and concurrent broadcasts take turns.
     core.db
       .update(notifications)

@@ -1,12 +1,15 @@
 import type { Notification } from "@shirase/contract/notifications";
 import type { Accepted } from "@shirase/contract/notify";
 import type { ReasonCode } from "@shirase/contract/reasons";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Message } from "../../content/message.ts";
 import { workColumns } from "../../platform/schema.ts";
 import type { StoredDeliveries } from "./deliveries.ts";
 import type { Source } from "./source.ts";
+
+/** False of a send to one user or one endpoint. Those are most rows, and are found from their recipient instead. */
+export const FOR_MANY: SQL = sql`(kind <> 'send' OR coalesce(json_array_length(source, '$.audience.userIds'), json_array_length(source, '$.audience.endpoints'), 2) > 1)`;
 
 /** As work, a notification is due while some of it is still to be planned. */
 export const notifications = sqliteTable(
@@ -57,6 +60,7 @@ export const notifications = sqliteTable(
   },
   (table) => [
     index("notifications_app").on(table.appId, table.id),
+    index("notifications_for_many").on(table.appId, table.id).where(FOR_MANY),
     index("notifications_finished").on(table.finishedAt, table.appId, table.id),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
     uniqueIndex("notifications_idempotency")
