@@ -15,7 +15,16 @@ export function identifier(maxLength: number): z.ZodString {
 
 export const Name = identifier(LIMITS.nameLength);
 export const Key = identifier(LIMITS.keyLength);
-export const UserId = Key.meta({ description: "Your own id for the user." });
+
+/** JSON has already rounded a number past 2^53, which would then name another user. */
+export const UserId = z
+  .preprocess((id: string | number, context) => {
+    if (typeof id !== "number") return id;
+    if (Number.isSafeInteger(id)) return String(id);
+    context.addIssue("must be text, or a whole number below 2^53. Write a larger one as text");
+    return z.NEVER;
+  }, Key)
+  .meta({ description: "Your own id for the user." });
 
 export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodArray<Item> {
   return z.array(item).max(max, `must have at most ${max} items`);

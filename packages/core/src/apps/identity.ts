@@ -37,6 +37,9 @@ export async function verifyUserToken(core: Core, app: App, token: string): Prom
   });
   const userId = UserId.safeParse(payload.sub);
   if (!userId.success)
-    throw new ShiraseError("INVALID_USER_TOKEN", "The user token's sub must be the user's id, as a string.");
+    throw new ShiraseError(
+      "INVALID_USER_TOKEN",
+      "The user token's sub must be the user's id, as text or a whole number.",
+    );
   return userId.data;
 }

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { OPENAPI } from "./document.ts";
-import { type JsonSchema, SCHEMA_PREFIX } from "./schemas.ts";
+import { type JsonSchema, LEFT_OUT, SCHEMA_PREFIX } from "./schemas.ts";
 
 export type Html = ReturnType<typeof html>;
 
@@ -19,7 +19,8 @@ export function prose(text = ""): Html {
 function plain(given: JsonSchema): JsonSchema & { nullable?: boolean } {
   const { anyOf, ...schema } = OPENAPI.components.schemas[given.$ref?.replace(SCHEMA_PREFIX, "") ?? ""] ?? given;
   const [first, second] = anyOf ?? [];
-  return first && second?.type === "null" ? { ...plain(first), ...schema, nullable: true } : { ...schema, anyOf };
+  if (!first || second?.type !== "null") return { ...schema, anyOf };
+  return { ...plain(first), ...schema, nullable: second !== LEFT_OUT };
 }
 
 /** What a list or a map holds. */

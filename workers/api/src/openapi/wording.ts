@@ -2,6 +2,7 @@ import type { Scope } from "@shirase/contract/apps";
 
 export const INTRODUCTION = [
   "Bodies are JSON, and an unknown field or query parameter is refused by name. Times are ISO 8601.",
+  "`null` clears a field that can be cleared, and for any other optional field means that it is left out. It is refused for `endpoint`, `to` and whatever else narrows a request.",
   "A list is `{data, nextCursor}`. Pass `nextCursor` as `cursor` until it is null.",
   "A route that takes an API key also answers under `/api/v1/apps/{appId}/…`, where a logged-in member needs no key. Another tenant's id is 404.",
 ].join("\n\n");
@@ -39,7 +40,7 @@ export type Requirement = { [Scheme in keyof typeof SECURITY_SCHEMES]?: Scope[] 
 export const TAGS = [
   {
     name: "Sending",
-    paths: /^\/(notify|audience)\b/,
+    paths: /^\/(notify|audience|labels)\b/,
     description: "A send is answered once it is stored, and delivered afterwards.",
   },
   {
