@@ -1,5 +1,6 @@
 import { Locale, Name, TimeZone } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
+import { millisecondsOf } from "./dates.ts";
 import { parseJson } from "./json.ts";
 import { isObject } from "./json-shapes.ts";
 
@@ -13,7 +14,6 @@ const YES = /^(t|true|y|yes|on|1|1\.0|active|enabled|subscribed)$/i;
 const NO = /^(f|false|n|no|off|0|0\.0|inactive|disabled|unsubscribed|expired|deleted|revoked)$/i;
 /** What databases write for no value. */
 const NULL = /^(|NULL|null|\\N)$/;
-const INSTANT = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 export function readText(cell: unknown): string | undefined {
   const text = typeof cell === "object" ? JSON.stringify(cell) : String(cell ?? "").trim();
@@ -83,21 +83,12 @@ export function readZone(cell: unknown, warn: Warn): string | undefined {
   return text && (TimeZone.safeParse(text).data ?? void warn("zone left out: it is no name such as Asia/Tokyo"));
 }
 
-function millisecondsOf(text: string): number {
-  if (/^\d{9,10}(\.\d+)?$/.test(text)) return Number(text) * 1000;
-  if (/^\d{12,13}$/.test(text)) return Number(text);
-  const [, year, month, day, time = "00:00", zone = "Z"] = INSTANT.exec(text) ?? [];
-  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}` : "Z";
-  return year ? Date.parse(`${year}-${month}-${day}T${time.replace(/^\d:/, "0$&")}${offset}`) : Number.NaN;
-}
-
-/** Unix time, or a date with its year first, in UTC unless it says otherwise. 01/02/2024 is not guessed at. */
 export function readInstant(cell: unknown, warn: Warn): string | undefined {
   const text = readText(cell);
   if (text === undefined) return undefined;
   const time = millisecondsOf(text);
   if (!Number.isNaN(time)) return new Date(time).toISOString();
   return void warn(
-    "date of subscribing left out: it must have its year first, as in 2024-02-01 09:00, or be Unix time",
+    "date of subscribing left out: it has no reading, or two. Write its year first, as in 2024-02-01 09:00",
   );
 }

@@ -38,7 +38,13 @@ export async function listVapidKeys(api: Api): Promise<VapidKey[]> {
   return (await api<Page<VapidKey>>("GET", "/vapid-keys")).data;
 }
 
-export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): Record<Kind, Store> {
+interface Destination {
+  store: Record<Kind, Store>;
+  /** Always a dry run. */
+  checkSubscriptions: Store;
+}
+
+export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): Destination {
   const held = new Set<unknown>(keys.map(({ publicKey }) => publicKey));
   const unstored = new Set<unknown>();
   let schedules: Row[] | undefined;
@@ -65,17 +71,21 @@ export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): Re
     return "label" in known ? "changed" : "created";
   }
 
+  function importSubscriptions(rows: Row[], dryRun: boolean): Promise<ImportResult> {
+    // The real run would have stored that key by now.
+    const subscriptions = rows.map((row) =>
+      unstored.has(row.vapidPublicKey) ? { ...row, vapidPublicKey: undefined } : row,
+    );
+    return api("POST", "/subscriptions/import", { subscriptions, dryRun });
+  }
+
   return {
-    vapidKey: oneByOne(storeKey),
-    schedule: oneByOne(storeSchedule),
-    user: (users) => api("POST", "/users/import", { users, dryRun }),
-    subscription: (rows) =>
-      api("POST", "/subscriptions/import", {
-        // The real run would have stored that key by now.
-        subscriptions: rows.map((row) =>
-          unstored.has(row.vapidPublicKey) ? { ...row, vapidPublicKey: undefined } : row,
-        ),
-        dryRun,
-      }),
+    store: {
+      vapidKey: oneByOne(storeKey),
+      schedule: oneByOne(storeSchedule),
+      user: (users) => api("POST", "/users/import", { users, dryRun }),
+      subscription: (rows) => importSubscriptions(rows, dryRun),
+    },
+    checkSubscriptions: (rows) => importSubscriptions(rows, true),
   };
 }

@@ -1,6 +1,7 @@
+import type { App } from "@shirase/contract/apps";
 import type { Page } from "@shirase/contract/fields";
 import { type Api, pagesOf } from "./api.ts";
-import { type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
+import { APP_ZONE_COLUMN, type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
 
 export type ExportCounts = Record<Kind, number>;
 
@@ -21,14 +22,24 @@ export function describeCounts(counts: ExportCounts): string {
   return new Intl.ListFormat("en-GB").format(parts);
 }
 
+/** A device with a user is left to that user's row. */
+const FOLLOWS_APP_ZONE: Record<Kind, (row: Row) => boolean> = {
+  vapidKey: () => false,
+  user: (row) => !row.timezone && !row.deviceTimezone,
+  subscription: (row) => !row.timezone && !row.userId,
+  schedule: (row) => !(row.schedule as Row).timezone,
+};
+
 /** The text of an export, a page at a time. */
 export async function* exportApp(api: Api, { format, keys, onProgress }: ExportOptions): AsyncGenerator<string> {
   const writer = WRITERS[format];
+  const { timezone } = await api<App>("GET", "/app");
   const counts = { ...NOTHING_EXPORTED };
   function write(kind: Kind, rows: Row[]): string {
     counts[kind] += rows.length;
     onProgress?.({ ...counts });
-    return writer.write(kind, rows);
+    const zoned = rows.map((row) => (FOLLOWS_APP_ZONE[kind](row) ? { ...row, [APP_ZONE_COLUMN]: timezone } : row));
+    return writer.write(kind, zoned);
   }
 
   yield writer.head + write("vapidKey", keys ? (await api<Page<Row>>("GET", "/export/vapid-keys")).data : []);

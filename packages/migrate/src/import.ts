@@ -1,3 +1,4 @@
+import type { App } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Stats } from "@shirase/contract/stats";
 import type { VapidKey } from "@shirase/contract/vapid-keys";
@@ -31,16 +32,24 @@ type Sendable = Extract<Entry, { row: Row }>;
 
 const KINDS: Kind[] = ["vapidKey", "user", "subscription", "schedule"];
 
+const REPEATED = "repeated: its last row counts, or one that is unsubscribed";
+
+/** `repeated` holds a device's row that another overrules. It is checked, and never stored. */
+type BatchEntry = Entry & { repeated?: Row };
+
 /** The file's entries, in runs that each fit one request. */
-async function* batchesOf(file: InputFile, survey: Survey, options: ImportOptions): AsyncGenerator<Entry[]> {
-  let batch: Entry[] = [];
+async function* batchesOf(file: InputFile, survey: Survey, options: ImportOptions): AsyncGenerator<BatchEntry[]> {
+  let batch: BatchEntry[] = [];
   let [index, size] = [0, 0];
-  for await (let entry of readEntries(file, options)) {
+  for await (const read of readEntries(file, options)) {
+    let entry: BatchEntry = read;
     const length = "row" in entry ? JSON.stringify(entry.row).length : 0;
-    if (survey.overruled[index++]) {
-      entry = { ...entry, kind: "skipped", reason: "repeated: its last row counts, or one that is unsubscribed" };
-    } else if (length > LONGEST_ROW) {
+    const overruled = survey.overruled[index++];
+    if (length > LONGEST_ROW) {
       entry = { ...entry, kind: "rejected", reason: "The row is too long" };
+    } else if (overruled && entry.kind !== "rejected") {
+      const repeated: Row | undefined = entry.kind === "subscription" ? entry.row : undefined;
+      entry = { ...entry, kind: "skipped", reason: REPEATED, repeated };
     } else if ("row" in entry && survey.severalOwnerTypes && entry.ownerType && !/^users?$/i.test(entry.ownerType)) {
       entry.row.userId = `${entry.ownerType}:${entry.row.userId}`;
       entry.warnings.push(`user id written as ${entry.ownerType}:ID, since the file has ids of several models`);
@@ -64,13 +73,13 @@ async function run(
   options: ImportOptions,
 ): Promise<[ImportReport, number]> {
   const { dryRun = false, signal } = options;
-  const stores = openDestination(api, keys, dryRun);
+  const { store, checkSubscriptions } = openDestination(api, keys, dryRun);
   const report = newReport(survey, dryRun);
   let [rows, newcomers] = [0, 0];
 
   async function send(kind: Kind, entries: Sendable[], refused: Map<Position, string>): Promise<number> {
     if (entries.length === 0) return 0;
-    const { created, updated, unchanged, rejected } = await stores[kind](entries.map(({ row }) => row));
+    const { created, updated, unchanged, rejected } = await store[kind](entries.map(({ row }) => row));
     // A dry run meets the limit afresh in each request, so the limit is reported for the file as a whole.
     const faulty = rejected.filter(({ code }) => !dryRun || code !== "PLAN_LIMIT_EXCEEDED");
     for (const { index, error } of faulty) refused.set((entries[index] as Sendable).at, error);
@@ -79,6 +88,16 @@ async function run(
     report.updated += updated - unchanged;
     report.unchanged += unchanged;
     return added;
+  }
+
+  /** Rows that share a bad endpoint, such as "n/a", are each at fault and are no repeats of one device. */
+  async function checkRepeats(batch: BatchEntry[], refused: Map<Position, string>): Promise<void> {
+    const repeats = batch.filter(({ repeated }) => repeated);
+    if (repeats.length === 0) return;
+    const { rejected } = await checkSubscriptions(repeats.map(({ repeated }) => repeated as Row));
+    for (const { index, code, error } of rejected) {
+      if (code !== "PLAN_LIMIT_EXCEEDED") refused.set((repeats[index] as Entry).at, error);
+    }
   }
 
   for await (const batch of batchesOf(file, survey, options)) {
@@ -94,6 +113,7 @@ async function run(
         refused,
       );
     }
+    await checkRepeats(batch, refused);
     for (const entry of batch) {
       const reason = entry.kind === "rejected" ? entry.reason : refused.get(entry.at);
       if (reason === undefined) noteRow(report, entry);
@@ -116,7 +136,8 @@ function overLimit({ usage }: Stats, newcomers: number): string | null {
  * Reads the whole file, checks that it fits the plan, and only then stores it. Over the limit it stores nothing, and
  * gives a dry run's report with `overLimit` set. Running it again is safe at any point.
  */
-export async function importFile(api: Api, file: InputFile, options: ImportOptions = {}): Promise<ImportReport> {
+export async function importFile(api: Api, file: InputFile, given: ImportOptions = {}): Promise<ImportReport> {
+  const options = { ...given, appTimezone: (await api<App>("GET", "/app")).timezone };
   const { signal, onProgress, vapidPublicKey } = options;
   const keys = await listVapidKeys(api);
   if (vapidPublicKey !== undefined && !keys.some(({ publicKey }) => publicKey === vapidPublicKey))

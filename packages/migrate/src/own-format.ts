@@ -7,6 +7,9 @@ import { parseJson } from "./json.ts";
 /** An export is one table. This column says what each row is, and tells the file apart from other providers'. */
 export const KIND_COLUMN = "shirase";
 
+/** On each row that has no zone of its own, and so follows its app's. */
+export const APP_ZONE_COLUMN = "appTimezone";
+
 const PROFILE = ["userId", "timezone", "locale", "tags", "preferences", "createdAt"] as const;
 const DEVICE = ["endpoint", "p256dh", "auth", "vapidPublicKey", "expoToken", "deviceId", "format"] as const;
 
@@ -22,7 +25,7 @@ export type Kind = keyof typeof KINDS;
 export type Row = Record<string, unknown>;
 
 const { subscription, user, schedule, vapidKey } = KINDS;
-const COLUMNS = [...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey])];
+const COLUMNS = [...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN])];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
 const JSON_COLUMNS = new Set(["tags", "topics", "preferences", "reminders", "schedule"]);
 const NULLABLE = new Set(["userId", "timezone", "locale", "inactiveReason"]);

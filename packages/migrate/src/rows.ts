@@ -13,7 +13,7 @@ import {
 } from "./columns.ts";
 import { parseJson } from "./json.ts";
 import { isObject } from "./json-shapes.ts";
-import { isOwnColumn, KIND_COLUMN, type Kind, type Row, readOwnRow } from "./own-format.ts";
+import { APP_ZONE_COLUMN, isOwnColumn, KIND_COLUMN, type Kind, type Row, readOwnRow } from "./own-format.ts";
 import { type Position, readRecords } from "./records.ts";
 import { type Cell, type Source, type SourceName, sourceOf } from "./sources.ts";
 import type { InputFile } from "./text.ts";
@@ -24,6 +24,8 @@ export interface ReadOptions {
   format?: PayloadFormat;
   /** The key that the file's devices subscribed with, where a row does not say. */
   vapidPublicKey?: string;
+  /** The zone of the app that the file goes into. */
+  appTimezone?: string;
 }
 
 /** What a set of column names means. */
@@ -144,7 +146,16 @@ function layoutOf(names: string[], csv: boolean, options: ReadOptions): Layout {
     source: "Shirase",
     unusedColumns: names.filter((name) => !isOwnColumn(plainName(name))),
     mapped: [],
-    read: (values) => readOwnRow((name) => values[indexes.get(name) ?? -1], csv),
+    read(values, warn) {
+      const cell = (name: string): unknown => values[indexes.get(name) ?? -1];
+      const [from, to] = [cells.readZone(cell(plainName(APP_ZONE_COLUMN)), warn), options.appTimezone];
+      if (from && to && from !== to) {
+        warn(
+          `reminders, schedules and quiet hours move from ${from} to this app's zone, ${to}. To keep their times, set the app's zone to ${from}`,
+        );
+      }
+      return readOwnRow(cell, csv);
+    },
   };
 }
 
