@@ -5,6 +5,7 @@ export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { PageQuery } from "@shirase/contract/fields";
 export { ImportResult } from "@shirase/contract/imports";
 export { InboxEntry, InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+export { LabelsInUse } from "@shirase/contract/labels";
 export {
   Counts,
   DeadLetter,

@@ -55,6 +55,10 @@ export class Audience extends Resource {
   async count(body: api.AudienceInput = {}, options?: RequestOptions): Promise<api.AudienceCount> {
     return this.call("POST", "/audience/count", { ...options, body, repeatable: true });
   }
+  /** The tags, topics and categories in use. */
+  async labels(options?: RequestOptions): Promise<api.LabelsInUse> {
+    return this.call("GET", "/labels", options);
+  }
 }
 
 export class Schedules extends Resource {

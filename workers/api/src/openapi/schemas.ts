@@ -6,9 +6,11 @@ import { listOf } from "@shirase/contract/fields";
 import * as imports from "@shirase/contract/imports";
 import * as inbox from "@shirase/contract/inbox";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
+import * as labels from "@shirase/contract/labels";
 import { LIMITS } from "@shirase/contract/limits";
 import * as notifications from "@shirase/contract/notifications";
 import * as notify from "@shirase/contract/notify";
+import { NARROWING_FIELDS } from "@shirase/contract/null-fields";
 import * as reminders from "@shirase/contract/reminders";
 import * as stats from "@shirase/contract/stats";
 import * as subscriptions from "@shirase/contract/subscriptions";
@@ -22,6 +24,9 @@ type Direction = "input" | "output";
 
 export const SCHEMA_PREFIX = "#/components/schemas/";
 
+/** Tells such a null from one that clears a field. */
+export const LEFT_OUT: JsonSchema = { type: "null", title: "Left out" };
+
 const MODULES = [
   accounts,
   apps,
@@ -29,6 +34,7 @@ const MODULES = [
   exported,
   imports,
   inbox,
+  labels,
   notifications,
   notify,
   reminders,
@@ -61,6 +67,27 @@ export function toJsonSchema(schema: z.ZodType, direction: Direction): JsonSchem
   return rest;
 }
 
+function takesNull({ type, anyOf, oneOf }: JsonSchema): boolean {
+  return (anyOf ?? oneOf)?.some(takesNull) ?? (type === undefined || [type].flat().includes("null"));
+}
+
+/** Shows what `dropNullFields` does to a request body. */
+function withNullFields(schema: JsonSchema): JsonSchema {
+  const shown = { ...schema };
+  for (const key of ["items", "additionalProperties"] as const) {
+    if (typeof schema[key] === "object") shown[key] = withNullFields(schema[key] as JsonSchema);
+  }
+  for (const key of ["anyOf", "oneOf"] as const) shown[key] &&= schema[key]?.map(withNullFields);
+  const fields = Object.entries((schema.properties ?? {}) as Record<string, JsonSchema>).map(([name, field]) => {
+    if (NARROWING_FIELDS.has(name)) return [name, field];
+    if (schema.required?.includes(name) || takesNull(field)) return [name, withNullFields(field)];
+    const { description, ...value } = withNullFields(field);
+    return [name, { description, anyOf: [value, LEFT_OUT] }];
+  });
+  shown.properties &&= Object.fromEntries(fields);
+  return shown;
+}
+
 /** The document's named schemas. Each takes the name that the contract exports it under. */
 export class Schemas {
   readonly named: Record<string, JsonSchema> = {};
@@ -74,6 +101,7 @@ export class Schemas {
 
   private write(schema: z.ZodType, direction: Direction): JsonSchema {
     const written = toJsonSchema(schema, direction);
+    if (direction === "input") return withNullFields(written);
     const items = schema instanceof z.ZodObject ? schema.shape.data : undefined;
     if (items instanceof z.ZodArray && written.properties) {
       written.properties.data = { type: "array", items: this.use(items.element as z.ZodType, direction) };

@@ -1,5 +1,7 @@
+import { LabelsInUse } from "@shirase/contract/labels";
 import { DailyQuery, DailyStats, Stats } from "@shirase/contract/stats";
 import { readDailyStats, readStats } from "@shirase/core/apps/stats";
+import { listLabels } from "@shirase/core/lifecycle/labels";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -20,5 +22,16 @@ export const statsRoutes: Route[] = [
       response: DailyStats,
     },
     ({ core, app, query }) => readDailyStats(core, app, query.days),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "listLabels",
+      method: "GET",
+      path: "/labels",
+      summary: "List the tags, topics and categories in use",
+      response: LabelsInUse,
+    },
+    ({ core, app }) => listLabels(core, app.id),
   ),
 ];
