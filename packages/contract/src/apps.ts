@@ -2,6 +2,7 @@ import { z } from "zod";
 import { byLocale, Wording } from "./content.ts";
 import { Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { AllowedOrigin } from "./origins.ts";
 import { refusal } from "./parse.ts";
 import { PAYLOAD_FORMATS } from "./subscriptions.ts";
 
@@ -9,7 +10,6 @@ import { PAYLOAD_FORMATS } from "./subscriptions.ts";
 export const SCOPES = ["subscribe_only", "notify", "full"] as const;
 export type Scope = (typeof SCOPES)[number];
 
-const Origin = WebUrl.overwrite((text) => (URL.canParse(text) ? new URL(text).origin : text));
 const ShortWording = Wording.refine(
   ({ title, body }) => title.length + body.length <= 200,
   "must be under 200 characters",
@@ -17,8 +17,8 @@ const ShortWording = Wording.refine(
 
 export const AppSettings = z.strictObject({
   timezone: TimeZone.meta({ description: "For people whose own zone is unknown." }),
-  allowedOrigins: listOf(Origin, LIMITS.allowedOrigins).meta({
-    description: "The origins whose pages may use the public key. Empty: any.",
+  allowedOrigins: listOf(AllowedOrigin, LIMITS.allowedOrigins).meta({
+    description: "The origins whose pages may use the public key, such as https://*.example.com. Empty: any.",
   }),
   defaultIcon: Link.nullable().meta({ description: "For pushes that name no icon." }),
   defaultBadge: Link.nullable().meta({ description: "For pushes that name no badge." }),

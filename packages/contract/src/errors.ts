@@ -44,7 +44,7 @@ export class ShiraseError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly details: { issues?: Issue[]; retryAfter?: number } = {},
+    readonly details: { issues?: Issue[]; retryAfter?: number; teamToUpgrade?: string } = {},
   ) {
     super(message);
   }

@@ -74,6 +74,53 @@ test.each([
   ),
 );
 
+/** Calls routes as their own tenant, which is then free to do whatever it asks. */
+async function ownCaller() {
+  const world = await createWorld();
+  const owner = await furnishedTenant(world, "own");
+  const headers = { "Shirase-User": await owner.token(owner.userId) };
+  const call = (route, body?: unknown, query = "") =>
+    owner.api(route.method, owner.fill(route.path) + query, body, { headers });
+  return { world, owner, call };
+}
+
+test("every route refuses a field or a query parameter that it does not take, by name", async () => {
+  const { world, call } = await ownCaller();
+  const before = await dump(world.env.DB);
+  for (const route of keyed) {
+    const responses = [await call(route, undefined, "?unheardOf=true")];
+    if (route.method !== "GET") responses.push(await call(route, { unheardOf: true }));
+    for (const { status, body } of responses) {
+      expect.soft([status, body.error], route.id).toEqual([400, expect.stringContaining("unheardOf")]);
+    }
+  }
+  expect(await dump(world.env.DB)).toEqual(before);
+});
+
+test("a route with no body takes an empty one however it is written, and every list takes a limit", async () => {
+  const { owner } = await ownCaller();
+  for (const body of [undefined, "{}", "null", "[]", "\n"]) await owner.ok("POST", "/vapid-key/rotate", body);
+  for (const body of ["true", "[1]", "dryRun=true"]) {
+    expect((await owner.api("POST", "/vapid-key/rotate", body)).status, body).toBe(400);
+  }
+  await owner.ok("GET", "/vapid-keys?limit=100");
+});
+
+const STOPS = /\/(cancel|revoke|resolve|skip|pause|erase|remove|archive|read|read-all)$/;
+
+test("a suspended team can read, stop and delete, and is refused whatever is not declared so", async () => {
+  const { world, call } = await ownCaller();
+  await world.sql("UPDATE teams SET suspendedAt = 1");
+  for (const route of keyed.toSorted((a, b) => Number(a.id === "deleteApp") - Number(b.id === "deleteApp"))) {
+    const stops = ["GET", "DELETE"].includes(route.method) || STOPS.test(route.path);
+    if (typeof route.whileSuspended === "object" && !stops) continue;
+    // It would end the token that the other routes are called with.
+    if (route.id === "rotateIdentitySecret") continue;
+    const { body } = await call(route);
+    expect.soft(body.code === "TEAM_SUSPENDED", route.id).toBe(!stops && route.whileSuspended !== true);
+  }
+});
+
 test("another tenant's ids reveal nothing and change nothing, on any route", async () => {
   const world = await createWorld();
   const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant()];

@@ -67,7 +67,7 @@ export async function createApp(core: Core, { teamId, plan }: Payer, { name, sit
     core.db.insert(apiKeys).values(snippetKey.row),
     ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
   ]);
-  if (!ok) throw planLimitExceeded(plan, "apps");
+  if (!ok) throw planLimitExceeded({ teamId, plan }, "apps");
   return reload(core, id);
 }
 

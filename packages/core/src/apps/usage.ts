@@ -60,10 +60,11 @@ export async function readUsage(core: Core, { teamId, plan }: Payer): Promise<Us
   return toUsage(plan, month, used);
 }
 
-export function planLimitExceeded(plan: PlanName, what: "apps" | "subscribers"): ShiraseError {
+export function planLimitExceeded({ teamId, plan }: Payer, what: "apps" | "subscribers"): ShiraseError {
   const limit = PLANS[plan][what]?.toLocaleString("en");
   return new ShiraseError(
     "PLAN_LIMIT_EXCEEDED",
     `The ${plan} plan's limit on ${what} is ${limit}, and it is reached. Remove some, or move to a larger plan.`,
+    { teamToUpgrade: teamId },
   );
 }

@@ -128,7 +128,7 @@ function playChanges(
     if (known && !differs(known, next)) return "unchanged";
 
     if (isActive(next) && !isActive(known) && !isActive(previous)) {
-      if (room < 1) throw planLimitExceeded(app.plan, "subscribers");
+      if (room < 1) throw planLimitExceeded(app, "subscribers");
       room--;
     }
     if (isActive(next) && next.deviceId !== null) {

@@ -39,7 +39,7 @@ test("signing up makes a free team and logs in, and a script goes on to an app a
   expect((await world.request("GET", "/api/v1/app", undefined, { Authorization: `Bearer ${key}` })).body).toEqual(app);
   expect(await script("POST", "/apps", SHOP)).toMatchObject({
     code: "PLAN_LIMIT_EXCEEDED",
-    upgrade_url: `${ORIGIN}/plan`,
+    upgrade_url: `${ORIGIN}/plan?team=${app.teamId}`,
   });
   expect(world.emails).toEqual([]);
   expect(JSON.stringify(await dump(world.env.DB))).not.toContain(PASSWORD);

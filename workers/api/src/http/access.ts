@@ -1,5 +1,6 @@
 import { SCOPES, type Scope } from "@shirase/contract/apps";
 import { notFound, ShiraseError } from "@shirase/contract/errors";
+import { matchesOrigin } from "@shirase/contract/origins";
 import { useKey } from "@shirase/core/apps/api-keys";
 import type { App } from "@shirase/core/apps/app";
 import { verifyUserToken } from "@shirase/core/apps/identity";
@@ -23,7 +24,8 @@ type Role = "viewer" | "editor" | "owner";
 function checkOrigin(c: ApiContext, { settings }: App): void {
   const origin = c.req.header("Origin");
   // Native apps send no Origin. A page cannot leave it out.
-  if (origin === undefined || settings.allowedOrigins.length === 0 || settings.allowedOrigins.includes(origin)) return;
+  if (origin === undefined || settings.allowedOrigins.length === 0) return;
+  if (settings.allowedOrigins.some((allowed) => matchesOrigin(allowed, origin))) return;
   throw new ShiraseError(
     "ORIGIN_NOT_ALLOWED",
     `${origin} may not use this public key. Add it to the app's allowed origins.`,
@@ -47,11 +49,7 @@ export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCal
   return { app, scope, trusted };
 }
 
-/** A suspended team can still read and delete, so that its people can unsubscribe and it can take its data out. */
-function checkSuspension(c: ApiContext, app: App): void {
-  if (app.suspendedAt === null || c.req.method === "GET" || c.req.method === "DELETE") return;
-  throw new ShiraseError("TEAM_SUSPENDED", "This team is suspended. Contact the operator of this service.");
-}
+const isSuspended = ({ app }: AppCaller): boolean => app.suspendedAt !== null;
 
 /** A key with at least `scope`, or a member with at least `role`: by default a viewer to read and an editor to write. */
 export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
@@ -59,17 +57,12 @@ export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
     kind: "app",
     scope,
     cors: scope === "subscribe_only",
+    isSuspended,
     async authorize(c) {
       const appId = c.req.param("appId");
-      const caller =
-        appId !== undefined && c.req.header("Authorization") === undefined
-          ? {
-              app: await authorizeMember(c, appId, role ?? (c.req.method === "GET" ? "viewer" : "editor")),
-              trusted: true,
-            }
-          : await authorizeKey(c, scope);
-      checkSuspension(c, caller.app);
-      return caller;
+      if (appId === undefined || c.req.header("Authorization") !== undefined) return authorizeKey(c, scope);
+      const app = await authorizeMember(c, appId, role ?? (c.req.method === "GET" ? "viewer" : "editor"));
+      return { app, trusted: true };
     },
   };
 }
@@ -78,9 +71,9 @@ export const userAccess: Access<UserCaller> = {
   kind: "user",
   scope: "subscribe_only",
   cors: true,
+  isSuspended,
   async authorize(c) {
     const { app } = await authorizeKey(c, "subscribe_only");
-    checkSuspension(c, app);
     const token = c.req.header("Shirase-User");
     if (!token) throw new ShiraseError("INVALID_USER_TOKEN", "Send the user's token in the header `Shirase-User`.");
     return { app, trusted: false, userId: await verifyUserToken(c.var.core, app, token) };

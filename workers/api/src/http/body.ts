@@ -1,6 +1,8 @@
 import { ShiraseError } from "@shirase/contract/errors";
+import { parse } from "@shirase/contract/parse";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
 import type { ApiContext } from "./context.ts";
 
 export function limitBody(maxSize: number): MiddlewareHandler {
@@ -19,9 +21,18 @@ export function limitBody(maxSize: number): MiddlewareHandler {
 export async function readJson(c: ApiContext): Promise<unknown> {
   const text = await c.req.text();
   try {
-    return text === "" ? {} : JSON.parse(text);
+    return text.trim() === "" ? {} : JSON.parse(text);
   } catch (error) {
     const message = `is not valid JSON (${(error as SyntaxError).message})`;
     throw new ShiraseError("INVALID_INPUT", `The body ${message}.`, { issues: [{ path: "body", message }] });
   }
+}
+
+const NoFields = z.strictObject({}, "must be left out, since this route takes none");
+
+/** For a route that takes no body. Go writes an empty one as `null`, and PHP as `[]`. */
+export async function refuseBody(c: ApiContext): Promise<undefined> {
+  const body = await readJson(c);
+  const isEmpty = body === null || (Array.isArray(body) && body.length === 0);
+  if (!isEmpty) parse(NoFields, body);
 }

@@ -1,9 +1,7 @@
-import { ERROR_STATUS, type ErrorBody, type ErrorCode, ShiraseError } from "@shirase/contract/errors";
+import { ERROR_STATUS, type ErrorBody, ShiraseError } from "@shirase/contract/errors";
 import { describeError, type Log } from "@shirase/core/platform/log";
 import { SettingsError } from "@shirase/core/platform/settings";
 import type { ApiContext } from "./context.ts";
-
-const LIFTED_BY_UPGRADE: ErrorCode[] = ["PLAN_LIMIT_EXCEEDED", "MONTHLY_LIMIT_EXCEEDED"];
 
 function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
   if (error instanceof ShiraseError) return error;
@@ -16,7 +14,7 @@ function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
 export function answerError(error: Error, c: ApiContext, log: Log): Response {
   const { code, message, details } = toRefusal(error, c, log);
   const body: ErrorBody = { error: message, code, requestId: c.var.requestId, issues: details.issues };
-  if (LIFTED_BY_UPGRADE.includes(code)) body.upgrade_url = `${c.var.core.settings.publicUrl}/plan`;
+  if (details.teamToUpgrade) body.upgrade_url = `${c.var.core.settings.publicUrl}/plan?team=${details.teamToUpgrade}`;
   if (details.retryAfter) c.header("Retry-After", String(details.retryAfter));
   return c.json(body, ERROR_STATUS[code]);
 }

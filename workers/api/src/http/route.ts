@@ -1,8 +1,10 @@
 import type { Scope } from "@shirase/contract/apps";
+import { ShiraseError } from "@shirase/contract/errors";
+import { PageQuery } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
 import type { Core } from "@shirase/core/platform/core";
 import { z } from "zod";
-import { readJson } from "./body.ts";
+import { readJson, refuseBody } from "./body.ts";
 import type { ApiContext } from "./context.ts";
 
 /** Who may call a route. `authorize` throws the refusal, or gives what the handler may know of the caller. */
@@ -13,6 +15,7 @@ export interface Access<Caller> {
   /** Whether pages on other origins may call it. */
   cors?: boolean;
   authorize(c: ApiContext): Promise<Caller>;
+  isSuspended?(caller: Caller): boolean;
 }
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
@@ -41,6 +44,11 @@ export interface Spec {
   response?: z.ZodType;
   /** The first is the default, and a handler picks another with `c.status`. Default: 200. */
   statuses?: (200 | 201 | 202)[];
+  /**
+   * A suspended team can read, stop and delete, and start nothing. So this is true by default for GET
+   * and DELETE only. Where it depends on the request, give a schema of the bodies that only stop.
+   */
+  whileSuspended?: boolean | z.ZodType;
 }
 
 export type Input<S extends Spec, Caller> = Caller & {
@@ -61,25 +69,40 @@ export interface Route extends Spec {
   handle(c: ApiContext): Promise<Response>;
 }
 
+/** A mistyped filter must not quietly widen a list, nor `?dryRun=true` seem to work. */
+function strictQuery({ query, response }: Spec): z.ZodObject {
+  // A client pages through every list alike, even one that always fits a page.
+  const isList = response instanceof z.ZodObject && "nextCursor" in response.shape;
+  return z.strictObject(query?.shape ?? (isList ? PageQuery.shape : {}));
+}
+
+function teamSuspended(): ShiraseError {
+  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
+  return new ShiraseError("TEAM_SUSPENDED", message);
+}
+
 export function route<Caller extends object, const S extends Spec>(
   access: Access<Caller>,
   spec: S,
   handler: Handler<S, Caller>,
 ): Route {
-  // A mistyped filter must not quietly widen a list.
-  const query = spec.query && z.strictObject(spec.query.shape);
+  const query = strictQuery(spec);
+  const { whileSuspended = spec.method === "GET" || spec.method === "DELETE" } = spec;
 
   async function handle(c: ApiContext): Promise<Response> {
     const caller = await access.authorize(c);
+    const allowed = access.isSuspended?.(caller) ? whileSuspended : true;
+    if (!allowed) throw teamSuspended();
     const input = {
       ...caller,
       c,
       core: c.var.core,
       params: { ...c.req.param(), ...(spec.params && parse(spec.params, c.req.param(), "path")) },
-      query: query && parse(query, c.req.query(), "query"),
+      query: parse(query, c.req.query(), "query"),
       headers: spec.headers && parse(spec.headers, c.req.header(), "headers"),
-      body: spec.body && parse(spec.body, await readJson(c)),
+      body: spec.body ? parse(spec.body, await readJson(c)) : await refuseBody(c),
     };
+    if (allowed !== true && !allowed.safeParse(input.body).success) throw teamSuspended();
     c.status(spec.statuses?.[0] ?? 200);
     const answer: unknown = await handler(input as Input<S, Caller>);
     return spec.response ? c.json(answer) : c.body(null, 204);

@@ -76,7 +76,8 @@ function parametersOf(place: Parameter["in"], fields: z.ZodObject | undefined): 
     in: place,
     required: required.includes(name),
     description,
-    schema,
+    // A user id can be a number in JSON only.
+    schema: Array.isArray(schema.type) ? { ...schema, type: "string" } : schema,
   }));
 }
 
@@ -84,6 +85,11 @@ function pathFields({ path, params }: Spec): z.ZodObject {
   const names = [...path.matchAll(/(?<=:)\w+/g)].map(([name]) => name);
   const schemaOf = (name: string): z.ZodType => params?.shape[name] ?? (name === "userId" ? UserId : z.string());
   return z.object(Object.fromEntries(names.map((name) => [name, schemaOf(name)])));
+}
+
+function suspensionNote({ whileSuspended }: Spec): string {
+  if (!whileSuspended) return "";
+  return ` A suspended team can still call it${whileSuspended === true ? "" : ", but only to stop something"}.`;
 }
 
 function operationOf(spec: Spec, callers: Callers, schemas: Schemas): Operation {
@@ -94,6 +100,7 @@ function operationOf(spec: Spec, callers: Callers, schemas: Schemas): Operation 
     operationId: spec.id,
     summary: spec.summary,
     ...callers,
+    description: callers.description + suspensionNote(spec),
     tags: TAGS.filter(({ paths }) => paths.test(spec.path))
       .slice(0, 1)
       .map(({ name }) => name),

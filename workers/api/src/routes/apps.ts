@@ -52,6 +52,7 @@ export const appRoutes: Route[] = [
       method: "POST",
       path: "/identity-secret/rotate",
       summary: "Replace the identity secret. Existing user tokens stop working",
+      whileSuspended: true,
       response: IdentitySecret,
     },
     async ({ core, app }) => ({ identitySecret: await rotateIdentitySecret(core, app) }),

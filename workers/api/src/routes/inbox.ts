@@ -22,11 +22,25 @@ export const inboxRoutes: Route[] = [
     ({ core, app, userId, query }) => readInbox(core, { app, userId }, query),
   ),
   ...userRoutes(
-    { id: "markAllRead", method: "POST", path: "/inbox/read-all", summary: "Mark every entry read", response: Unread },
+    {
+      id: "markAllRead",
+      method: "POST",
+      path: "/inbox/read-all",
+      summary: "Mark every entry read",
+      whileSuspended: true,
+      response: Unread,
+    },
     ({ core, app, userId }) => markAllRead(core, { app, userId }),
   ),
   ...userRoutes(
-    { id: "markRead", method: "POST", path: "/inbox/:id/read", summary: "Mark an entry read", response: Unread },
+    {
+      id: "markRead",
+      method: "POST",
+      path: "/inbox/:id/read",
+      summary: "Mark an entry read",
+      whileSuspended: true,
+      response: Unread,
+    },
     ({ core, app, userId, params }) => markRead(core, { app, userId }, params.id),
   ),
   ...userRoutes(
@@ -35,6 +49,7 @@ export const inboxRoutes: Route[] = [
       method: "POST",
       path: "/inbox/:id/archive",
       summary: "Take an entry off the list",
+      whileSuspended: true,
       response: Unread,
     },
     ({ core, app, userId, params }) => archive(core, { app, userId }, params.id),
@@ -46,6 +61,7 @@ export const inboxRoutes: Route[] = [
       id: "revokeResource",
       path: "/resources/:resource/revoke",
       summary: "Hide a resource's inbox entries and stop its pushes",
+      whileSuspended: true,
       body: ResourceChange,
     },
     async ({ core, app, params: { resource }, body }) => {
@@ -74,6 +90,7 @@ export const inboxRoutes: Route[] = [
       id: "resolveResource",
       path: "/resources/:resource/resolve",
       summary: "Stop a resource's waiting pushes, and keep its inbox entries",
+      whileSuspended: true,
       body: z.strictObject({}),
     },
     async ({ core, app, params: { resource } }) => {

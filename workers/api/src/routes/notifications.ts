@@ -73,6 +73,7 @@ export const notificationRoutes: Route[] = [
       method: "POST",
       path: "/notifications/:id/cancel",
       summary: "Stop whatever is not yet sent",
+      whileSuspended: true,
       response: Notification,
     },
     ({ core, app, params }) => cancelNotification(core, app, params.id),

@@ -46,7 +46,7 @@ describe("the monthly limit", () => {
     expect(answers.filter(({ status }) => status !== 202)).toMatchObject(
       Array(9).fill({
         status: 429,
-        body: { code: "MONTHLY_LIMIT_EXCEEDED", upgrade_url: "https://push.example.com/plan" },
+        body: { code: "MONTHLY_LIMIT_EXCEEDED", upgrade_url: `https://push.example.com/plan?team=${app.teamId}` },
       }),
     );
     expect([world.push.requests.length, (await app.stats()).monthlySent]).toEqual([9, 29_999]);

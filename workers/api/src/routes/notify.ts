@@ -65,6 +65,7 @@ export const notifyRoutes: Route[] = [
       method: "POST",
       path: "/audience/count",
       summary: "Count the devices that a send would reach",
+      whileSuspended: true,
       body: AudienceInput,
       response: AudienceCount,
     },

@@ -125,7 +125,7 @@ describe("the subscriber limit", () => {
     expect(answers.filter(({ status }) => status !== 201)).toMatchObject(
       Array(15).fill({
         status: 403,
-        body: { code: "PLAN_LIMIT_EXCEEDED", upgrade_url: "https://push.example.com/plan" },
+        body: { code: "PLAN_LIMIT_EXCEEDED", upgrade_url: `https://push.example.com/plan?team=${app.teamId}` },
       }),
     );
     expect((await app.ok("GET", "/vapid-public-key")).acceptsSubscribers).toBe(false);

@@ -6,6 +6,7 @@ import { User, UserImport, UserInput, UserQuery } from "@shirase/contract/users"
 import { getUser, importUsers, listUsers, putUser } from "@shirase/core/audience/users";
 import { traceUser } from "@shirase/core/delivery/log/delivery-log";
 import { eraseUser } from "@shirase/core/lifecycle/erase-user";
+import { z } from "zod";
 import { appAccess, userAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 import { namedUserAccess, userRoutes } from "../http/user-route.ts";
@@ -48,6 +49,7 @@ export const profileRoutes: Route[] = [
       method: "PUT",
       path: "",
       summary: "Set a user's zone, language, tags or preferences",
+      whileSuspended: z.strictObject({ preferences: z.looseObject({}) }),
       body: UserInput,
       response: User,
     },

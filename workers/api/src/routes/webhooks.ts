@@ -9,6 +9,7 @@ import {
   resend,
   sendTest,
 } from "@shirase/core/features/webhooks/webhooks";
+import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -47,6 +48,7 @@ export const webhookRoutes: Route[] = [
       method: "PATCH",
       path: "/webhooks/:id",
       summary: "Change, disable or enable a webhook",
+      whileSuspended: z.strictObject({ enabled: z.literal(false) }),
       body: WebhookChange,
       response: Webhook,
     },

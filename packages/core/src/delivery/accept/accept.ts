@@ -43,6 +43,7 @@ function overLimit(app: App, what: string, needed: number, left: number): Shiras
   return new ShiraseError(
     "MONTHLY_LIMIT_EXCEEDED",
     `This needs ${counted(needed, what)}, and ${left.toLocaleString("en")} of the ${app.plan} plan's ${allowance} are left this month (UTC). Nothing was sent. Move to a larger plan, or wait for next month.`,
+    { teamToUpgrade: app.teamId },
   );
 }
 
