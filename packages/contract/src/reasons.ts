@@ -45,7 +45,7 @@ export const REASONS = {
   },
   expired: {
     text: "Its TTL ran out before it could be sent",
-    fix: "Give it a longer ttl if it is still worth having late.",
+    fix: "If it is still worth having late, give a send a longer ttl, and a reminder or schedule more grace.",
   },
   canceled: { text: "The notification was canceled" },
   device_inactive: { text: "The device was no longer subscribed" },
@@ -54,19 +54,29 @@ export const REASONS = {
   paused: { text: "The person has paused notifications" },
   quiet_hours: {
     text: "It fell in the person's quiet hours",
-    fix: "It goes out when they end, if its ttl lasts that long.",
+    fix: "It goes out when they end, unless it has expired by then. Choose another time, or set bypassQuietHours.",
   },
   resource_revoked: { text: "The user's access to one of its resources was revoked" },
   resource_resolved: { text: "One of its resources was resolved first" },
-  reminder_changed: { text: "The reminder or schedule was moved or deleted first" },
+  reminder_changed: { text: "The reminder or schedule was moved, paused or deleted first" },
+  skipped_by_request: { text: "That day's reminder was skipped on request" },
   monthly_limit: { text: "The team's monthly limit of sends was used up", fix: "Move to a larger plan." },
   team_suspended: { text: "The team is suspended", fix: "Contact the operator of this service." },
 } as const satisfies Record<string, { text: string; fix?: string }>;
 
 export type ReasonCode = keyof typeof REASONS;
 
+/** A `detail` of `expired`, for which no TTL would have helped. */
+export const LOCAL_TIME_PASSED = "local_time_passed";
+
 /** `detail` is the push service's own wording, if it gave any. */
 export function explain(code: ReasonCode, detail?: string | null): { reason: string; fix: string | null } {
+  if (code === "expired" && detail === LOCAL_TIME_PASSED) {
+    return {
+      reason: "Its local time had already passed in the person's zone",
+      fix: "Choose a local time that is still to come in every zone, or use sendAt.",
+    };
+  }
   const { text, fix }: { text: string; fix?: string } = REASONS[code];
   return { reason: detail ? `${text}: ${detail}` : text, fix: fix ?? null };
 }

@@ -15,6 +15,8 @@ export interface Message extends Omit<Payload, keyof Content | "sendAt" | "local
   /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
   recurring?: boolean;
   reminder?: { id: number; revision: number; localTime: string; timezone?: string };
+  /** Set on a schedule's run once the schedule is paused or deleted, or no longer runs on that day. */
+  stopped?: boolean;
   /** Sets its default tag apart from those of the notification's other messages to the same user. */
   variant?: number;
   /** Its index among a bulk's messages. */

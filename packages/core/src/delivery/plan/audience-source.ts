@@ -5,10 +5,11 @@ import { type Candidate, walkDevices, walkUsers } from "../../audience/walk.ts";
 import type { Message } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
+import { among } from "../../platform/sql.ts";
 import { MINUTE } from "../../platform/time.ts";
 import { overlapping } from "../store/batches.ts";
 import { STORED } from "../store/deliveries.ts";
-import type { NotificationRow } from "../store/schema.ts";
+import { batches, type NotificationRow } from "../store/schema.ts";
 import { type AudienceSource, PAGE_SIZE, type SourcePage, type Target } from "../store/source.ts";
 
 /**
@@ -40,12 +41,18 @@ async function anyZone(core: Core, app: App, isDue: (zone: string) => boolean): 
 }
 
 /** Leaves out the devices that an earlier pass has taken, in whichever zone they were then. */
-async function withoutPlanned(core: Core, notification: NotificationRow, targets: Target[]): Promise<Target[]> {
+async function withoutPlanned(
+  core: Core,
+  notification: NotificationRow,
+  { localTime, earlierRuns = [] }: AudienceSource,
+  targets: Target[],
+): Promise<Target[]> {
   const ids = targets.flatMap(({ subscriptionId }) => subscriptionId ?? []);
-  if (ids.length === 0 || notification.planned === 0) return targets;
+  const runs = localTime && notification.planned > 0 ? [notification.id, ...earlierRuns] : earlierRuns;
+  if (ids.length === 0 || runs.length === 0) return targets;
   const rows = await core.db.all<{ ids: string }>(sql`
     SELECT (SELECT json_group_array(${STORED.subscriptionId}) FROM ${STORED.rows}) AS ids
-    FROM ${overlapping(notification.appId, Math.min(...ids), Math.max(...ids))} WHERE batches.notificationId = ${notification.id}`);
+    FROM ${overlapping(notification.appId, Math.min(...ids), Math.max(...ids))} WHERE ${among(batches.notificationId, runs)}`);
   const planned = new Set<number | null>(rows.flatMap((row): number[] => JSON.parse(row.ids)));
   return targets.filter(({ subscriptionId }) => !planned.has(subscriptionId));
 }
@@ -106,5 +113,5 @@ export async function readAudiencePage(
     // A schedule's day stays open for those who join, or move to, a zone whose time is still to come.
     return localTime && (waiting || notification.kind === "schedule") ? nextPass(localTime, until) : null;
   }
-  return { ...page, targets: localTime ? await withoutPlanned(core, notification, targets) : targets, next: next() };
+  return { ...page, targets: await withoutPlanned(core, notification, source, targets), next: next() };
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from "@shirase/contract/limits";
-import type { ReasonCode } from "@shirase/contract/reasons";
+import { LOCAL_TIME_PASSED, type ReasonCode } from "@shirase/contract/reasons";
 import { eq, sql } from "drizzle-orm";
 import { type App, appColumns, toApp } from "../../apps/app.ts";
 import { apps, teams } from "../../apps/schema.ts";
@@ -54,6 +54,7 @@ async function readPage(core: Core, { notification, app }: Planning): Promise<So
 /** Why a target gets neither push nor inbox entry. Its event stays unclaimed, so that it can be sent to them again. */
 function passedBy({ notification, app }: Planning, blocked: BlockCheck, target: Target): ReasonCode | undefined {
   if (notification.canceledAt !== null) return "canceled";
+  if (target.skip) return target.skip;
   if (app.suspendedAt !== null) return "team_suspended";
   return blocked(target) === "resource_revoked" ? "resource_revoked" : undefined;
 }
@@ -107,7 +108,8 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
       const fits = sends < notification.sendCredit + left.sends && !(message.private && entries.isOverLimit(target));
       const heldBack = isStale(notification, target) ? "expired" : fits ? undefined : "monthly_limit";
       const reason = passedBy(planning, blocked, target) ?? heldBack;
-      if (reason) mark(delivery, reason === "expired" ? "missed" : "skipped", reason);
+      if (reason === "expired") mark(delivery, "missed", reason, LOCAL_TIME_PASSED);
+      else if (reason) mark(delivery, "skipped", reason);
       else sends++;
       if (heldBack && !message.inbox) untold.add(target);
       return delivery;

@@ -1,3 +1,4 @@
+import type { ReasonCode } from "@shirase/contract/reasons";
 import type { Audience } from "../../audience/audience.ts";
 import type { Message } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
@@ -12,6 +13,8 @@ export interface AudienceSource {
   localTime?: string;
   /** Set for a schedule's day: zones whose time came before this are passed by. */
   since?: number;
+  /** Notifications that carried the same day before its schedule was changed. Their devices are left out. */
+  earlierRuns?: string[];
 }
 
 /** A message for each user, in the order of their times. */
@@ -31,6 +34,8 @@ export interface Target {
   message: number;
   /** When its TTL starts. */
   startAt: number;
+  /** Set where it is only to be logged, as skipped for this reason. */
+  skip?: ReasonCode;
 }
 
 export interface SourcePage {

@@ -12,6 +12,8 @@ const ruleColumns = {
   days: text({ mode: "json" }).$type<Weekday[]>().notNull(),
   /** Its own zone, if it has one. */
   timezone: text(),
+  /** False while it is paused. Its `nextAt` is then `NEVER`, where cron does not look. */
+  enabled: integer({ mode: "boolean" }).notNull().default(true),
   /** Raised whenever its owner changes it. */
   revision: integer().notNull().default(0),
   script: text({ mode: "json" }).$type<Script>().notNull(),
@@ -25,11 +27,18 @@ export const reminders = sqliteTable(
     /** The zone in which `nextAt` was worked out. */
     zone: text().notNull(),
     nextAt: integer().notNull(),
-    /** The local days of the next occurrence and of the last one that fired or was skipped. */
+    /** The local days of the next occurrence and of the last one that was planned. */
     nextDate: text().notNull(),
     lastDate: text(),
-    /** The time of the occurrence that was last skipped. */
+    /** Local days on which it is planned as skipped, in order. */
+    skippedDates: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+    /** The time of the occurrence that was last skipped without a date. */
     skippedUntil: integer().notNull().default(0),
+    /** The last local day for which a new time made it fire again, and how often. */
+    repeatDate: text(),
+    repeats: integer().notNull().default(0),
+    /** The revision that last moved or paused it. Pushes planned before that are not sent. */
+    minRevision: integer().notNull().default(0),
   },
   (table) => [
     uniqueIndex("reminders_label").on(table.appId, table.userId, table.label),
