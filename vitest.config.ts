@@ -1,7 +1,9 @@
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+import { selectCurrentWorkerd } from "./packages/sandbox/src/stack/workerd.ts";
 
 process.env.WRANGLER_SEND_METRICS = "false";
+selectCurrentWorkerd();
 
 const IN_NODE = { maxWorkers: 3, sequence: { groupOrder: 2 } };
 /** Files share a process, because loading Wrangler takes longer than starting a stack. */

@@ -74,6 +74,11 @@ async function use(folder: string, shirase: string): Promise<void> {
       ["Installed"],
     );
     await run(folder, [shirase, "doctor"], connected);
+
+    const rule = { time: "09:00", timezone: "America/Vancouver", from: "2026-12-01T00:00:00Z", count: 1 };
+    const request = { method: "POST", headers: { authorization: `Bearer ${keys.full}` }, body: JSON.stringify(rule) };
+    const { occurrences } = await (await fetch(`${url}/api/v1/schedules/preview`, request)).json();
+    assert.deepEqual(occurrences, ["2026-12-01T16:00:00.000Z"], "The zone rules of the current workerd");
   } finally {
     dev.kill();
     await ended;

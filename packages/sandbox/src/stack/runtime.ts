@@ -8,6 +8,7 @@ import { databaseBinding, databaseNumbers } from "../databases.ts";
 import { LOOPBACK } from "../loopback.ts";
 import { edgeModule } from "./edge.ts";
 import { type Email, MAILBOX, mailboxWorker } from "./mailbox.ts";
+import { selectCurrentWorkerd } from "./workerd.ts";
 
 export type Layout = SharedOptions & { workers: WorkerOptions[] };
 
@@ -69,6 +70,7 @@ export async function startRuntime({
     // The first Worker gets the port.
     workers: [pages, api, consumer, assetsWorker(join(root, "dist/site")), mailboxWorker(onEmail)],
   };
+  selectCurrentWorkerd();
   const miniflare = new Miniflare(adapt(layout));
 
   async function stop(): Promise<void> {
