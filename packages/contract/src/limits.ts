@@ -30,6 +30,8 @@ export const LIMITS = {
   batchEndpoints: 100,
   bulkMessages: 500,
   importRows: 1000,
+  /** Dead letters that one request replays. Each takes several calls to the database. */
+  replays: 20,
   remindersPerUser: 50,
   schedulesPerApp: 100,
   keysPerApp: 100,

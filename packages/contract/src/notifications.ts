@@ -34,6 +34,7 @@ export const Notification = z.object({
   id: z.string(),
   kind: z.enum(NOTIFICATION_KINDS),
   status: NotificationStatus,
+  changeable: z.boolean().meta({ description: "Whether PATCH can still change it." }),
   counts: Counts,
   title: z.string().nullable().meta({ description: "Null where each recipient has a text of their own." }),
   body: z.string().nullable(),
@@ -47,13 +48,20 @@ export const Notification = z.object({
 });
 export type Notification = z.output<typeof Notification>;
 
+export const Canceled = Notification.extend({
+  previousStatus: NotificationStatus.meta({
+    description: "Where it stood when this request came. From sending on, pushes had already left.",
+  }),
+});
+export type Canceled = z.output<typeof Canceled>;
+
 export const NotificationQuery = PageQuery.extend({
   status: NotificationStatus.optional(),
   kind: z.enum(NOTIFICATION_KINDS).optional(),
 });
 export type NotificationQuery = z.output<typeof NotificationQuery>;
 
-/** A change to a notification that is still `scheduled`. */
+/** A change to a notification that is still `changeable`. */
 export const NotificationChange = Content.partial()
   .extend({ sendAt: Instant.optional(), localTime: LocalDateTime.optional() })
   .refine((change) => !(change.sendAt && change.localTime), {
@@ -95,14 +103,29 @@ export type OwnDelivery = z.output<typeof OwnDelivery>;
 export const DeadLetter = z.object({
   id: z.string(),
   notificationId: z.string(),
+  kind: Notification.shape.kind,
+  title: Notification.shape.title,
   recipients: z.int(),
-  reason: z.string(),
+  reason: z.string().meta({ description: "The most common of its causes." }),
+  causes: z.array(z.object({ reason: z.string(), recipients: z.int() })),
   createdAt: Timestamp,
 });
 export type DeadLetter = z.output<typeof DeadLetter>;
 
-export const Replayed = z.object({ id: z.string(), notificationId: z.string(), queued: z.int() });
+const Queued = z.int().meta({ description: "The deliveries that can still go out. The rest end missed or skipped." });
+
+export const Replayed = z.object({ id: z.string(), notificationId: z.string(), queued: Queued });
 export type Replayed = z.output<typeof Replayed>;
+
+export const ReplayAll = z.strictObject({ notificationId: Name.optional() });
+export type ReplayAll = z.output<typeof ReplayAll>;
+
+export const ReplayedAll = z.object({
+  replayed: z.int().meta({ description: "Dead letters." }),
+  queued: Queued,
+  more: z.boolean().meta({ description: "Some are left. Repeat the request." }),
+});
+export type ReplayedAll = z.output<typeof ReplayedAll>;
 
 export const Receipt = z.strictObject({ receipt: Name, event: z.enum(["displayed", "clicked"]) });
 export type Receipt = z.output<typeof Receipt>;

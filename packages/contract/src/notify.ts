@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Content } from "./content.ts";
 import { Instant, Key, LocalDateTime, Locale, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { NotificationStatus } from "./notifications.ts";
+import { Notification, NotificationStatus } from "./notifications.ts";
 import { refusal } from "./parse.ts";
 import { Endpoint } from "./subscriptions.ts";
 
@@ -58,6 +58,11 @@ export const Payload = Content.extend({ ...Transport.shape, ...Policy.shape, ...
   })
   .refine((send) => !(send.sendAt && send.localTime), { path: ["localTime"], message: "cannot be used with sendAt" });
 export type Payload = z.output<typeof Payload>;
+
+export const NotificationDetail = Notification.extend({
+  payload: Payload.nullable().meta({ description: "Null where each recipient has a text of their own." }),
+});
+export type NotificationDetail = z.output<typeof NotificationDetail>;
 
 export const Notify = Payload.safeExtend(AudienceInput.shape).refine((send) => !(send.endpoint && send.to), {
   path: ["to"],

@@ -6,6 +6,11 @@ import type { PayloadFormat } from "./subscriptions.ts";
 export const NOTIFICATION_ID_LENGTH = 26;
 export const RECEIPT_LENGTH = 32;
 
+/** The query parameter that carries a receipt to the page, which reports it and removes it. */
+export const RECEIPT_PARAMETER = "shirase_receipt";
+
+const encoder = new TextEncoder();
+
 export interface Envelope {
   notificationId: string;
   siteUrl: string;
@@ -15,6 +20,8 @@ export interface Envelope {
   reportClicked?: boolean;
   reportDisplayed?: boolean;
   inbox?: boolean;
+  /** Safari opens a link without running the worker, so the receipt has to ride in the link. */
+  receiptInLinks?: boolean;
   /** For content that has none of its own. */
   defaultIcon?: string | null;
   defaultBadge?: string | null;
@@ -94,21 +101,30 @@ export function resolveContent(original: Content, envelope: Envelope): Declarati
   };
 }
 
-const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], envelope: Envelope) => object> = {
-  declarative: (notification, { receipt, reportClicked, reportDisplayed, inbox }): DeclarativePush => ({
+/** Only the app's own site gets the receipt. The query is extended as text, since `searchParams` would respell it. */
+function withReceipt<Link extends { navigate: string }>(link: Link, { siteUrl, receipt }: Envelope): Link {
+  const url = new URL(link.navigate);
+  if (url.origin !== new URL(siteUrl).origin) return link;
+  url.search += `${url.search && "&"}${RECEIPT_PARAMETER}=${receipt}`;
+  return { ...link, navigate: url.href };
+}
+
+function toDeclarative(shown: DeclarativePush["notification"], envelope: Envelope): DeclarativePush {
+  const { receipt, reportClicked, reportDisplayed, inbox, receiptInLinks } = envelope;
+  const reports = { clicked: reportClicked || undefined, displayed: reportDisplayed || undefined };
+  return {
     web_push: 8030,
-    notification,
-    app_badge: notification.app_badge,
-    shirase:
-      receipt || inbox
-        ? {
-            receipt,
-            clicked: reportClicked || undefined,
-            displayed: reportDisplayed || undefined,
-            inbox: inbox || undefined,
-          }
-        : undefined,
-  }),
+    notification:
+      receiptInLinks && reportClicked
+        ? { ...withReceipt(shown, envelope), actions: shown.actions?.map((action) => withReceipt(action, envelope)) }
+        : shown,
+    app_badge: shown.app_badge,
+    shirase: receipt || inbox ? { receipt, ...reports, inbox: inbox || undefined } : undefined,
+  };
+}
+
+const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], envelope: Envelope) => object> = {
+  declarative: toDeclarative,
   onesignal: ({ title, body, icon, badge, image, navigate, tag, data, actions }, { notificationId }) => ({
     title,
     alert: body,
@@ -128,13 +144,21 @@ const FORMATS: Record<PayloadFormat, (shown: DeclarativePush["notification"], en
 
 /** OneSignal's worker ignores a push whose id is not shaped like a version 4 UUID. */
 function uuidOf(notificationId: string): string {
-  const hex = [...notificationId.slice(-15)].map((letter) => letter.charCodeAt(0).toString(16)).join("");
+  const hex = [...notificationId.slice(-15)].map((character) => character.charCodeAt(0).toString(16)).join("");
   return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, "$1-$2-4$3-8$4-$5");
 }
 
 /** The plaintext of one push. */
 export function renderPush(content: Content, envelope: Envelope, format: PayloadFormat = "declarative"): string {
   return JSON.stringify(FORMATS[format](resolveContent(content, envelope), envelope));
+}
+
+/** The push with as many of the envelope's extras as fit in `maxBytes`. They never cost a push its delivery. */
+export function encodePush(content: Content, envelope: Envelope, format: PayloadFormat, maxBytes: number): Uint8Array {
+  const push = encoder.encode(renderPush(content, envelope, format));
+  if (push.length <= maxBytes) return push;
+  if (envelope.receiptInLinks) return encodePush(content, { ...envelope, receiptInLinks: false }, format, maxBytes);
+  return encoder.encode(renderPush(content, { ...envelope, defaultIcon: null, defaultBadge: null }, format));
 }
 
 /** The size of the largest push that the content can become, with room for a receipt, and the language that has it. */
@@ -148,6 +172,6 @@ export function measurePush(content: Content, siteUrl: string): { bytes: number;
     siteUrl,
   };
   return [null, ...Object.keys(content.locales ?? {})]
-    .map((locale) => ({ locale, bytes: new TextEncoder().encode(renderPush(content, { ...envelope, locale })).length }))
+    .map((locale) => ({ locale, bytes: encoder.encode(renderPush(content, { ...envelope, locale })).length }))
     .reduce((largest, next) => (next.bytes > largest.bytes ? next : largest));
 }

@@ -7,6 +7,7 @@ export { ImportResult } from "@shirase/contract/imports";
 export { InboxEntry, InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
 export { LabelsInUse } from "@shirase/contract/labels";
 export {
+  Canceled,
   Counts,
   DeadLetter,
   Delivery,
@@ -15,10 +16,20 @@ export {
   NotificationChange,
   NotificationQuery,
   OwnDelivery,
+  ReplayAll,
   Replayed,
+  ReplayedAll,
   TracedDelivery,
 } from "@shirase/contract/notifications";
-export { Accepted, AudienceCount, AudienceInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
+export {
+  Accepted,
+  AudienceCount,
+  AudienceInput,
+  NotificationDetail,
+  Notify,
+  NotifyBatch,
+  NotifyBulk,
+} from "@shirase/contract/notify";
 export { Preview, PreviewInput, Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";
 export {

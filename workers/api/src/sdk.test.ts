@@ -80,6 +80,7 @@ test("each method hands its arguments to its route", async () => {
     ["schedules.preview", [{ ...rule, count: 1 }], { occurrences: ["2027-03-11T09:00:00.000Z"] }],
     ["schedules.delete", ["own"], undefined],
     ["deadLetters.replay", [ids["dead-letters"]], { queued: 1 }],
+    ["deadLetters.replayAll", [], { replayed: 0, more: false }],
     ["stats.daily", [{ days: 2 }], { data: [{}, {}] }],
     ["resources.revoke", ["own", { userIds: ["other"] }], { state: "revoked" }],
     ["inbox.list", [userId], { unread: 1 }],

@@ -15,7 +15,7 @@ export function deadLettersCommand(): Command {
         created: (row) => time(row.createdAt),
         notification: (row) => row.notificationId,
         devices: (row) => row.recipients,
-        why: (row) => row.reason,
+        why: (row) => row.causes.map(({ reason }) => reason).join("; "),
       });
     },
   );

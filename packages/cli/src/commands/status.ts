@@ -1,3 +1,4 @@
+import type { Canceled } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
@@ -22,11 +23,19 @@ export function statusCommand(): Command {
   });
 }
 
+function describeCancel(id: string, previousStatus: Canceled["previousStatus"]): string {
+  if (previousStatus === "done") return `${id} had already finished.`;
+  if (previousStatus === "canceled") return `${id} was already canceled.`;
+  return previousStatus === "sending"
+    ? `Canceled what is left of ${id}, which had begun to go out.`
+    : `Canceled ${id}.`;
+}
+
 export function cancelCommand(): Command {
   return command("cancel <notification>", "Stop whatever is not yet sent", ["cancel ntf_123"]).action(
     async (id: string, flags: { json?: boolean }) => {
-      show(flags, await connect().notifications.cancel(id), ({ status, counts }) => [
-        status === "canceled" ? `Canceled ${id}.` : `${id} had already finished.`,
+      show(flags, await connect().notifications.cancel(id), ({ previousStatus, counts }) => [
+        describeCancel(id, previousStatus),
         ...(counts.targeted > 0 ? [`Outcome: ${tally(counts)}`] : []),
       ]);
     },

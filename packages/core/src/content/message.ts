@@ -4,6 +4,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { Payload } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
 import type { App } from "../apps/app.ts";
+import type { Audience } from "../audience/audience.ts";
 import { privateContent } from "./private-wording.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
@@ -23,8 +24,20 @@ export interface Message extends Omit<Payload, keyof Content | "sendAt" | "local
   position?: number;
 }
 
-export function toMessage(payload: Payload, personal: boolean): Message {
-  const { ttl = LIMITS.defaultTtl, urgency, collapseKey, sendAt, localTime, ...rest } = payload;
+/** A sleeping Android phone holds a push of normal urgency for minutes, which only a broadcast can afford. */
+export function defaultUrgency(audience: Audience["kind"]): Message["urgency"] {
+  return audience === "users" ? "high" : undefined;
+}
+
+export function toMessage(payload: Payload, audience: Audience["kind"], personal: boolean): Message {
+  const {
+    ttl = LIMITS.defaultTtl,
+    urgency = defaultUrgency(audience),
+    collapseKey,
+    sendAt,
+    localTime,
+    ...rest
+  } = payload;
   const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
   return {
     content,
@@ -39,6 +52,13 @@ export function toMessage(payload: Payload, personal: boolean): Message {
     resources,
     personal,
   };
+}
+
+/** The reverse of `toMessage`, with the defaults that it filled in. */
+export function toPayload(message: Message): Payload {
+  const { content, ttl, urgency, collapseKey, category, bypassQuietHours, inbox, eventKey, resources } = message;
+  const policy = { category, bypassQuietHours, inbox, private: message.private, eventKey, resources };
+  return { ...content, ttl, urgency, collapseKey, ...policy };
 }
 
 /** Refuses content that cannot fit in a push, and gives a warning for content that some devices will not take. */
@@ -70,5 +90,9 @@ export function checkMessage(message: Message, { siteUrl, settings }: App, path:
       `makes an inbox entry of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.privateBytes}`,
     );
   }
-  return checkSize(privateContent(message.content, settings), siteUrl, path);
+  const linked = Object.entries(message.content.locales ?? {}).flatMap(([tag, { url }]) => (url ? tag : []));
+  const standIns = [null, ...linked].map((reader) => privateContent(message.content, settings, reader));
+  const linkBytes = ({ url = siteUrl }: Content): number => JSON.stringify(new URL(url, siteUrl)).length;
+  const largest = standIns.reduce((longest, next) => (linkBytes(next) > linkBytes(longest) ? next : longest));
+  return checkSize(largest, siteUrl, path);
 }

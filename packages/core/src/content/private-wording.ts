@@ -1,5 +1,6 @@
 import type { AppSettings } from "@shirase/contract/apps";
 import type { Content } from "@shirase/contract/content";
+import { translate } from "@shirase/contract/wire";
 
 const BUILT_IN: NonNullable<AppSettings["privateWording"]> = {
   title: "New notification",
@@ -10,7 +11,25 @@ const BUILT_IN: NonNullable<AppSettings["privateWording"]> = {
   },
 };
 
-/** What stands in for a private message on the wire. It keeps where a click leads, and nothing that tells what it says. */
-export function privateContent({ url, badge, tag, expo }: Content, { privateWording }: AppSettings): Content {
-  return { ...(privateWording ?? BUILT_IN), url, badge, tag, expo };
+/**
+ * What stands in for a private message on the wire, for a reader of `locale`. It keeps where a click leads and how it
+ * alerts, and nothing that tells what it says.
+ */
+export function privateContent(content: Content, { privateWording }: AppSettings, locale: string | null): Content {
+  const { url, badge, tag, expo, renotify, requireInteraction, silent, timestamp, appBadge } = translate(
+    content,
+    locale,
+  );
+  return {
+    ...(privateWording ?? BUILT_IN),
+    url,
+    badge,
+    tag,
+    expo,
+    renotify,
+    requireInteraction,
+    silent,
+    timestamp,
+    appBadge,
+  };
 }

@@ -24,15 +24,15 @@ export class Notifications extends Resource {
   list(query?: Partial<api.NotificationQuery>, options?: RequestOptions): List<api.Notification> {
     return list(this.call, "/notifications", { ...options, query });
   }
-  async get(id: string, options?: RequestOptions): Promise<api.Notification> {
+  async get(id: string, options?: RequestOptions): Promise<api.NotificationDetail> {
     return this.call("GET", path`/notifications/${id}`, options);
   }
-  /** Only while it is still `scheduled`. */
-  async update(id: string, body: api.NotificationChange, options?: RequestOptions): Promise<api.Notification> {
+  /** Only while it is still `changeable`. */
+  async update(id: string, body: api.NotificationChange, options?: RequestOptions): Promise<api.NotificationDetail> {
     return this.call("PATCH", path`/notifications/${id}`, { ...options, body });
   }
   /** Stops whatever is not yet sent. */
-  async cancel(id: string, options?: RequestOptions): Promise<api.Notification> {
+  async cancel(id: string, options?: RequestOptions): Promise<api.Canceled> {
     return this.call("POST", path`/notifications/${id}/cancel`, { ...options, repeatable: true });
   }
   /** What became of it on each device. */
@@ -88,6 +88,11 @@ export class DeadLetters extends Resource {
   }
   async replay(id: string, options?: RequestOptions): Promise<api.Replayed> {
     return this.call("POST", path`/dead-letters/${id}/replay`, options);
+  }
+  /** Replays the oldest few. Call it again while `more` is true. */
+  async replayAll(body: api.ReplayAll = {}, options?: RequestOptions): Promise<api.ReplayedAll> {
+    refuseUndefined(body, "notificationId");
+    return this.call("POST", "/dead-letters/replay", { ...options, body });
   }
 }
 

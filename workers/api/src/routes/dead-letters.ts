@@ -1,6 +1,7 @@
 import { PageQuery, pageOf } from "@shirase/contract/fields";
-import { DeadLetter, Replayed } from "@shirase/contract/notifications";
-import { listDeadLetters, replay } from "@shirase/core/delivery/send/dead-letters";
+import { DeadLetter, ReplayAll, Replayed, ReplayedAll } from "@shirase/contract/notifications";
+import { listDeadLetters } from "@shirase/core/delivery/send/dead-letters";
+import { replay, replayAll } from "@shirase/core/delivery/send/replay";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -28,5 +29,18 @@ export const deadLetterRoutes: Route[] = [
       statuses: [202],
     },
     ({ core, app, params }) => replay(core, app, params.id),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "replayDeadLetters",
+      method: "POST",
+      path: "/dead-letters/replay",
+      summary: "Replay the oldest dead letters, of the app or of one notification",
+      body: ReplayAll,
+      response: ReplayedAll,
+      statuses: [202],
+    },
+    ({ core, app, body }) => replayAll(core, app, body),
   ),
 ];

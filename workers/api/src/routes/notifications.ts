@@ -1,5 +1,6 @@
 import { pageOf } from "@shirase/contract/fields";
 import {
+  Canceled,
   Delivery,
   DeliveryQuery,
   Notification,
@@ -7,6 +8,7 @@ import {
   NotificationQuery,
   Receipt,
 } from "@shirase/contract/notifications";
+import { NotificationDetail } from "@shirase/contract/notify";
 import { listDeliveries } from "@shirase/core/delivery/log/delivery-log";
 import {
   cancelNotification,
@@ -37,8 +39,8 @@ export const notificationRoutes: Route[] = [
       id: "getNotification",
       method: "GET",
       path: "/notifications/:id",
-      summary: "Get a notification's status and counts",
-      response: Notification,
+      summary: "Get a notification's status, counts and payload",
+      response: NotificationDetail,
     },
     ({ core, app, params }) => getNotification(core, app, params.id),
   ),
@@ -50,7 +52,7 @@ export const notificationRoutes: Route[] = [
       path: "/notifications/:id",
       summary: "Change the text or time of a scheduled send",
       body: NotificationChange,
-      response: Notification,
+      response: NotificationDetail,
     },
     ({ core, app, params, body }) => changeNotification(core, app, params.id, body),
   ),
@@ -74,7 +76,7 @@ export const notificationRoutes: Route[] = [
       path: "/notifications/:id/cancel",
       summary: "Stop whatever is not yet sent",
       whileSuspended: true,
-      response: Notification,
+      response: Canceled,
     },
     ({ core, app, params }) => cancelNotification(core, app, params.id),
   ),

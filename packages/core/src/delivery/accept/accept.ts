@@ -127,7 +127,7 @@ export async function accept(
           ...(key !== undefined && { idempotencyKey: key, requestHash, answer }),
           ...due(core, startAt),
           queue: queueFor(Math.max(devices, credit.inboxEntries)),
-          month: scheduled ? null : month,
+          ...(!scheduled && { firedAt: createdAt, month }),
           sendCredit: credit.sends,
           entryCredit: credit.inboxEntries,
           expected: devices,

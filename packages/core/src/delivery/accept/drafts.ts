@@ -5,12 +5,15 @@ import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, usedBy } from "../../apps/usage.ts";
 import { type Audience, counted, describeAudience, isPersonal } from "../../audience/audience.ts";
+import { recipientZoneSql } from "../../audience/recipient.ts";
+import { subscriptions, users } from "../../audience/schema.ts";
 import { countDevices, countUsers, leadWithRarestTag } from "../../audience/walk.ts";
 import { checkMessage, toMessage } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { utcMonth } from "../../platform/time.ts";
+import { eventKeys } from "../store/schema.ts";
 import type { PersonalSource } from "../store/source.ts";
 import type { Draft } from "./accept.ts";
 
@@ -36,17 +39,17 @@ function usageColumns(app: App, now: number): SQL {
 export async function draftSend(core: Core, app: App, payload: Payload, named: Audience, path = ""): Promise<Draft> {
   const now = core.now();
   const startAt = startOf(payload, now, path);
-  const message = toMessage(payload, isPersonal(named));
+  const message = toMessage(payload, named.kind, isPersonal(named));
   const warnings = checkMessage(message, app, path);
 
   const audience = await leadWithRarestTag(core, app.id, named);
   const walk = { appId: app.id, audience, inbox: message.inbox };
-  const { devices, users, maxSubscriptionId, ...used } = await core.db.get<
-    Amounts & Record<"devices" | "users" | "maxSubscriptionId", number>
+  const { devices, entries, maxSubscriptionId, ...used } = await core.db.get<
+    Amounts & Record<"devices" | "entries" | "maxSubscriptionId", number>
   >(sql`
-    SELECT ${countDevices(walk, message.eventKey)} AS devices, ${message.inbox ? countUsers(walk, message.eventKey) : 0} AS users,
-      (SELECT coalesce(max(id), 0) FROM subscriptions) AS maxSubscriptionId, ${usageColumns(app, now)}`);
-  if (devices + users === 0) {
+    SELECT ${countDevices(walk, message.eventKey)} AS devices, ${message.inbox ? countUsers(walk, message.eventKey) : 0} AS entries,
+      (SELECT coalesce(max(${subscriptions.id}), 0) FROM ${subscriptions}) AS maxSubscriptionId, ${usageColumns(app, now)}`);
+  if (devices + entries === 0) {
     warnings.push(`No active device is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
   }
 
@@ -61,7 +64,7 @@ export async function draftSend(core: Core, app: App, payload: Payload, named: A
     userIds: audience.kind === "users" ? audience.userIds : [],
     scheduled,
     devices,
-    cost: scheduled ? NO_COST : { sends: devices, inboxEntries: users, spare: message.inbox ? devices : 0 },
+    cost: scheduled ? NO_COST : { sends: devices, inboxEntries: entries, spare: message.inbox ? devices : 0 },
     used,
     warnings,
   };
@@ -73,28 +76,41 @@ interface BulkUser extends Amounts {
   repeated: 0 | 1;
 }
 
+function readBulkUsers(core: Core, app: App, named: [userId: string, eventKey?: string][]): Promise<BulkUser[]> {
+  const [userId, eventKey] = [sql`(value ->> 0)`, sql`(value ->> 1)`];
+  return core.db.all(sql`
+    SELECT
+      (SELECT count(*) FROM ${subscriptions} WHERE ${subscriptions.appId} = ${app.id}
+        AND ${subscriptions.userId} = ${userId} AND +${subscriptions.inactiveReason} IS NULL) AS devices,
+      (SELECT ${recipientZoneSql(null, users)} FROM ${users}
+        WHERE ${users.appId} = ${app.id} AND ${users.id} = ${userId}) AS timezone,
+      EXISTS (SELECT 1 FROM ${eventKeys} WHERE ${eventKeys.appId} = ${app.id}
+        AND ${eventKeys.recipient} = 'user:' || ${userId} AND ${eventKeys.eventKey} = ${eventKey}) AS repeated,
+      ${usageColumns(app, core.now())}
+    FROM ${rowsOf(named)} ORDER BY key`);
+}
+
 export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk): Promise<Draft> {
   const now = core.now();
   const warnings: string[] = [];
   const drafted = messages.map(({ to, ...payload }, position) => {
     const path = `messages.${position}.`;
-    const message = { ...toMessage(payload, true), position };
+    const message = { ...toMessage(payload, "users", true), position };
     warnings.push(...checkMessage(message, app, path));
     return { userId: to.userIds[0] as string, at: startOf(payload, now, path), localTime: payload.localTime, message };
   });
 
-  const users = await core.db.all<BulkUser>(sql`
-    SELECT (SELECT count(*) FROM subscriptions WHERE appId = ${app.id} AND userId = value ->> 0 AND +inactiveReason IS NULL) AS devices,
-      (SELECT coalesce(timezone, deviceTimezone) FROM users WHERE appId = ${app.id} AND users.id = value ->> 0) AS timezone,
-      EXISTS (SELECT 1 FROM eventKeys WHERE appId = ${app.id} AND recipient = 'user:' || (value ->> 0) AND eventKey = value ->> 1) AS repeated,
-      ${usageColumns(app, now)}
-    FROM ${rowsOf(drafted.map(({ userId, message }) => [userId, message.eventKey]))} ORDER BY key`);
+  const found = await readBulkUsers(
+    core,
+    app,
+    drafted.map(({ userId, message }) => [userId, message.eventKey]),
+  );
 
   const sends: PersonalSource["sends"] = [];
   const [cost, events, reached] = [{ ...NO_COST }, new Set<string>(), new Set<string>()];
   let devices = 0;
   for (const [position, { userId, localTime, message, ...send }] of drafted.entries()) {
-    const user = users[position] as BulkUser;
+    const user = found[position] as BulkUser;
     const event = JSON.stringify([userId, message.eventKey ?? position]);
     if (user.repeated || events.has(event)) continue;
     const at = localTime ? instantOf(localTime, user.timezone ?? app.settings.timezone) : send.at;
@@ -120,7 +136,7 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     scheduled: startAt > now,
     devices,
     cost,
-    used: users[0] as BulkUser,
+    used: found[0] as BulkUser,
     warnings: warnings.slice(0, WARNINGS_SHOWN),
   };
 }

@@ -1,14 +1,16 @@
 import { notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import type {
+  Canceled,
   Notification,
   NotificationChange,
   NotificationQuery,
   NotificationStatus,
 } from "@shirase/contract/notifications";
+import type { NotificationDetail, Timing } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { checkMessage } from "../../content/message.ts";
+import { checkMessage, toPayload } from "../../content/message.ts";
 import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
@@ -16,75 +18,74 @@ import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
-import { notifications } from "../store/schema.ts";
+import { type NotificationRow, notifications } from "../store/schema.ts";
+import type { AudienceSource } from "../store/source.ts";
 
-const STATUS = sql<NotificationStatus>`CASE WHEN canceledAt IS NOT NULL THEN 'canceled' WHEN finishedAt IS NOT NULL THEN 'done'
-  WHEN month IS NULL THEN 'scheduled' WHEN planned = 0 THEN 'queued' ELSE 'sending' END`;
+const STATUS = sql<NotificationStatus>`CASE
+  WHEN ${notifications.canceledAt} IS NOT NULL THEN 'canceled'
+  WHEN ${notifications.finishedAt} IS NOT NULL THEN 'done'
+  WHEN ${notifications.firedAt} IS NULL THEN 'scheduled'
+  WHEN ${notifications.planned} = 0 THEN 'queued'
+  ELSE 'sending' END`;
+
+export const TITLE: SQL<string | null> = sql`${notifications.message} ->> '$.content.title'`;
 
 // The message and the source can be a megabyte, so only what is shown is taken from them.
 const { message: _message, source: _source, answer: _answer, ...smallColumns } = getTableColumns(notifications);
 const shownColumns = {
   ...smallColumns,
   status: STATUS,
-  title: sql<string | null>`message ->> '$.content.title'`,
-  body: sql<string | null>`message ->> '$.content.body'`,
-  url: sql<string | null>`message ->> '$.content.url'`,
-  localTime: sql<string | null>`source ->> '$.localTime'`,
+  title: TITLE,
+  body: sql<string | null>`${notifications.message} ->> '$.content.body'`,
+  url: sql<string | null>`${notifications.message} ->> '$.content.url'`,
+  localTime: sql<string | null>`${notifications.source} ->> '$.localTime'`,
 };
 
-async function selectNotifications(core: Core, where: SQL | undefined, limit: number): Promise<Notification[]> {
-  const rows = await core.db
-    .select(shownColumns)
-    .from(notifications)
-    .where(where)
-    .orderBy(desc(notifications.id))
-    .limit(limit);
-  return rows.map((row) => {
-    const {
-      id,
-      kind,
-      status,
-      title,
-      body,
-      url,
-      audience,
-      localTime,
-      sent,
-      failed,
-      gone,
-      skipped,
-      missed,
-      displayed,
-      clicked,
-    } = row;
-    const targeted = row.dueAt === null ? row.planned : Math.max(row.expected, row.planned);
-    const pending = targeted - sent - failed - gone - skipped - missed;
-    return {
-      id,
-      kind,
-      status,
-      counts: { targeted, pending, sent, failed, gone, skipped, missed, displayed, clicked },
-      title,
-      body,
-      url,
-      audience,
-      inbox: { stored: row.entries, overLimit: row.entriesOverLimit },
-      sendAt: localTime === null && row.startAt > row.createdAt ? iso(row.startAt) : null,
-      localTime,
-      createdAt: iso(row.createdAt),
-      finishedAt: iso(row.finishedAt),
-    };
-  });
+type ShownRow = Omit<NotificationRow, "message" | "source" | "answer"> &
+  Pick<Notification, "status" | "title" | "body" | "url" | "localTime">;
+
+/** A send in local time stays so until its last zone has been reached. */
+function isChangeable({ kind, status, localTime, dueAt }: ShownRow): boolean {
+  if (kind !== "send" || status === "canceled") return false;
+  return status === "scheduled" || (localTime !== null && dueAt !== null);
+}
+
+function toNotification(row: ShownRow): Notification {
+  const { id, kind, status, title, body, url, audience, localTime } = row;
+  const { sent, failed, gone, skipped, missed, displayed, clicked } = row;
+  const targeted = row.dueAt === null ? row.planned : Math.max(row.expected, row.planned);
+  const pending = targeted - sent - failed - gone - skipped - missed;
+  return {
+    id,
+    kind,
+    status,
+    changeable: isChangeable(row),
+    counts: { targeted, pending, sent, failed, gone, skipped, missed, displayed, clicked },
+    title,
+    body,
+    url,
+    audience,
+    inbox: { stored: row.entries, overLimit: row.entriesOverLimit },
+    sendAt: localTime === null && row.startAt > row.createdAt ? iso(row.startAt) : null,
+    localTime,
+    createdAt: iso(row.createdAt),
+    finishedAt: iso(row.finishedAt),
+  };
 }
 
 function named(app: App, id: string): SQL {
-  return sql`id = ${id} AND appId = ${app.id}`;
+  return sql`${notifications.id} = ${id} AND ${notifications.appId} = ${app.id}`;
 }
 
-export async function getNotification(core: Core, app: App, id: string): Promise<Notification> {
-  const [notification] = await selectNotifications(core, named(app, id), 1);
-  if (!notification) throw notFound("notification");
-  return notification;
+export async function getNotification(core: Core, app: App, id: string): Promise<NotificationDetail> {
+  const [row] = await core.db
+    .select({ ...shownColumns, message: notifications.message })
+    .from(notifications)
+    .where(named(app, id));
+  if (!row) throw notFound("notification");
+  const notification = toNotification(row);
+  const timing = { sendAt: notification.sendAt ?? undefined, localTime: notification.localTime ?? undefined };
+  return { ...notification, payload: row.message && { ...toPayload(row.message), ...timing } };
 }
 
 /** Newest first. */
@@ -101,50 +102,67 @@ export async function listNotifications(
     status && eq(STATUS, status),
     kind && eq(notifications.kind, kind),
   );
-  return toPage(await selectNotifications(core, where, limit + 1), limit);
+  const rows = await core.db
+    .select(shownColumns)
+    .from(notifications)
+    .where(where)
+    .orderBy(desc(notifications.id))
+    .limit(limit + 1);
+  return toPage(rows.map(toNotification), limit);
 }
 
-export async function cancelNotification(core: Core, app: App, id: string): Promise<Notification> {
-  await commit(core, cancelWithTickets(core, named(app, id)));
-  return getNotification(core, app, id);
+export async function cancelNotification(core: Core, app: App, id: string): Promise<Canceled> {
+  const before = core.db.select({ status: STATUS }).from(notifications).where(named(app, id));
+  const after = core.db.select(shownColumns).from(notifications).where(named(app, id));
+  const { rows } = await commit(core, [before, ...cancelWithTickets(core, named(app, id)), after]);
+  const [[previous], [row]] = [rows(before), rows(after)];
+  if (!previous || !row) throw notFound("notification");
+  return { ...toNotification(row), previousStatus: previous.status };
+}
+
+/** A new time starts the walk again. The planner leaves out those whom an earlier walk has reached. */
+function retimed(core: Core, row: ShownRow, source: AudienceSource, timing: Timing): Partial<NotificationRow> {
+  if (timing.sendAt !== undefined && row.firedAt !== null) {
+    throw new ShiraseError("CONFLICT", "It has gone out in some zones, so it can only move to another localTime.");
+  }
+  const startAt = startOf(timing, core.now(), "");
+  return {
+    source: { ...source, localTime: timing.localTime },
+    startAt: row.firedAt === null ? startAt : row.startAt,
+    ...due(core, startAt),
+    cursor: null,
+  };
 }
 
 export async function changeNotification(
   core: Core,
   app: App,
   id: string,
-  change: NotificationChange,
-): Promise<Notification> {
-  const { sendAt, localTime, ...text } = change;
+  { sendAt, localTime, ...text }: NotificationChange,
+): Promise<NotificationDetail> {
   await untilCommitted(async () => {
     const [row] = await core.db
-      .select({ ...getTableColumns(notifications), status: STATUS })
+      .select({ ...shownColumns, message: notifications.message, source: notifications.source })
       .from(notifications)
       .where(named(app, id));
     if (!row) throw notFound("notification");
-    const { message, source, revision } = row;
-    if (row.status !== "scheduled" || row.kind !== "send" || !message || source.kind !== "audience") {
-      throw new ShiraseError(
-        "CONFLICT",
-        "Only a send that is still scheduled can be changed. Cancel this one and send another.",
-      );
+    const { source, revision } = row;
+    if (!isChangeable(row) || !row.message || source.kind !== "audience") {
+      const cause =
+        row.kind !== "send" ? "is no single send" : row.status === "canceled" ? "was canceled" : "has gone out";
+      throw new ShiraseError("CONFLICT", `Only a send that is still to come can be changed, and this one ${cause}.`);
     }
-    const content = { ...message.content, ...text };
-    checkMessage({ ...message, content }, app, "");
-    const retimed = sendAt !== undefined || localTime !== undefined;
-    const startAt = retimed ? startOf(change, core.now(), "") : row.startAt;
+    const message = { ...row.message, content: { ...row.message.content, ...text } };
+    checkMessage(message, app, "");
+    const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
     const { ok } = await commit(core, [
-      ensure("notificationUnchanged", sql`(SELECT revision FROM notifications WHERE id = ${id}) = ${revision}`),
+      ensure(
+        "notificationUnchanged",
+        sql`(SELECT ${notifications.revision} FROM ${notifications} WHERE ${named(app, id)}) = ${revision}`,
+      ),
       core.db
         .update(notifications)
-        .set({
-          message: { ...message, content },
-          source: retimed ? { ...source, localTime } : source,
-          startAt,
-          ...due(core, startAt),
-          cursor: null,
-          revision: revision + 1,
-        })
+        .set({ message, ...timing, revision: revision + 1 })
         .where(eq(notifications.id, id))
         .returning(waking(notifications, "plan")),
     ]);

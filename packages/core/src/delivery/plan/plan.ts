@@ -141,7 +141,7 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
         queue: next ? "bulk" : undefined,
         cursor: next?.cursor ?? null,
         revision: revision + 1,
-        month: targets.length > 0 ? month : undefined,
+        ...(targets.length > 0 && { firedAt: notification.firedAt ?? now, month }),
         sendCredit: sendBill.credit,
         entryCredit: entryBill.credit,
         planned: notification.planned + deliveries.length,

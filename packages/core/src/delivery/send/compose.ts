@@ -1,3 +1,4 @@
+import { defaultUrgency } from "../../content/message.ts";
 import { privateContent } from "../../content/private-wording.ts";
 import type { Core } from "../../platform/core.ts";
 import { MINUTE } from "../../platform/time.ts";
@@ -31,7 +32,7 @@ export async function composePush(core: Core, claim: Claim, sendable: Sendable):
   const reports = reportClicked || settings.trackDisplays;
   return {
     device,
-    content: message.private ? privateContent(message.content, settings) : message.content,
+    content: message.private ? privateContent(message.content, settings, locale) : message.content,
     envelope: {
       notificationId: variantOf(claim.notification.id, message.variant),
       siteUrl,
@@ -40,9 +41,11 @@ export async function composePush(core: Core, claim: Claim, sendable: Sendable):
       reportClicked,
       reportDisplayed: settings.trackDisplays,
       inbox: message.inbox,
+      defaultIcon: settings.defaultIcon,
+      defaultBadge: settings.defaultBadge,
     },
     ttl: () => ttlOf(sendable, core.now()),
-    urgency: message.urgency,
+    urgency: message.urgency ?? (message.reminder && defaultUrgency("users")),
     collapseKey: message.collapseKey,
   };
 }

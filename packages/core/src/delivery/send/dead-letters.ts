@@ -1,8 +1,7 @@
-import { notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
-import type { DeadLetter, Replayed } from "@shirase/contract/notifications";
+import type { DeadLetter } from "@shirase/contract/notifications";
 import { explain } from "@shirase/contract/reasons";
-import { and, desc, eq, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, gte, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { raise } from "../../apps/events.ts";
 import { commit } from "../../platform/commit.ts";
@@ -11,13 +10,25 @@ import { newId } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
+import { TITLE } from "../log/notifications.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
-import { type Delivery, isExhausted, MAX_RETRIES, mark } from "../store/deliveries.ts";
-import { batches, deadLetters } from "../store/schema.ts";
+import { type Delivery, isExhausted, MAX_RETRIES } from "../store/deliveries.ts";
+import { batches, deadLetters, notifications } from "../store/schema.ts";
 import { type Claim, claimBatch } from "./claim.ts";
 import { record } from "./record.ts";
 
 const MAX_RESCUES = 3;
+
+/** The most common first. A service's words can differ for each device, so the first device's stand for its cause. */
+function causesOf(deliveries: Delivery[]): DeadLetter["causes"] {
+  return [...Map.groupBy(deliveries, ({ code, httpStatus }) => `${code} ${httpStatus}`).values()]
+    .sort((a, b) => b.length - a.length)
+    .map((alike) => {
+      const { code, detail, httpStatus } = alike[0] as Delivery;
+      const reason = explain(code, detail).reason + (httpStatus ? ` (HTTP ${httpStatus})` : "");
+      return { reason, recipients: alike.length };
+    });
+}
 
 /** Records the batch's exhausted deliveries as failed, under one dead letter. */
 export async function bury(core: Core, claim: Claim): Promise<void> {
@@ -26,24 +37,20 @@ export async function bury(core: Core, claim: Claim): Promise<void> {
   const slots = exhausted.map((delivery) => deliveries.indexOf(delivery));
   for (const delivery of exhausted) delivery.outcome = "failed";
 
-  const [first] = exhausted;
-  if (!first) return void (await record(core, claim));
+  const causes = causesOf(exhausted);
+  if (!causes[0]) return void (await record(core, claim));
   const { appId, notificationId } = batch;
   const createdAt = core.now();
-  const reason = explain(first.code, first.detail).reason + (first.httpStatus ? ` (HTTP ${first.httpStatus})` : "");
-  const letter = { id: newId("dead", createdAt), appId, notificationId, batchId: batch.id, slots, reason, createdAt };
-  const event = raise(core, appId, "dead_letter.created", [
-    { id: letter.id, notificationId, recipients: slots.length, reason },
+  const id = newId("dead", createdAt);
+  const { reason } = causes[0];
+  const summary = { notificationId, recipients: slots.length, reason };
+  const recorded = await record(core, claim, [
+    core.db
+      .insert(deadLetters)
+      .values({ id, appId, notificationId, batchId: batch.id, slots, reason, causes, createdAt }),
+    raise(core, appId, "dead_letter.created", [{ id, ...summary }]),
   ]);
-  if (await record(core, claim, [core.db.insert(deadLetters).values(letter), event])) {
-    core.log("warn", "dead_letter.created", {
-      appId,
-      notificationId,
-      deadLetterId: letter.id,
-      recipients: slots.length,
-      reason,
-    });
-  }
+  if (recorded) core.log("warn", "dead_letter.created", { appId, deadLetterId: id, ...summary });
 }
 
 /** For a batch whose wake-up call the platform dead-lettered because the consumer kept throwing. It gets a few more. */
@@ -52,13 +59,17 @@ export async function rescue(core: Core, batchId: number): Promise<void> {
   const { wakes } = await commit(core, [
     core.db
       .update(batches)
-      .set({ rescues: sql`rescues + 1`, ...due(core, core.now() + delay) })
+      .set({ rescues: sql`${batches.rescues} + 1`, ...due(core, core.now() + delay) })
       .where(and(eq(batches.id, batchId), isNotNull(batches.dueAt), lt(batches.rescues, MAX_RESCUES)))
       .returning(waking(batches, BATCH_WAKE)),
   ]);
   if (wakes.length > 0) return;
 
-  const claim = await claimBatch(core, batchId, sql`dueAt IS NOT NULL AND rescues >= ${MAX_RESCUES}`);
+  const claim = await claimBatch(
+    core,
+    batchId,
+    sql`${isNotNull(batches.dueAt)} AND ${gte(batches.rescues, MAX_RESCUES)}`,
+  );
   if (!claim) return;
   for (const delivery of claim.deliveries) {
     delivery.ticket = null;
@@ -70,50 +81,21 @@ export async function rescue(core: Core, batchId: number): Promise<void> {
 
 /** Those that have not been replayed, newest first. */
 export async function listDeadLetters(core: Core, app: App, { limit, cursor }: PageQuery): Promise<Page<DeadLetter>> {
-  const { id, notificationId, reason, createdAt } = deadLetters;
+  const { id, notificationId, reason, causes, createdAt } = deadLetters;
+  const recipients = sql<number>`json_array_length(${deadLetters.slots})`;
   const rows = await core.db
-    .select({ id, notificationId, recipients: sql<number>`json_array_length(slots)`, reason, createdAt })
+    .select({ id, notificationId, kind: notifications.kind, title: TITLE, recipients, reason, causes, createdAt })
     .from(deadLetters)
+    .innerJoin(notifications, eq(notifications.id, notificationId))
     .where(and(eq(deadLetters.appId, app.id), isNull(deadLetters.replayedAt), lt(id, idCursor("dead", cursor))))
     .orderBy(desc(id))
     .limit(limit + 1);
   return toPage(
-    rows.map((row) => ({ ...row, createdAt: iso(row.createdAt) })),
+    rows.map((row) => ({
+      ...row,
+      causes: row.causes ?? [{ reason: row.reason, recipients: row.recipients }],
+      createdAt: iso(row.createdAt),
+    })),
     limit,
   );
-}
-
-const BUSY_PAUSE = 250;
-const BUSY_TRIES = 20;
-
-/** Makes just the letter's deliveries pending again, at no charge. A second replay of the same letter queues nothing. */
-export async function replay(core: Core, app: App, id: string): Promise<Replayed> {
-  const named = and(eq(deadLetters.id, id), eq(deadLetters.appId, app.id));
-  for (let tries = 0; tries < BUSY_TRIES; tries++) {
-    const [letter] = await core.db.select().from(deadLetters).where(named);
-    if (!letter) throw notFound("dead letter");
-    const { notificationId, slots } = letter;
-    if (letter.replayedAt !== null) return { id, notificationId, queued: 0 };
-
-    const claim = await claimBatch(
-      core,
-      letter.batchId,
-      sql`EXISTS (SELECT 1 FROM deadLetters WHERE ${named} AND replayedAt IS NULL)`,
-    );
-    if (claim) {
-      const now = core.now();
-      for (const slot of slots) {
-        const delivery = claim.deliveries[slot] as Delivery;
-        mark(delivery, "pending", "queued");
-        Object.assign(delivery, { failures: 0, notBefore: now });
-      }
-      if (await record(core, claim, [core.db.update(deadLetters).set({ replayedAt: now }).where(named)])) {
-        return { id, notificationId, queued: slots.length };
-      }
-    }
-    await core.sleep(BUSY_PAUSE);
-  }
-  throw new ShiraseError("RATE_LIMITED", "Other deliveries of this letter's batch are being sent. Try again shortly.", {
-    retryAfter: 10,
-  });
 }

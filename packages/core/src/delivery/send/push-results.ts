@@ -21,6 +21,8 @@ type Rule = [applies: (status: number, detail: string) => boolean, verdict: Push
 const RULES: Rule[] = [
   [(status) => status >= 200 && status < 300, "sent", "accepted"],
   [(status) => status === 404 || status === 410, "gone", "gone"],
+  // FCM is reported to say this of a subscription for which no retry ever succeeds.
+  [(status, detail) => status >= 500 && /permanent internal error/i.test(detail), "failed", "refused"],
   [(status) => status === 408 || status >= 500, "retry", "service_error"],
   // WNS throttles with 406.
   [(status) => status === 429 || status === 406, "wait", "throttled"],
@@ -49,7 +51,7 @@ export function toDetail(words: string): string {
   return words.replace(/\s+/g, " ").trim().slice(0, MAX_DETAIL).toWellFormed();
 }
 
-/** Reads an HTTP status as the table of answers says. `words` is whatever the service gave as its reason. */
+/** Reads an HTTP status as `RULES` says. `words` is whatever the service gave as its reason. */
 export function classify(response: Response, words: string, now: number): PushResult {
   const detail = toDetail(words);
   const [, verdict = "failed", code = "refused"] = RULES.find(([applies]) => applies(response.status, detail)) ?? [];

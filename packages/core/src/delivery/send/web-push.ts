@@ -1,4 +1,5 @@
-import { renderPush } from "@shirase/contract/wire";
+import { LIMITS } from "@shirase/contract/limits";
+import { encodePush } from "@shirase/contract/wire";
 import { buildPushRequest, MAX_PLAINTEXT_BYTES, topicFor } from "@shirase/webpush";
 import { pushServiceOf } from "../../audience/push-services.ts";
 import type { Core } from "../../platform/core.ts";
@@ -8,7 +9,6 @@ import type { Device } from "./claim.ts";
 import { classify, type PushResult } from "./push-results.ts";
 import { authorizationsFor } from "./vapid-tokens.ts";
 
-const encoder = new TextEncoder();
 /** WNS gives its reason in headers, with an empty body. */
 const REASON_HEADERS = ["X-WNS-Error-Description", "X-WNS-Status", "X-WNS-NotificationStatus"];
 
@@ -39,9 +39,11 @@ function rememberingTopics(): typeof topicFor {
 
 async function prepare(core: Core, push: Push, authorization: string, topicOf: typeof topicFor): Promise<Transmit> {
   const { device, urgency, collapseKey } = push;
-  if (!pushServiceOf(core.settings, device.endpoint))
-    return async () => [{ verdict: "failed", code: "unknown_service" }];
-  const payload = encoder.encode(renderPush(push.content, push.envelope, device.format));
+  const service = pushServiceOf(core.settings, device.endpoint);
+  if (!service) return async () => [{ verdict: "failed", code: "unknown_service" }];
+  const envelope = { ...push.envelope, receiptInLinks: service === "apple" };
+  const room = service === "mozilla" ? LIMITS.androidFirefoxPushBytes : LIMITS.pushBytes;
+  const payload = encodePush(push.content, envelope, device.format, room);
   // It fitted when it was accepted, but the site's URL or the private wording can have grown since.
   if (payload.length > MAX_PLAINTEXT_BYTES)
     return async () => [{ verdict: "failed", code: "too_large", detail: `${payload.length} bytes` }];

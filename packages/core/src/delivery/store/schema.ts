@@ -1,4 +1,4 @@
-import type { Notification } from "@shirase/contract/notifications";
+import type { DeadLetter, Notification } from "@shirase/contract/notifications";
 import type { Accepted } from "@shirase/contract/notify";
 import type { ReasonCode } from "@shirase/contract/reasons";
 import { type SQL, sql } from "drizzle-orm";
@@ -34,7 +34,9 @@ export const notifications = sqliteTable(
     cursor: text({ mode: "json" }),
     /** Raised by every change to the plan, so that of two planners only one commits. */
     revision: integer().notNull().default(0),
-    /** The month it is charged to. Null until it fires. */
+    /** When it began to go out. Null while it is scheduled. */
+    firedAt: integer(),
+    /** The month it is charged to, which is that of `firedAt`. */
     month: text(),
     /** Charged at acceptance and not yet used by the plan. */
     sendCredit: integer().notNull().default(0),
@@ -109,6 +111,8 @@ export const deadLetters = sqliteTable(
     batchId: integer().notNull(),
     slots: text({ mode: "json" }).$type<number[]>().notNull(),
     reason: text().notNull(),
+    /** Null where only the first cause was kept, as `reason`. */
+    causes: text({ mode: "json" }).$type<DeadLetter["causes"]>(),
     createdAt: integer().notNull(),
     replayedAt: integer(),
   },

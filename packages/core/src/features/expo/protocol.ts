@@ -1,4 +1,4 @@
-import { resolveContent } from "@shirase/contract/wire";
+import { resolveContent, translate } from "@shirase/contract/wire";
 import { topicFor } from "@shirase/webpush";
 import { z } from "zod";
 import type { Push } from "../../delivery/send/channel.ts";
@@ -38,7 +38,8 @@ const PRIORITIES = { "very-low": "normal", low: "normal", normal: "default", hig
 
 export async function toExpoMessage({ device, content, envelope, ttl, urgency, collapseKey }: Push): Promise<object> {
   const { title, body, navigate, tag, image, data } = resolveContent(content, envelope);
-  const { sound = "default", channelId, url = content.url && navigate } = content.expo ?? {};
+  const link = translate(content, envelope.locale).url && navigate;
+  const { sound = content.silent ? null : "default", channelId, url = link } = content.expo ?? {};
   // Expo takes only an object.
   const own = typeof data === "object" && !Array.isArray(data) ? data : { value: data };
   return {
@@ -53,7 +54,10 @@ export async function toExpoMessage({ device, content, envelope, ttl, urgency, c
     priority: urgency && PRIORITIES[urgency],
     // APNs takes a collapse id of 64 bytes at most.
     collapseId: collapseKey && (await topicFor(collapseKey)),
+    badge: content.appBadge,
     richContent: image && { image },
+    // iOS shows an image only through the app's notification service extension, which this lets run.
+    mutableContent: image ? true : undefined,
   };
 }
 

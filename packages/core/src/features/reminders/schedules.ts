@@ -8,6 +8,7 @@ import { apps } from "../../apps/schema.ts";
 import { describeAudience, isPersonal, toAudience } from "../../audience/audience.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { leadWithRarestTag } from "../../audience/walk.ts";
+import { defaultUrgency } from "../../content/message.ts";
 import { cancelWithTickets } from "../../delivery/store/cancel.ts";
 import { notifications } from "../../delivery/store/schema.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
@@ -71,7 +72,11 @@ async function openDay(core: Core, row: ScheduleRow, teamId: string): Promise<St
         queue: "bulk",
         ...due(core, nextAt),
         createdAt,
-        message: { ...scriptMessage(label, row.script), personal: isPersonal(audience) },
+        message: {
+          ...scriptMessage(label, row.script),
+          urgency: row.script.payload.urgency ?? defaultUrgency(audience.kind),
+          personal: isPersonal(audience),
+        },
         source: { kind: "audience", audience, ...inEachZone },
       })
       .onConflictDoNothing()
@@ -96,7 +101,7 @@ export async function openDueSchedules(core: Core, only?: SQL): Promise<void> {
 function closeDays(core: Core, { id, appId }: ScheduleRow): Statement[] {
   const itsDays = sql`appId = ${appId} AND occurrence IS NOT NULL AND ${startsWith(sql`occurrence`, `schedule:${id}:`)}`;
   return [
-    sql`DELETE FROM notifications WHERE ${itsDays} AND month IS NULL AND +finishedAt IS NULL`,
+    sql`DELETE FROM notifications WHERE ${itsDays} AND ${notifications.firedAt} IS NULL AND +finishedAt IS NULL`,
     ...cancelWithTickets(core, itsDays),
   ];
 }
