@@ -64,7 +64,7 @@ test.each([
 ])("moved to %s, it still reaches each device and inbox once", async (localTime, expected) => {
   const { world, app, id, change, arrivals } = await afterFirstZone({ inbox: true });
   expect((await change({ localTime })).status).toBe(200);
-  await world.run(4 * DAY);
+  await world.run(4 * DAY, { tick: 4 * HOUR });
   expect(arrivals()).toEqual(expected);
   expect(await app.notification(id)).toMatchObject({ status: "done", counts: { targeted: 3 }, inbox: { stored: 3 } });
   expect(await app.stats()).toMatchObject({ monthlySent: 3 });
