@@ -41,6 +41,7 @@ export {
   Unsubscribe,
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
+export { Obstacle, Trace, TraceItem, TraceQuery } from "@shirase/contract/trace";
 export { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
 export { ImportedVapidKey, VapidKey, VapidKeyInput, VapidKeyPair } from "@shirase/contract/vapid-keys";
 export { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";

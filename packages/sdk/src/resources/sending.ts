@@ -40,6 +40,11 @@ export class Notifications extends Resource {
     return list(this.call, path`/notifications/${id}/deliveries`, { ...options, query });
   }
 
+  /** Why a user or a device did or did not get each one, and what holds their pushes back now. */
+  trace(query: Partial<api.TraceQuery>, options?: RequestOptions): List<api.TraceItem, api.Trace> {
+    return list(this.call, "/trace", { ...options, query });
+  }
+
   private accept(route: string, body: object, options: SendOptions = {}): Promise<api.Accepted> {
     refuseUndefined(body, "to", "endpoint");
     return this.call("POST", route, {

@@ -45,7 +45,7 @@ export const TAGS = [
   },
   {
     name: "Notifications",
-    paths: /^\/(notifications|dead-letters|receipts)\b/,
+    paths: /^\/(notifications|trace|dead-letters|receipts)\b/,
     description: "What was sent, and what became of it on each device.",
   },
   {

@@ -3,15 +3,18 @@ import type { DeliveryQuery, Delivery as LoggedDelivery, TracedDelivery } from "
 import { explain } from "@shirase/contract/reasons";
 import { and, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { devicesOf } from "../../audience/indexes.ts";
+
 import { findSubscription } from "../../audience/subscriptions.ts";
 import type { Core } from "../../platform/core.ts";
 import { serialOf } from "../../platform/ids.ts";
 import { badCursor } from "../../platform/pages.ts";
+import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { overlapping } from "../store/batches.ts";
-import { STORED, unpackDelivery } from "../store/deliveries.ts";
+import { deliveryHas, mayDeliverTo, mayDeliverToAny, STORED, unpackDelivery } from "../store/deliveries.ts";
+import { batches, notifications } from "../store/schema.ts";
 import { getNotification } from "./notifications.ts";
+import { devicesEverOf } from "./recipient-index.ts";
 
 interface LogRow {
   batchId: number;
@@ -22,10 +25,29 @@ interface LogRow {
   clicked: 0 | 1;
 }
 
-const LOG_COLUMNS = sql`batches.id AS batchId, delivery.key AS slot,
-  delivery.value AS stored, batches.createdAt AS epoch,
-  delivery.key IN (SELECT value FROM json_each(batches.displayed)) AS displayed,
-  delivery.key IN (SELECT value FROM json_each(batches.clicked)) AS clicked`;
+type TitledRow = LogRow & { notificationId: string; title: string };
+
+export interface DeviceDelivery {
+  notificationId: string;
+  /** Tells a notification's messages apart: the position in a bulk, or the reminder's id. Otherwise 0. */
+  key: number;
+  title: string;
+  delivery: LoggedDelivery;
+}
+
+const LOG_COLUMNS = sql`${batches.id} AS batchId, ${STORED.slot} AS slot,
+  ${STORED.whole} AS stored, ${batches.createdAt} AS epoch,
+  ${STORED.slot} IN (SELECT value FROM json_each(${batches.displayed})) AS displayed,
+  ${STORED.slot} IN (SELECT value FROM json_each(${batches.clicked})) AS clicked`;
+
+/** A field of the delivery's message, where its batch has messages of its own. */
+function ownMessage(path: string): SQL {
+  return sql`${batches.messages} ->> ('$[' || (${STORED.message}) || '].' || ${path})`;
+}
+
+const TITLED_COLUMNS = sql`${LOG_COLUMNS}, ${batches.notificationId} AS notificationId,
+  coalesce(${ownMessage("content.title")}, (SELECT ${notifications.message} ->> '$.content.title'
+    FROM ${notifications} WHERE ${notifications.id} = ${batches.notificationId})) AS title`;
 
 function toLogged(row: LogRow): LoggedDelivery {
   const { subscriptionId, userId, outcome, code, detail, httpStatus, attempts, notBefore } = unpackDelivery(
@@ -58,11 +80,6 @@ function toLogPage<Row extends LogRow, Item>(rows: Row[], limit: number, toItem:
   return { data: rows.slice(0, limit).map(toItem), nextCursor: last ? `${last.batchId}.${last.slot}` : null };
 }
 
-/** A search of the row's text passes over most batches without taking them apart. */
-function has(field: SQL, value: string): SQL {
-  return sql`instr(batches.deliveries, ${JSON.stringify(value)}) AND ${field} = ${value}`;
-}
-
 export async function listDeliveries(
   core: Core,
   app: App,
@@ -74,18 +91,35 @@ export async function listDeliveries(
   await getNotification(core, app, notificationId);
   const device = query.subscriptionId === undefined ? undefined : serialOf("sub", query.subscriptionId);
   const where = and(
-    sql`batches.notificationId = ${notificationId} AND batches.id >= ${batchId} AND (batches.id > ${batchId} OR delivery.key > ${slot})`,
-    outcome && has(STORED.outcome, outcome),
-    userId === undefined ? undefined : has(STORED.userId, userId),
-    device === undefined
-      ? undefined
-      : sql`${device} BETWEEN firstSubscriptionId AND lastSubscriptionId AND ${STORED.subscriptionId} = ${device}`,
+    sql`${batches.notificationId} = ${notificationId} AND ${batches.id} >= ${batchId}`,
+    sql`(${batches.id} > ${batchId} OR ${STORED.slot} > ${slot})`,
+    outcome && deliveryHas("outcome", outcome),
+    userId === undefined ? undefined : deliveryHas("userId", userId),
+    device === undefined ? undefined : sql`${mayDeliverToAny([device])} AND ${STORED.subscriptionId} = ${device}`,
   );
   // A batch's slots come in order by themselves. Naming them in ORDER BY would sort the whole log for each page.
-  const rows = await core.db.all<LogRow>(
-    sql`SELECT ${LOG_COLUMNS} FROM batches CROSS JOIN ${STORED.rows} WHERE ${where} ORDER BY batches.id LIMIT ${limit + 1}`,
-  );
+  const rows = await core.db.all<LogRow>(sql`SELECT ${LOG_COLUMNS} FROM ${batches} CROSS JOIN ${STORED.rows}
+    WHERE ${where} ORDER BY ${batches.id} LIMIT ${limit + 1}`);
   return toLogPage(rows, limit, toLogged);
+}
+
+/** The deliveries of some notifications to some devices, whoever had them then. */
+export async function deliveriesOn(
+  core: Core,
+  notificationIds: string[],
+  devices: number[],
+): Promise<DeviceDelivery[]> {
+  const rows = await core.db.all<TitledRow & { key: number }>(sql`
+    SELECT ${TITLED_COLUMNS}, coalesce(${ownMessage("position")}, ${ownMessage("reminder.id")}, 0) AS key
+    FROM ${batches} CROSS JOIN ${STORED.rows}
+    WHERE ${among(batches.notificationId, notificationIds)} AND ${mayDeliverToAny(devices)}
+      AND ${among(sql`(${STORED.subscriptionId})`, devices)}`);
+  return rows.map((row) => ({
+    notificationId: row.notificationId,
+    key: row.key,
+    title: row.title,
+    delivery: toLogged(row),
+  }));
 }
 
 /** What became of each notification on the selected devices, newest first. With `userId`, only what was meant for that user. */
@@ -97,18 +131,16 @@ async function trace(
   { limit, cursor }: PageQuery,
 ): Promise<Page<TracedDelivery>> {
   const [batchId, slot] = readCursor(cursor) ?? [Number.MAX_SAFE_INTEGER, 0];
-  const opening = sql`'[' || device.id || ',' || ${userId === undefined ? "" : `${JSON.stringify(userId)},`}`;
-  const rows = await core.db.all<LogRow & { notificationId: string; title: string }>(sql`
+  const device = sql`device.id`;
+  const theirs = mayDeliverTo(device, userId === undefined ? undefined : sql`${userId}`);
+  const rows = await core.db.all<TitledRow>(sql`
     WITH device AS (${devices}), found AS (
-      SELECT DISTINCT batches.id FROM device CROSS JOIN ${overlapping(app.id, sql`device.id`, sql`device.id`)}
-      WHERE batches.id <= ${batchId} AND instr(batches.deliveries, ${opening}) ORDER BY 1 DESC LIMIT ${limit + 2})
-    SELECT ${LOG_COLUMNS}, batches.notificationId, coalesce(
-      batches.messages ->> ('$[' || (${STORED.message}) || '].content.title'),
-      (SELECT message ->> '$.content.title' FROM notifications WHERE notifications.id = batches.notificationId)) AS title
-    FROM found CROSS JOIN batches ON batches.id = found.id CROSS JOIN ${STORED.rows}
-    WHERE ${STORED.subscriptionId} IN (SELECT id FROM device) AND (batches.id < ${batchId} OR delivery.key > ${slot})
+      SELECT DISTINCT ${batches.id} AS id FROM device CROSS JOIN ${overlapping(app.id, device, device)}
+      WHERE ${batches.id} <= ${batchId} AND ${theirs} ORDER BY 1 DESC LIMIT ${limit + 2})
+    SELECT ${TITLED_COLUMNS} FROM found CROSS JOIN ${batches} ON ${batches.id} = found.id CROSS JOIN ${STORED.rows}
+    WHERE ${STORED.subscriptionId} IN (SELECT id FROM device) AND (${batches.id} < ${batchId} OR ${STORED.slot} > ${slot})
       AND ${userId === undefined ? sql`true` : sql`${STORED.userId} = ${userId}`}
-    ORDER BY batches.id DESC, delivery.key LIMIT ${limit + 1}`);
+    ORDER BY ${batches.id} DESC, ${STORED.slot} LIMIT ${limit + 1}`);
   return toLogPage(rows, limit, (row) => ({
     ...toLogged(row),
     notificationId: row.notificationId,
@@ -124,9 +156,9 @@ export async function traceSubscription(
   query: PageQuery,
 ): Promise<Page<TracedDelivery>> {
   const { id } = await findSubscription(core, app, subscriptionId);
-  return trace(core, app, sql`SELECT id FROM subscriptions WHERE id = ${id}`, undefined, query);
+  return trace(core, app, sql`SELECT CAST(${id} AS INTEGER) AS id`, undefined, query);
 }
 
 export function traceUser(core: Core, app: App, userId: string, query: PageQuery): Promise<Page<TracedDelivery>> {
-  return trace(core, app, devicesOf(app.id, [userId]), userId, query);
+  return trace(core, app, devicesEverOf(app.id, userId), userId, query);
 }

@@ -40,6 +40,12 @@ export function overlapping(appId: string, low: SQL | number, high: SQL | number
     AND batches.firstSubscriptionId BETWEEN ${low} - width.value AND ${high} AND batches.lastSubscriptionId >= ${low}`;
 }
 
+/** The same for the batches whose lowest subscription id is `first`. */
+export function beginningAt(appId: string, first: SQL): SQL {
+  return sql`${rowsOf(SPANS)} AS width CROSS JOIN ${batches} INDEXED BY batches_range
+    ON ${batches.appId} = ${appId} AND ${batches.span} = width.value AND ${batches.firstSubscriptionId} = ${first}`;
+}
+
 export function insertBatches(
   core: Core,
   notification: NotificationRow,

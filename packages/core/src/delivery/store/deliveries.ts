@@ -1,6 +1,8 @@
 import type { Outcome } from "@shirase/contract/notifications";
 import type { ReasonCode } from "@shirase/contract/reasons";
 import { type SQL, sql } from "drizzle-orm";
+import { rowsOf } from "../../platform/sql.ts";
+import { batches } from "./schema.ts";
 
 /** One notification on its way to one device. */
 export interface Delivery {
@@ -104,14 +106,38 @@ export function unpackDeliveries({ version, rows }: StoredDeliveries, epoch: num
 }
 
 /** For SQL that looks inside a batch: `rows` is a table named `delivery`, and the rest are its fields. */
-export const STORED: Record<"rows" | "subscriptionId" | "userId" | "message" | "outcome" | "ticket", SQL> = {
-  rows: sql`json_each(batches.deliveries, '$.rows') AS delivery`,
+export const STORED: Record<
+  "rows" | "slot" | "whole" | "subscriptionId" | "userId" | "message" | "outcome" | "ticket",
+  SQL
+> = {
+  rows: sql`json_each(${batches.deliveries}, '$.rows') AS delivery`,
+  slot: sql`delivery.key`,
+  whole: sql`delivery.value`,
   subscriptionId: sql`delivery.value ->> 0`,
   userId: sql`delivery.value ->> 1`,
   message: sql`delivery.value ->> 2`,
   outcome: sql`delivery.value ->> 3`,
   ticket: sql`delivery.value ->> 11`,
 };
+
+/* A search of a batch's text passes over most batches without taking them apart. */
+
+/** A condition on `STORED.rows`. */
+export function deliveryHas(field: "outcome" | "userId", value: string): SQL {
+  return sql`instr(${batches.deliveries}, ${JSON.stringify(value)}) AND ${STORED[field]} = ${value}`;
+}
+
+/** Whether a batch has a delivery to the device and, if one is given, for that user. A detail's text can fool it. */
+export function mayDeliverTo(subscriptionId: SQL, userId?: SQL): SQL {
+  const user = userId ? sql`json_quote(${userId}) || ','` : sql`''`;
+  return sql`instr(${batches.deliveries}, '[' || ${subscriptionId} || ',' || ${user})`;
+}
+
+export function mayDeliverToAny(subscriptionIds: number[]): SQL {
+  return sql`EXISTS (SELECT 1 FROM ${rowsOf(subscriptionIds)} AS sought
+    WHERE sought.value BETWEEN ${batches.firstSubscriptionId} AND ${batches.lastSubscriptionId}
+      AND ${mayDeliverTo(sql`sought.value`)})`;
+}
 
 /** Out of retries, and on its way to the dead-letter queue. */
 export function isExhausted(delivery: Delivery): boolean {

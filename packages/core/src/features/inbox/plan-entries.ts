@@ -19,7 +19,7 @@ export interface PlannedEntries {
 
 type Entry = [contentId: string, userId: string];
 
-export function contentIdOf(notificationId: string, message: Message | undefined): string {
+export function contentIdOf(notificationId: string, message: Pick<Message, "position"> | undefined): string {
   return `${notificationId}.${message?.position ?? 0}`;
 }
 

@@ -1,0 +1,38 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { notifications } from "../../delivery/store/schema.ts";
+import { type ReminderRow, reminders } from "../../features/reminders/schema.ts";
+import type { Core } from "../../platform/core.ts";
+import { instantOf, nextOccurrence } from "../../platform/local-time.ts";
+import { among } from "../../platform/sql.ts";
+
+/* A reminder that finds no device leaves no row. What it would have left is worked out from its rule. */
+
+export interface ReminderFacts extends Pick<ReminderRow, "id" | "time" | "days" | "zone" | "nextAt" | "lastDate"> {
+  title: string;
+}
+
+export function readReminders(core: Core, app: App, userId: string): Promise<ReminderFacts[]> {
+  const { id, time, days, zone, nextAt, lastDate } = reminders;
+  return core.db
+    .select({ id, time, days, zone, nextAt, lastDate, title: sql<string>`${reminders.script} ->> '$.payload.title'` })
+    .from(reminders)
+    .where(and(eq(reminders.appId, app.id), eq(reminders.userId, userId)));
+}
+
+/** A condition for the notifications that carry each reminder's last occurrence and its next. */
+export function nearestRuns(own: ReminderFacts[]): SQL {
+  const times = own.flatMap(({ time, zone, nextAt, lastDate }) =>
+    lastDate === null ? nextAt : [nextAt, instantOf(`${lastDate}T${time}`, zone)],
+  );
+  return among(
+    notifications.occurrence,
+    times.map((at) => `reminders:${at}`),
+  );
+}
+
+export function isDueAt(reminder: ReminderFacts, minute: number): boolean {
+  if (reminder.nextAt === minute) return true;
+  const { at, date } = nextOccurrence(reminder, reminder.zone, minute - 1);
+  return at === minute && date <= (reminder.lastDate ?? "");
+}

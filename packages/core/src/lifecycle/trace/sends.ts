@@ -1,0 +1,78 @@
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { userRecipient } from "../../delivery/log/recipient-index.ts";
+import { namedRecipients } from "../../delivery/log/schema.ts";
+import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
+import type { AudienceSource } from "../../delivery/store/source.ts";
+import type { Core } from "../../platform/core.ts";
+import { among } from "../../platform/sql.ts";
+import type { Subject } from "./subject.ts";
+
+/** What the trace needs of a message. */
+export interface MessageFacts {
+  /** Its position in a bulk, or its reminder's id. Otherwise 0. */
+  key: number;
+  title: string | null;
+  /** Set in a bulk. */
+  at?: number;
+  eventKey?: string | null;
+  inbox?: 0 | 1 | null;
+  stopped?: 0 | 1 | null;
+}
+
+type Column = "id" | "kind" | "audience" | "startAt" | "dueAt" | "planned" | "createdAt" | "canceledAt" | "finishedAt";
+
+/** A notification as far as it concerns one subject. Its lists of names and others' texts stay in the database. */
+export interface Send extends Pick<NotificationRow, Column> {
+  /** With empty lists of names. Null for a bulk and for reminders. */
+  source: AudienceSource | null;
+  /** Its one message, or those of a bulk that are for their user. */
+  messages: MessageFacts[];
+  namesUser: boolean;
+  exceptsUser: boolean;
+  /** Those of their endpoints that it names. */
+  endpoints: string[];
+  /** Whether their user is in `namedRecipients` for it. */
+  indexed: boolean;
+}
+
+const { source, message } = notifications;
+
+function factsOf(stored: SQL, at: SQL): SQL {
+  const field = (path: string): SQL => sql`${stored} ->> ${`$.${path}`}`;
+  return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${field("content.title")}, 'at', ${at},
+    'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'stopped', ${field("stopped")})`;
+}
+
+/** Newest first. */
+export function readSends(core: Core, app: App, subject: Subject, ids: string[]): Promise<Send[]> {
+  const { id, kind, audience, startAt, dueAt, planned, createdAt, canceledAt, finishedAt } = notifications;
+  const { userId } = subject;
+  const endpoints = subject.devices.map(({ endpoint }) => endpoint);
+  // The search of the text spares most lists from being taken apart.
+  const mentioned = sql`instr(${source}, ${JSON.stringify(userId)})`;
+  const listed = (path: string): SQL<boolean> =>
+    sql`iif(${mentioned}, EXISTS (SELECT 1 FROM json_each(${source}, ${path}) WHERE value = ${userId}), false)`.mapWith(
+      Boolean,
+    );
+  const shared = sql`json_array(${factsOf(sql`${message}`, sql`NULL`)})`;
+  const own = sql`(SELECT json_group_array(${factsOf(sql`(value -> 'message')`, sql`value ->> 'at'`)})
+    FROM json_each(${source}, '$.sends') WHERE value ->> 'userId' = ${userId})`;
+  const indexed = sql`EXISTS (SELECT 1 FROM ${namedRecipients} WHERE ${namedRecipients.appId} = ${app.id}
+    AND ${namedRecipients.recipient} = ${userId && userRecipient(userId)} AND ${namedRecipients.notificationId} = ${id})`;
+  return core.db
+    .select({
+      ...{ id, kind, audience, startAt, dueAt, planned, createdAt, canceledAt, finishedAt },
+      source: sql`iif(${message} IS NULL, 'null', json_replace(${source}, '$.audience.userIds', json_array(),
+        '$.audience.endpoints', json_array(), '$.audience.exceptUserIds', json_array()))`.mapWith(JSON.parse),
+      messages: sql`iif(${message} IS NULL, iif(${mentioned}, ${own}, '[]'), ${shared})`.mapWith(JSON.parse),
+      namesUser: listed("$.audience.userIds"),
+      exceptsUser: listed("$.audience.exceptUserIds"),
+      endpoints: sql`(SELECT json_group_array(value) FROM json_each(${source}, '$.audience.endpoints')
+        WHERE ${among(sql`value`, endpoints)})`.mapWith(JSON.parse),
+      indexed: sql`${indexed}`.mapWith(Boolean),
+    })
+    .from(notifications)
+    .where(and(among(id, ids), eq(sql`+${notifications.appId}`, app.id)))
+    .orderBy(desc(id));
+}
