@@ -1,6 +1,6 @@
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
-import { createDueReminderRuns } from "@shirase/core/features/reminders/minutes";
+import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { openDueSchedules } from "@shirase/core/features/reminders/schedules";
 import { purgeDeletedApps } from "@shirase/core/lifecycle/delete-app";
 import { noteCronRun } from "@shirase/core/lifecycle/health";

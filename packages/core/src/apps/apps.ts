@@ -3,7 +3,7 @@ import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
 import { eq, sql } from "drizzle-orm";
-import { rezoneReminders } from "../features/reminders/rezone.ts";
+import { rescheduleReminders } from "../features/reminders/zone-changes.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
@@ -83,6 +83,6 @@ export async function changeApp(core: Core, app: App, { name, siteUrl, ...settin
     core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id)),
   );
   const changed = await reload(core, app.id);
-  if (changed.settings.timezone !== app.settings.timezone) await rezoneReminders(core, changed);
+  if (changed.settings.timezone !== app.settings.timezone) await rescheduleReminders(core, changed);
   return changed;
 }

@@ -5,7 +5,7 @@ import type { App } from "../apps/app.ts";
 import { watchLimit } from "../apps/limit-levels.ts";
 import { vapidKeys } from "../apps/schema.ts";
 import { planLimitExceeded, subscribersOf } from "../apps/usage.ts";
-import { rezoneReminders } from "../features/reminders/rezone.ts";
+import { rescheduleReminders } from "../features/reminders/zone-changes.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
@@ -241,7 +241,7 @@ export function saveSubscriptions(
     ]);
     if (!transaction.ok) return null;
 
-    await rezoneReminders(
+    await rescheduleReminders(
       core,
       app,
       states.flatMap(({ userId, timezone }) => (userId && timezone ? userId : [])),

@@ -9,9 +9,9 @@ import type { Core } from "../../platform/core.ts";
 import { fallsOn } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { DAY } from "../../platform/time.ts";
-import { moveReminders, reminderUser, type Timing, timing, zoneOf } from "./rezone.ts";
+import { moveReminders, reminderUser, type Timing, timing, zoneOf } from "./zone-changes.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
-import { scriptMessage } from "./script.ts";
+import { scriptMessage } from "./rule.ts";
 
 /** With texts of up to 16 kB each, this bounds the planner's memory. */
 const REMINDERS_PER_PAGE = 1000;

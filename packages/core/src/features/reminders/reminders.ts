@@ -12,10 +12,10 @@ import type { Core } from "../../platform/core.ts";
 import { toPage } from "../../platform/pages.ts";
 import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
-import { createReminderRuns } from "./minutes.ts";
-import { ensureUnmoved, moveReminders, reminderUser, type Timing, timing, zoneOf } from "./rezone.ts";
+import { createReminderRuns } from "./reminder-runs.ts";
+import { ensureUnmoved, moveReminders, reminderUser, type Timing, timing, zoneOf } from "./zone-changes.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
-import { toScript } from "./script.ts";
+import { toScript } from "./rule.ts";
 
 export type UserReminder = LabelledReminder & { userId: string };
 type Rule = Pick<ReminderRow, "label" | "time" | "days" | "timezone" | "script">;

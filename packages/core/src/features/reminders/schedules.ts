@@ -21,7 +21,7 @@ import { iso } from "../../platform/time.ts";
 import { due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
 import { checkReminder, sameRule, toReminder, toRule } from "./reminders.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
-import { scriptMessage } from "./script.ts";
+import { scriptMessage } from "./rule.ts";
 
 type When = Pick<ScheduleRow, "time" | "days" | "timezone">;
 

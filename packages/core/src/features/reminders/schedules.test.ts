@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { sentAt, setUp } from "../../../../tests/harness/calendar.ts";
-import { HELLO } from "../../../../tests/harness/tenant.ts";
-import { HOUR, MINUTE } from "../../../../tests/harness/world.ts";
+import { sentAt, setUp } from "../../../../../tests/harness/calendar.ts";
+import { HELLO } from "../../../../../tests/harness/tenant.ts";
+import { HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
 
 describe("sendAt", () => {
   test("months ahead goes out on the second, to the audience as it is then, and can be listed and changed until then", async () => {

@@ -5,7 +5,7 @@ import { commit, ensure, type Statement, untilCommitted } from "../../platform/c
 import type { Core } from "../../platform/core.ts";
 import { nextOccurrence } from "../../platform/local-time.ts";
 import { among, rowsOf } from "../../platform/sql.ts";
-import { createReminderRuns } from "./minutes.ts";
+import { createReminderRuns } from "./reminder-runs.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
 
 export type Timing = Pick<ReminderRow, "zone" | "nextAt" | "nextDate" | "lastDate">;
@@ -57,7 +57,7 @@ export function moveReminders(core: Core, appId: string, moves: [from: Version, 
 }
 
 /** Moves reminders whose zone has changed to their new local time: those of some users, or the whole app's. */
-export async function rezoneReminders(core: Core, app: App, userIds?: string[]): Promise<void> {
+export async function rescheduleReminders(core: Core, app: App, userIds?: string[]): Promise<void> {
   if (userIds?.length === 0) return;
   const { id, revision, nextAt, time, days, lastDate } = reminders;
   for (let step = 0, moved = REZONE_STEP; step < REZONE_STEPS && moved === REZONE_STEP; step++) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { sentAt, setUp } from "../../../../tests/harness/calendar.ts";
-import { HELLO } from "../../../../tests/harness/tenant.ts";
-import { DAY, HOUR, MINUTE } from "../../../../tests/harness/world.ts";
+import { sentAt, setUp } from "../../../../../tests/harness/calendar.ts";
+import { HELLO } from "../../../../../tests/harness/tenant.ts";
+import { DAY, HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
 
 describe("a reminder", () => {
   test("comes on the second, once, however cron runs overlap, with its label as collapse key and its grace as TTL", async () => {
