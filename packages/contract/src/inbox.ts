@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Locale, nonEmptyListOf, PageQuery, pageOf, Timestamp, UserId } from "./fields.ts";
+import { Key, Locale, nonEmptyListOf, PageQuery, pageOf, Timestamp, UserId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
 export const InboxEntry = z.object({
@@ -26,6 +26,16 @@ export type InboxPage = z.output<typeof InboxPage>;
 
 export const Unread = z.object({ unread: z.int() });
 export type Unread = z.output<typeof Unread>;
+
+export const ReadAll = z.strictObject({
+  upTo: z
+    .string()
+    .regex(/^inb_[1-9]\d{0,14}$/, "must be an inbox entry's id, such as inb_17")
+    .optional()
+    .meta({ description: "The newest entry that the user was shown. Later ones stay unread." }),
+  resource: Key.optional().meta({ description: "Only the entries about this resource." }),
+});
+export type ReadAll = z.output<typeof ReadAll>;
 
 export const ResourceChange = z.strictObject({
   userIds: nonEmptyListOf(UserId, LIMITS.importRows).optional().meta({ description: "Left out: everyone." }),

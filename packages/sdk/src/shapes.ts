@@ -4,7 +4,15 @@ export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { PageQuery } from "@shirase/contract/fields";
 export { ImportResult } from "@shirase/contract/imports";
-export { InboxEntry, InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+export {
+  InboxEntry,
+  InboxPage,
+  InboxQuery,
+  ReadAll,
+  ResourceChange,
+  ResourceState,
+  Unread,
+} from "@shirase/contract/inbox";
 export { LabelsInUse } from "@shirase/contract/labels";
 export {
   Canceled,

@@ -51,6 +51,10 @@ test("a signed token opens its user's inbox and reminders to the public key", as
   expect((await inbox.list(me)).data).toHaveLength(1);
   await inbox.archive(me, app.ids.inbox);
   expect((await inbox.list(me)).data).toEqual([]);
+  await inbox.unarchive(me, app.ids.inbox);
+  expect((await inbox.list(me)).data).toHaveLength(1);
+  await expect(inbox.markAllRead(me, { upTo: "7" })).rejects.toThrow("must be an inbox entry's id");
+  await expect(inbox.markAllRead(me, { upTo: undefined })).rejects.toThrow("upTo is undefined");
 
   const { nextAt } = await reminders.put(me, "lunch", { time: "12:00", timezone: "UTC", payload: HELLO });
   expect(Date.parse((await reminders.skip(me, "lunch")).nextAt) - Date.parse(nextAt)).toBe(86_400_000);

@@ -65,11 +65,17 @@ export class Inbox extends Resource {
   async markRead(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
     return this.call("POST", ...locate(user, path`/inbox/${id}/read`, { ...options, repeatable: true }));
   }
-  async markAllRead(user: UserRef, options?: RequestOptions): Promise<api.Unread> {
-    return this.call("POST", ...locate(user, "/inbox/read-all", { ...options, repeatable: true }));
+  /** `upTo`, an entry's id, leaves later entries unread, and `resource` those about anything else. */
+  async markAllRead(user: UserRef, options?: api.ReadAll & RequestOptions): Promise<api.Unread> {
+    const { signal, ...body } = options ?? {};
+    for (const field of ["upTo", "resource"]) refuseUndefined(body, field);
+    return this.call("POST", ...locate(user, "/inbox/read-all", { signal, body, repeatable: true }));
   }
   async archive(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
     return this.call("POST", ...locate(user, path`/inbox/${id}/archive`, { ...options, repeatable: true }));
+  }
+  async unarchive(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
+    return this.call("POST", ...locate(user, path`/inbox/${id}/unarchive`, { ...options, repeatable: true }));
   }
 }
 

@@ -1,4 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
+import { dropNullFields } from "@shirase/contract/null-fields";
 import { parse } from "@shirase/contract/parse";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -30,9 +31,18 @@ export async function readJson(c: ApiContext): Promise<unknown> {
 
 const NoFields = z.strictObject({}, "must be left out, since this route takes none");
 
-/** For a route that takes no body. Go writes an empty one as `null`, and PHP as `[]`. */
+/** Go writes an empty body as `null`, and PHP as `[]`. */
+function isEmpty(body: unknown): boolean {
+  return body === null || (Array.isArray(body) && body.length === 0);
+}
+
+/** For a route that takes no body. */
 export async function refuseBody(c: ApiContext): Promise<undefined> {
   const body = await readJson(c);
-  const isEmpty = body === null || (Array.isArray(body) && body.length === 0);
-  if (!isEmpty) parse(NoFields, body);
+  if (!isEmpty(body)) parse(NoFields, body);
+}
+
+/** For a route that was released with no body, whose callers may be sending an empty one. */
+export function orEmpty<Schema extends z.ZodObject>(schema: Schema): z.ZodType<z.output<Schema>> {
+  return z.preprocess((body) => (isEmpty(body) ? {} : dropNullFields(schema, body)), schema);
 }

@@ -1,9 +1,10 @@
 import { Key } from "@shirase/contract/fields";
-import { InboxPage, InboxQuery, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+import { InboxPage, InboxQuery, ReadAll, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
 import { resolveResource, setAccess } from "@shirase/core/features/inbox/access";
-import { archive, markAllRead, markRead, readInbox } from "@shirase/core/features/inbox/inbox";
+import { markAllRead, markRead, readInbox, setArchived } from "@shirase/core/features/inbox/inbox";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
+import { orEmpty } from "../http/body.ts";
 import { type Route, route } from "../http/route.ts";
 import { userRoutes } from "../http/user-route.ts";
 
@@ -26,11 +27,12 @@ export const inboxRoutes: Route[] = [
       id: "markAllRead",
       method: "POST",
       path: "/inbox/read-all",
-      summary: "Mark every entry read",
+      summary: "Mark every entry read, or those up to one or about a resource",
       whileSuspended: true,
+      body: orEmpty(ReadAll),
       response: Unread,
     },
-    ({ core, app, userId }) => markAllRead(core, { app, userId }),
+    ({ core, app, userId, body }) => markAllRead(core, { app, userId }, body),
   ),
   ...userRoutes(
     {
@@ -52,7 +54,18 @@ export const inboxRoutes: Route[] = [
       whileSuspended: true,
       response: Unread,
     },
-    ({ core, app, userId, params }) => archive(core, { app, userId }, params.id),
+    ({ core, app, userId, params }) => setArchived(core, { app, userId }, params.id, true),
+  ),
+  ...userRoutes(
+    {
+      id: "unarchiveEntry",
+      method: "POST",
+      path: "/inbox/:id/unarchive",
+      summary: "Put an archived entry back on the list",
+      whileSuspended: true,
+      response: Unread,
+    },
+    ({ core, app, userId, params }) => setArchived(core, { app, userId }, params.id, false),
   ),
   route(
     appAccess("notify"),

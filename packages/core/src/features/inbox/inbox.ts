@@ -1,16 +1,18 @@
 import { notFound } from "@shirase/contract/errors";
-import type { InboxEntry, InboxPage, InboxQuery, Unread } from "@shirase/contract/inbox";
+import type { InboxEntry, InboxPage, InboxQuery, ReadAll, Unread } from "@shirase/contract/inbox";
 import { resolveContent, translate } from "@shirase/contract/wire";
-import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
+import { alias, type SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
 import { commit, ensure, type Statement, transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { serialOf } from "../../platform/ids.ts";
 import { serialCursor, toPage } from "../../platform/pages.ts";
+import { bare } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { isRevoked } from "./access.ts";
-import { inboxContents, inboxEntries } from "./schema.ts";
+import { entryResources, inboxContents, inboxEntries, resourceRules } from "./schema.ts";
 
 /** Whose inbox. */
 export interface Reader {
@@ -19,24 +21,34 @@ export interface Reader {
 }
 
 function theUser({ app, userId }: Reader): SQL {
-  return sql`users.appId = ${app.id} AND users.id = ${userId}`;
+  return sql`${users.appId} = ${app.id} AND ${users.id} = ${userId}`;
 }
 
 /** The rules made since the user's entries were last brought up to date. */
 function newRules(reader: Reader): SQL {
-  return sql`FROM resourceRules INDEXED BY resourceRules_user WHERE appId = ${reader.app.id} AND userId IN ('', ${reader.userId})
-    AND id > (SELECT appliedRule FROM users WHERE ${theUser(reader)})`;
+  return sql`FROM ${resourceRules} INDEXED BY resourceRules_user
+    WHERE ${resourceRules.appId} = ${reader.app.id} AND ${resourceRules.userId} IN ('', ${reader.userId})
+      AND ${resourceRules.id} > (SELECT ${users.appliedRule} FROM ${users} WHERE ${theUser(reader)})`;
+}
+
+/** The ids of the user's entries that are about any of `resources`. */
+function entriesAbout({ app, userId }: Reader, resources: SQL | string): SQL {
+  return sql`(SELECT ${entryResources.entryId} FROM ${entryResources}
+    WHERE ${entryResources.appId} = ${app.id} AND ${entryResources.userId} = ${userId}
+      AND ${entryResources.resource} IN (${resources}))`;
 }
 
 /** Hides and shows the entries that the new rules name. Its cost follows those rules, not the size of the inbox. */
 function applyRules(reader: Reader): Statement[] {
-  const { app, userId } = reader;
+  const own = alias(entryResources, "own");
+  const revoked = isRevoked(reader.app.id, sql`${own.userId}`, sql`${own.resource}`);
+  const named = entriesAbout(reader, sql`SELECT ${resourceRules.resource} ${newRules(reader)}`);
   return [
-    sql`UPDATE inboxEntries SET hidden = EXISTS (SELECT 1 FROM entryResources AS own
-          WHERE own.entryId = inboxEntries.id AND ${isRevoked(app.id, sql`own.userId`, sql`own.resource`)})
-        WHERE id IN (SELECT entryId FROM entryResources
-          WHERE appId = ${app.id} AND userId = ${userId} AND resource IN (SELECT resource ${newRules(reader)}))`,
-    sql`UPDATE users SET appliedRule = (SELECT max(id) ${newRules(reader)}) WHERE ${theUser(reader)} AND EXISTS (SELECT 1 ${newRules(reader)})`,
+    sql`UPDATE ${inboxEntries} SET ${bare(inboxEntries.hidden)} = EXISTS (
+          SELECT 1 FROM ${entryResources} AS ${own} WHERE ${own.entryId} = ${inboxEntries.id} AND ${revoked})
+        WHERE ${inboxEntries.id} IN ${named}`,
+    sql`UPDATE ${users} SET ${bare(users.appliedRule)} = (SELECT max(${resourceRules.id}) ${newRules(reader)})
+        WHERE ${theUser(reader)} AND EXISTS (SELECT 1 ${newRules(reader)})`,
   ];
 }
 
@@ -51,7 +63,7 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
     core.db
       .select({
         unread: users.unread,
-        locale: sql<string | null>`coalesce(locale, deviceLocale)`.as("locale"),
+        locale: sql<string | null>`coalesce(${users.locale}, ${users.deviceLocale})`.as("locale"),
         behind: sql<number>`EXISTS (SELECT 1 ${newRules(reader)})`.as("behind"),
       })
       .from(users)
@@ -106,24 +118,34 @@ async function change(core: Core, reader: Reader, statements: Statement[]): Prom
   return rows(count)[0] ?? { unread: 0 };
 }
 
-function changeEntry(core: Core, reader: Reader, id: string, assignment: SQL): Promise<Unread> {
-  const entry = sql`id = ${serialOf("inb", id)} AND +appId = ${reader.app.id} AND userId = ${reader.userId} AND NOT hidden`;
+function changeEntry(
+  core: Core,
+  reader: Reader,
+  id: string,
+  values: SQLiteUpdateSetSource<typeof inboxEntries>,
+): Promise<Unread> {
+  const entry = sql`${inboxEntries.id} = ${serialOf("inb", id)} AND +${inboxEntries.appId} = ${reader.app.id}
+    AND ${inboxEntries.userId} = ${reader.userId} AND NOT ${inboxEntries.hidden}`;
   return change(core, reader, [
-    ensure("entryExists", sql`EXISTS (SELECT 1 FROM inboxEntries WHERE ${entry})`),
-    sql`UPDATE inboxEntries SET ${assignment} WHERE ${entry}`,
+    ensure("entryExists", sql`EXISTS (SELECT 1 FROM ${inboxEntries} WHERE ${entry})`),
+    core.db.update(inboxEntries).set(values).where(entry),
   ]);
 }
 
 export function markRead(core: Core, reader: Reader, id: string): Promise<Unread> {
-  return changeEntry(core, reader, id, sql`readAt = coalesce(readAt, ${core.now()})`);
+  return changeEntry(core, reader, id, { readAt: sql`coalesce(${inboxEntries.readAt}, ${core.now()})` });
 }
 
-export function archive(core: Core, reader: Reader, id: string): Promise<Unread> {
-  return changeEntry(core, reader, id, sql`archived = true`);
+export function setArchived(core: Core, reader: Reader, id: string, archived: boolean): Promise<Unread> {
+  return changeEntry(core, reader, id, { archived });
 }
 
-export function markAllRead(core: Core, reader: Reader): Promise<Unread> {
-  return change(core, reader, [
-    sql`UPDATE inboxEntries SET readAt = ${core.now()} WHERE ${visible(reader)} AND readAt IS NULL`,
-  ]);
+export function markAllRead(core: Core, reader: Reader, { upTo, resource }: ReadAll): Promise<Unread> {
+  const chosen = and(
+    visible(reader),
+    isNull(inboxEntries.readAt),
+    upTo ? lte(inboxEntries.id, serialOf("inb", upTo)) : undefined,
+    resource ? inArray(inboxEntries.id, entriesAbout(reader, resource)) : undefined,
+  );
+  return change(core, reader, [core.db.update(inboxEntries).set({ readAt: core.now() }).where(chosen)]);
 }
