@@ -1,3 +1,4 @@
+import { combinePreferences } from "@shirase/contract/combine-preferences";
 import type { Preferences } from "@shirase/contract/preferences";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { SubscriptionRow, UserRow } from "./schema.ts";
@@ -47,8 +48,6 @@ export function recipientZoneSql(
   return sql`coalesce(${user.timezone}, ${device?.timezone ?? sql`NULL`}, ${user.deviceTimezone})`;
 }
 
-/** The user's choices hold on all their devices; a device's own fill in the rest. */
 export function recipientPreferences(device: Device<"preferences">, user: User<"preferences">): Preferences {
-  const [own, users] = [device?.preferences, user?.preferences];
-  return { ...own, ...users, categories: { ...own?.categories, ...users?.categories } };
+  return combinePreferences(device?.preferences ?? {}, user?.preferences);
 }
