@@ -38,7 +38,10 @@ async function writeMinified(options: BuildOptions): Promise<Metafile> {
     metafile: true,
   });
   for (const { path, text } of outputFiles) {
-    const { code = text } = await minify(text, { module: options.format === "esm", compress: { passes: 2 } });
+    const { code = text } = await minify(text, {
+      module: options.format === "esm",
+      compress: { passes: 2, hoist_funs: true },
+    });
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, `${code}\n//! Licences: /${LICENSES}`);
   }

@@ -1,24 +1,16 @@
 import { expect, test } from "vitest";
 import { describeInChromium } from "../support/chromium.ts";
-import { expectAccessible, expectText, LIGHT_OR_DARK, useChromium } from "./snippet-chromium.ts";
-import { PATIENCE, startSite, userToken } from "./snippet-site.ts";
+import { expectAccessible, expectText, useChromium } from "./snippet-chromium.ts";
+import { PATIENCE, postEntry, inboxOf as readInbox, userToken } from "./snippet-site.ts";
 
-describeInChromium("a user's own inbox, preferences and reminders", () => {
+const BELL = "<shirase-inbox></shirase-inbox>";
+
+describeInChromium("a user's own inbox and reminders", () => {
   const rig = useChromium();
 
-  async function visitAs(userId: string | null, body: string, options = {}) {
-    const site = await startSite(rig.stack, { body, head: LIGHT_OR_DARK });
-    const page = await rig.visit(site, options);
-    if (userId) await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, userId));
-    return { site, page };
-  }
-
-  const inboxOf = async (userId: string) => (await rig.stack.api("GET", `/users/${userId}/inbox`)).body;
-  async function post(userId: string, title: string, fields = {}) {
-    const before = (await inboxOf(userId)).unread ?? 0;
-    await rig.stack.api("POST", "/notify", { title, body: "Text", to: { userIds: [userId] }, inbox: true, ...fields });
-    await expect.poll(async () => (await inboxOf(userId)).unread, PATIENCE).toBe(before + 1);
-  }
+  const { visitAs } = rig;
+  const inboxOf = (userId: string) => readInbox(rig.stack, userId);
+  const post = (userId: string, title: string, fields = {}) => postEntry(rig.stack, userId, title, fields);
   const bell = (page) => page.locator("[part=bell]");
   const expectUnread = (page, count: number) =>
     expect.poll(() => bell(page).getAttribute("aria-label"), PATIENCE).toBe(`Notifications, ${count} unread`);
@@ -75,26 +67,110 @@ describeInChromium("a user's own inbox, preferences and reminders", () => {
     expect(await page.locator("li").evaluate(lettering)).toEqual(["24px", "none"]);
   });
 
-  test("choosing an entry saves the read before it navigates, and offers a retry if that fails", async () => {
-    const { site, page } = await visitAs("chooser", "<shirase-inbox></shirase-inbox>");
+  test("choosing an entry saves the read and follows its link", async () => {
+    const { site, page } = await visitAs("chooser", BELL);
     await post("chooser", "Shipped", { url: `${site.url}/orders/7` });
     await bell(page).click();
-    site.faults.set("POST /me/inbox/", "drop");
     await page.getByRole("link", { name: "Shipped" }).click();
+    await page.waitForURL("**/orders/7");
+    await expect.poll(async () => (await inboxOf("chooser")).unread, PATIENCE).toBe(0);
+  });
+
+  test.each(["drop", "hang"] as const)("a read that meets a %s does not keep the link from opening", async (fault) => {
+    // With its timeout the call would end at last, and a page that waited for it would pass too.
+    const before = (blank) => blank.addInitScript("AbortSignal.timeout = () => undefined");
+    const { site, page } = await visitAs(fault, BELL, { before });
+    await post(fault, "Shipped", { url: `${site.url}/orders/7` });
+    await bell(page).click();
+    site.faults.set("POST /me/inbox/", fault);
+    await page.getByRole("link", { name: "Shipped" }).click();
+    await expect.poll(() => page.url(), PATIENCE).toBe(`${site.url}/orders/7`);
+  });
+
+  test("a read that cannot be saved can be tried again", async () => {
+    await post("retrier", "Note");
+    const { site, page } = await visitAs("retrier", BELL);
+    await bell(page).click();
+    site.faults.set("POST /me/inbox/", "drop");
+    await page.getByText("Note", { exact: true }).click();
     await expectText(page.getByRole("alert"), "Could not save");
     await expectAccessible(page);
-    expect([page.url(), (await inboxOf("chooser")).unread]).toEqual([`${site.url}/home`, 1]);
-
     site.faults.clear();
     await page.getByRole("button", { name: "Try again" }).click();
-    await page.waitForURL("**/orders/7");
-    expect((await inboxOf("chooser")).unread).toBe(0);
+    await expectUnread(page, 0);
+  });
+
+  test("“Mark all as read” leaves unread an entry that was not shown, and shows it", async () => {
+    await post("skimmer", "Seen");
+    const { page } = await visitAs("skimmer", BELL);
+    await bell(page).click();
+    await expectTitles(page, ["Seen"]);
+    await post("skimmer", "Late");
+    await page.getByRole("button", { name: "Mark all as read" }).click();
+    await expect.poll(() => page.locator("[part~=unread] b").allTextContents(), PATIENCE).toEqual(["Late"]);
+    expect((await inboxOf("skimmer")).unread).toBe(1);
+  });
+
+  test("a double click archives one entry, which keeps the focus and can be brought back", async () => {
+    for (const title of ["One", "Two", "Three"]) await post("tidy", title);
+    const { page } = await visitAs("tidy", BELL);
+    await bell(page).click();
+    await page.getByRole("button", { name: "Archive: Two" }).click();
+    await expectTitles(page, ["Three", "One"]);
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    expect(await page.locator("button:focus").getAttribute("aria-label", { timeout: 5000 })).toBe("Undo: Two");
+    await expectAccessible(page);
+    expect((await inboxOf("tidy")).data).toMatchObject([{ title: "Three" }, { title: "One" }]);
+
+    await page.keyboard.press("Enter");
+    await expectTitles(page, ["Three", "Two", "One"]);
+    await expectUnread(page, 3);
+  });
+
+  test("“Show more” moves the focus to the first entry that it adds", async () => {
+    for (const title of ["One", "Two", "Three"]) await post("pager", title);
+    const { page } = await visitAs("pager", '<shirase-inbox page-size="2"></shirase-inbox>');
+    await bell(page).click();
+    await page.getByRole("button", { name: "Show more" }).press("Enter");
+    await expect.poll(() => page.locator(".entry:focus b").allTextContents(), PATIENCE).toEqual(["One"]);
+  });
+
+  test("every tab follows a login as someone else, and keeps nothing of the earlier user", async () => {
+    for (const title of ["Ann's", "Ann's old"]) await post("ann", title);
+    await post("ben", "Ben's");
+    const { page } = await visitAs("ann", BELL);
+    await bell(page).click();
+    await page.getByRole("button", { name: "Archive: Ann's old" }).click();
+    await expectTitles(page, ["Ann's"]);
+    await rig.openTab(page, "ben");
+    await expectTitles(page, ["Ben's"]);
+    expect(await page.locator("li").count()).toBe(1);
+    expect(await page.evaluate(() => shirase.me.get())).toMatchObject({ id: "ben" });
+  });
+
+  test("a receipt in the address counts as a click, leaves the address and clears the bell", async () => {
+    const device = await rig.stack.subscribe({ userId: "safari" });
+    await post("safari", "Shipped");
+    await expect.poll(() => device.messages.length, PATIENCE).toBe(1);
+    const { shirase, notification } = JSON.parse(device.messages[0].text);
+    const before = (blank) => blank.addInitScript('history.replaceState({ route: 7 }, "")');
+    const { site, page } = await visitAs(null, BELL, { before });
+    await page.goto(`${site.url}/home?q=a%20b+c&flag&shirase_receipt=${shirase.receipt}#top`);
+    expect(await page.evaluate(() => [location.href, history.state])).toEqual([
+      `${site.url}/home?q=a%20b+c&flag#top`,
+      { route: 7 },
+    ]);
+    await rig.logIn(page, "safari");
+    const counts = async () => (await rig.stack.api("GET", `/notifications/${notification.tag}`)).body.counts;
+    await expect.poll(counts, PATIENCE).toMatchObject({ clicked: 1 });
+    await expectUnread(page, 0);
   });
 
   test("it polls only while visible, in the reader's language, and drops what was revoked", async () => {
     await post("poller", "Report", { resources: ["report:1"], locales: { ja: { title: "報告", body: "本文" } } });
     const options = { locale: "ja-JP", before: (blank) => blank.clock.install() };
-    const { site, page } = await visitAs("poller", "<shirase-inbox></shirase-inbox>", options);
+    const { site, page } = await visitAs("poller", BELL, options);
     await bell(page).click();
     await expectTitles(page, ["報告"]);
 
@@ -135,61 +211,6 @@ describeInChromium("a user's own inbox, preferences and reminders", () => {
       { entries: [{ title: "Mine" }], unread: 1, problem: null },
       { entries: [], unread: 0 },
     ]);
-  });
-
-  const PREFERENCES = `<shirase-preferences categories='{"meals": "Meals", "water": "Water"}' topics="news, sales">
-    </shirase-preferences>`;
-  async function save(page, outcome = "Saved.") {
-    await page.getByRole("button", { name: "Save" }).click();
-    await expectText(page.getByRole("status"), outcome);
-  }
-
-  test("the form saves a user's categories, quiet hours and pause, and keeps the edits when saving fails", async () => {
-    await rig.stack.api("PUT", "/users/sleeper", { preferences: { categories: { water: false, unlisted: false } } });
-    const { site, page } = await visitAs("sleeper", PREFERENCES);
-    await expect.poll(() => page.getByLabel("Water").isChecked(), PATIENCE).toBe(false);
-    await page.getByLabel("Meals").uncheck();
-    await page.getByLabel("Water").check();
-    await page.getByLabel("Quiet hours").check();
-    await page.getByLabel("From").fill("07:00");
-    await save(page, "different times");
-    await page.getByLabel("From").fill("23:30");
-    await page.getByLabel("Pause notifications").selectOption("For a day");
-    site.faults.set("PUT /me", "drop");
-    await save(page, "Could not save");
-    site.faults.clear();
-    await save(page);
-    await expectAccessible(page);
-
-    const stored = async () => (await rig.stack.api("GET", "/users/sleeper")).body.preferences;
-    const { categories, quietHours, pausedUntil } = await stored();
-    expect(categories).toEqual({ meals: false, water: true, unlisted: false });
-    expect(quietHours).toEqual({ start: "23:30", end: "07:00" });
-    expect(Math.round((Date.parse(pausedUntil) - Date.now()) / 3_600_000)).toBe(24);
-    expect(await page.getByLabel("Pause notifications").inputValue()).toBe("until");
-
-    await page.getByLabel("Quiet hours").uncheck();
-    await page.getByLabel("Pause notifications").selectOption("Not paused");
-    await save(page);
-    const cleared = await stored();
-    expect([cleared.quietHours ?? null, cleared.pausedUntil ?? null]).toEqual([null, null]);
-  });
-
-  test("with no login the form keeps its choices on the device", async () => {
-    const { site, page } = await visitAs(null, PREFERENCES);
-    await page.getByLabel("Meals").uncheck();
-    await page.getByLabel("sales").check();
-    await save(page);
-    await page.reload();
-    expect([await page.getByLabel("Meals").isChecked(), await page.getByLabel("sales").isChecked()]).toEqual([
-      false,
-      true,
-    ]);
-    expect(await page.evaluate(() => shirase.status())).toMatchObject({
-      topics: ["sales"],
-      preferences: { categories: { meals: false } },
-    });
-    expect(site.calls.filter(({ route }) => !route.startsWith("GET"))).toEqual([]);
   });
 
   test("a user sets, skips and deletes a reminder, and a bad time is named", async () => {

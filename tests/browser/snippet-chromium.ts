@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import type { Stack } from "../../packages/sandbox/src/stack.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { startTestStack } from "../support/stack.ts";
-import { PATIENCE, type Site } from "./snippet-site.ts";
+import { PATIENCE, type Site, startSite, userToken } from "./snippet-site.ts";
 
 export const LIGHT_OR_DARK = '<meta name="color-scheme" content="light dark">';
 
@@ -32,7 +32,25 @@ export function useChromium(stackOptions = {}) {
     return page;
   }
 
-  return Object.assign(rig, { visit });
+  async function logIn(page: Page, userId: string) {
+    await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, userId));
+  }
+
+  async function visitAs(userId: string | null, body: string, options = {}) {
+    const site = await startSite(rig.stack, { body, head: LIGHT_OR_DARK });
+    const page = await visit(site, options);
+    if (userId) await logIn(page, userId);
+    return { site, page };
+  }
+
+  async function openTab(beside: Page, userId: string) {
+    const tab = await beside.context().newPage();
+    await tab.goto(beside.url());
+    await logIn(tab, userId);
+    return tab;
+  }
+
+  return Object.assign(rig, { visit, logIn, visitAs, openTab });
 }
 
 export function expectText(locator: Locator, text: string) {

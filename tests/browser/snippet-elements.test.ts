@@ -148,6 +148,19 @@ describeInChromium("the button and the prompt", () => {
     await expect.poll(() => page.evaluate(() => prompts), PATIENCE).toBe(1);
   });
 
+  test("blocking from the prompt says how to unblock", async () => {
+    const site = await startSite(rig.stack, {
+      body: '<shirase-prompt delay="0"></shirase-prompt>',
+      head: LIGHT_OR_DARK,
+    });
+    const page = await visit(site, answering("denied"));
+    await page.getByRole("button", { name: "Turn on notifications" }).click();
+    await expectText(page.getByRole("status"), "icon beside the address bar");
+    await expectAccessible(page);
+    await page.getByRole("button", { name: "Close" }).click();
+    expect(await page.getByRole("dialog").count()).toBe(0);
+  });
+
   test("a page with no element loads no element's code and calls no API", async () => {
     const site = await startSite(rig.stack);
     const page = await visit(site);

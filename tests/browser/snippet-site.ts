@@ -1,7 +1,7 @@
 import { createServer, type RequestListener, request as send } from "node:http";
 import { text } from "node:stream/consumers";
 import { SignJWT } from "jose";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { listen } from "../../packages/sandbox/src/loopback.ts";
 import type { Stack } from "../../packages/sandbox/src/stack.ts";
 
@@ -65,6 +65,16 @@ export function userToken(stack: Stack, userId: string, expires: string | number
     .setProtectedHeader({ alg: "HS256" })
     .setExpirationTime(expires)
     .sign(new TextEncoder().encode(stack.identitySecret));
+}
+
+export const inboxOf = async (stack: Stack, userId: string) => (await stack.api("GET", `/users/${userId}/inbox`)).body;
+
+/** Resolves once the entry is in the user's inbox. */
+export async function postEntry(stack: Stack, userId: string, title: string, fields = {}) {
+  const unread = async () => (await inboxOf(stack, userId)).unread ?? 0;
+  const before = await unread();
+  await stack.api("POST", "/notify", { title, body: "Text", to: { userIds: [userId] }, inbox: true, ...fields });
+  await expect.poll(unread, PATIENCE).toBe(before + 1);
 }
 
 export async function activeSubscriptions(stack: Stack, query = "") {

@@ -50,6 +50,46 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     expect(await devicesOf("山田")).toEqual([]);
   });
 
+  test("a push is in the language of setLocale, else the user's, else the browser's", async () => {
+    const { page, id } = await subscribedAs("reader");
+    const browser = await page.evaluate(() => navigator.language);
+    expect(await row(id)).toMatchObject({ locale: null, browserLocale: browser });
+    const locales = Object.fromEntries([browser, "ja", "ko"].map((tag) => [tag, { title: tag, body: "Text" }]));
+    async function expectIn(language: string) {
+      await notify(id, { locales, tag: "one" });
+      await expectShown(page, [language]);
+    }
+    await expectIn(browser);
+    await page.evaluate(() => shirase.me.update({ locale: "ja" }));
+    await expectIn("ja");
+    await page.evaluate(() => shirase.setLocale("ko"));
+    await expectIn("ko");
+    await page.evaluate(() => shirase.setLocale(null));
+    await expectIn("ja");
+  });
+
+  test("a device as the first release stored it keeps its subscription, and gives up the browser's language", async () => {
+    const { page, id } = await subscribedAs("veteran");
+    const subscription = await page.evaluate(async () => {
+      const [{ scope, pushManager }] = await navigator.serviceWorker.getRegistrations();
+      const json = (await pushManager.getSubscription()).toJSON();
+      const result = (request) =>
+        new Promise((resolve) => Object.assign(request, { onsuccess: () => resolve(request.result) }));
+      const database = await result(indexedDB.open("shirase"));
+      const devices = () => database.transaction("devices", "readwrite").objectStore("devices");
+      const { deviceId, url, key, registration, syncedAt } = await result(devices().get(scope));
+      const place = { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone, locale: navigator.language };
+      const synced = JSON.stringify([json.endpoint, key, place, {}]);
+      await result(
+        devices().put({ deviceId, pending: {}, url, key, wanted: true, registration, synced, syncedAt }, scope),
+      );
+      return { ...json, ...place, browserLocale: null };
+    });
+    await rig.stack.api("POST", "/subscriptions", subscription);
+    expect(await revisit(page)).toMatchObject({ state: "subscribed", subscriptionId: id, userId: "veteran" });
+    expect(await row(id)).toMatchObject({ locale: null, browserLocale: subscription.locale });
+  });
+
   test("turning notifications off and on again keeps the login, the topics and the preferences", async () => {
     const { page } = await subscribedAs("wavering");
     const preferences = { categories: { sales: false }, quietHours: { start: "22:00", end: "07:00" } };

@@ -8,7 +8,7 @@ import { startDemoSite } from "../../packages/sandbox/src/demo.ts";
 import { encrypt } from "../../packages/webpush/src/encrypt.ts";
 import { clickNotification, describeInFirefox } from "../support/firefox.ts";
 import { expectShown, shown, subscribe, useFirefox } from "./snippet-firefox.ts";
-import { activeSubscriptions, PATIENCE, startSite, userToken } from "./snippet-site.ts";
+import { activeSubscriptions, PATIENCE, postEntry, startSite, userToken } from "./snippet-site.ts";
 
 const manual = await readFile(new URL("../../docs/browser.md", import.meta.url), "utf8");
 
@@ -41,6 +41,45 @@ describeInFirefox("the service worker", () => {
     await click();
     await expect.poll(() => counts(second), PATIENCE).toMatchObject({ clicked: 1 });
     expect(await tabsAt(url)).toBe(1);
+  });
+
+  test.each([
+    ["that answers", ""],
+    ["that is too slow to say where it is", "MessagePort.prototype.postMessage = () => {}"],
+  ])("a click ends on its page, which a single-page app %s has left", async (_, script) => {
+    const site = await startSite(rig.stack);
+    const page = await visit(site, "/home?post=7");
+    const id = await subscribe(page);
+    await page.evaluate(() => history.pushState(null, "", "/home"));
+    await page.evaluate(`${script}; 0`);
+    await notify(id, { title: "Post", url: `${site.url}/home?post=7` });
+    await expectShown(page, ["Post"]);
+    await click();
+    await expect.poll(() => tabsAt(`${site.url}/home?post=7`), PATIENCE).toBe(1);
+  });
+
+  test("a receipt in a push's URL is not in the address that opens, and the click counts", async () => {
+    const site = await startSite(rig.stack);
+    const page = await visit(site);
+    const sent = await notify(await subscribe(page), { url: `${site.url}/orders/7?shirase_receipt=abc` });
+    await expectShown(page, ["Hi"]);
+    await click();
+    await expect.poll(() => tabsAt(`${site.url}/orders/7`), PATIENCE).toBe(1);
+    await expect.poll(() => counts(sent), PATIENCE).toMatchObject({ clicked: 1 });
+  });
+
+  test("a click on a push takes its entry off the unread count of an open page", async () => {
+    const site = await startSite(rig.stack);
+    const page = await visit(site);
+    await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, "clicker"));
+    await subscribe(page);
+    await page.evaluate(async () => Object.assign(window, { inbox: await shirase.inbox() }) && 0);
+    const unread = () => page.evaluate(() => inbox.state.unread);
+    await postEntry(rig.stack, "clicker", "Shipped", { url: `${site.url}/orders/7` });
+    await expectShown(page, ["Shipped"]);
+    await expect.poll(unread, PATIENCE).toBe(1);
+    await click();
+    await expect.poll(unread, PATIENCE).toBe(0);
   });
 
   test("a receipt call that hangs delays neither the notification nor the click", async () => {
@@ -153,8 +192,12 @@ describeInFirefox("the service worker", () => {
 
     const [command] = /^curl [^`]+/m.exec(manual);
     const env = { PATH: process.env.PATH, SHIRASE_URL: rig.stack.url, SHIRASE_API_KEY: rig.stack.keys.notify };
-    const publish = async () => JSON.parse((await promisify(exec)(command, { env })).stdout).id;
-    expect(await publish()).toBe(await publish());
+    const publish = async (text: string) => JSON.parse((await promisify(exec)(text, { env })).stdout).id;
+    const first = await publish(command);
+    await expect.poll(() => counts(first), PATIENCE).toMatchObject({ sent: 1 });
+    const corrected = await publish(command.replace("Hello, world", "Hello, World"));
+    const state = async () => (await rig.stack.api("GET", `/notifications/${corrected}`)).body;
+    await expect.poll(state, PATIENCE).toMatchObject({ status: "done", counts: { sent: 0 } });
     await expectShown(page, ["New post"]);
   });
 

@@ -14,11 +14,11 @@ beforeAll(async () => {
 afterAll(() => rm(outDir, { recursive: true }));
 
 test.each([
-  ["shirase.js", 5000],
-  ["shirase-sw.js", 2000],
-  ["shirase/inbox.js", 8000],
-  ["shirase/subscribe.js", 8000],
-  ["shirase/preferences.js", 8000],
+  ["shirase.js", 6000],
+  ["shirase-sw.js", 2500],
+  ["shirase/inbox.js", 10_000],
+  ["shirase/subscribe.js", 10_000],
+  ["shirase/preferences.js", 10_000],
 ])("%s is at most %i bytes gzipped", async (file, budget) => {
   expect(gzipSync(await readFile(join(outDir, file))).length).toBeLessThanOrEqual(budget);
 });

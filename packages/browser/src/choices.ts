@@ -22,6 +22,8 @@ export function optIn(device: Device, userToken?: string): void {
   if (device.wanted === false && device.registration) {
     device.pending = { ...(userToken && { userToken }), ...device.pending, ...choicesOf(device) };
   }
+  if (!device.wanted) device.synced = undefined;
   device.wanted = true;
+  device.failed = false;
   device.pending.resync = false;
 }

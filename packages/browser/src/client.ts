@@ -1,17 +1,24 @@
-import { hasCode, request } from "./api.ts";
+import { hasCode } from "./api.ts";
 import { changePreferences, optIn } from "./choices.ts";
+import { followClicks } from "./clicks.ts";
 import { readDevice } from "./device.ts";
-import { type Change, changeDevice } from "./device-change.ts";
-import { checkNotBlocked, environmentProblem, isPermitted } from "./environment.ts";
+import { createUpdate } from "./device-change.ts";
+import { checkNotBlocked, isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
 import { hasKeyChanged } from "./key-change.ts";
+import { createLogins } from "./login.ts";
 import { type News, openNews } from "./news.ts";
+import { optOut } from "./opt-out.ts";
 import { defineElements, type LoadPart, type Page } from "./page.ts";
-import { createMe, openSession, requestAs, type Session, type UserRequest, userIdOf } from "./session.ts";
-import { createPreflight, readStatus } from "./status.ts";
-import { currentSubscription } from "./sync.ts";
+import { createMe, requestAs, type UserRequest } from "./session.ts";
+import { createPreflight, isLive, readStatus } from "./status.ts";
 import type { Options, Shirase, Status } from "./types.ts";
 import { locateWorker } from "./worker-registration.ts";
+
+/** How long a page's first status waits for the push service to renew a subscription. */
+const LOAD_PATIENCE = 2000;
+/** Longer than the push service is given, so that `subscribe()` always has its result. */
+const CLICK_PATIENCE = 60_000;
 
 export function startClient(options: Options, load: LoadPart): Shirase {
   if (!options.key?.startsWith("pk_")) {
@@ -21,10 +28,21 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   const news = openNews(site.scope);
   const preflight = createPreflight(site);
   const listeners = new Set<(status: Status) => void>();
-  const events = new EventTarget();
-  const emit = (name: string): boolean => events.dispatchEvent(new Event(name));
+  const post = (message: News): void => news.postMessage(message);
+  const emit = (name: string): boolean => page.events.dispatchEvent(new Event(name));
   const requestAsUser: UserRequest = (...call) => requestAs(site, page.session, ...call);
-  let userToken: string | undefined;
+  const page = {
+    events: new EventTarget(),
+    request: requestAsUser,
+    device: () => readDevice(site.scope),
+    announceInbox: () => post("inbox"),
+    confirm: () => void confirm().catch(console.warn),
+  } as Page;
+  const update = createUpdate(site, page, () => {
+    post("device");
+    announce();
+  });
+  const logins = createLogins(page, update, post);
   let announced: string | undefined;
   let reading: Promise<Status> | undefined;
 
@@ -41,20 +59,6 @@ export function startClient(options: Options, load: LoadPart): Shirase {
     for (const listener of listeners) queueMicrotask(() => listener(status));
   }
 
-  async function update(change: Change): Promise<void> {
-    if (environmentProblem()) return;
-    await changeDevice(site, change, page.session).finally(() => {
-      news.postMessage("device");
-      announce();
-    });
-  }
-
-  function setSession(session?: Session): void {
-    page.session = session;
-    userToken = undefined;
-    emit("user");
-  }
-
   function useLocale(locale?: string | null): void {
     if ((locale ?? null) === (page.locale ?? null)) return;
     page.locale = locale;
@@ -62,11 +66,13 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   }
 
   function resync(): Promise<void> {
-    return update((device) => useLocale(device.locale)).catch(console.warn);
+    return update((device) => useLocale(device.locale), LOAD_PATIENCE).catch(console.warn);
   }
 
-  async function followKey(): Promise<void> {
-    if (await hasKeyChanged(site)) await update((device) => Object.assign(device, { syncedAt: 0 }));
+  function confirm(): Promise<void> {
+    return update((device) => {
+      if ((device.syncedAt ?? 0) < performance.timeOrigin) device.syncedAt = 0;
+    }, LOAD_PATIENCE);
   }
 
   const shirase: Shirase = {
@@ -88,44 +94,19 @@ export function startClient(options: Options, load: LoadPart): Shirase {
         checkNotBlocked();
         if (!isPermitted()) throw new ShiraseError("DISMISSED", "The permission prompt was closed.");
       }
-      await update((device) => optIn(device, userToken)).catch((error) => {
+      await update((device) => optIn(device, logins.token), CLICK_PATIENCE).catch(async (error) => {
         // The device is subscribed all the same, with no user.
-        if (!hasCode(error, "INVALID_USER_TOKEN")) throw error;
-        console.warn(error);
+        if (hasCode(error, "INVALID_USER_TOKEN")) return console.warn(error);
+        // The person is told that it failed, so no later page may finish it.
+        await update(async (device) => (await isLive(site, device)) || optOut(site, device, true)).catch(console.warn);
+        throw error;
       });
       return shirase.status();
     },
 
-    unsubscribe: () =>
-      update(async (device) => {
-        device.wanted = false;
-        device.synced = undefined;
-        const subscription = await currentSubscription(site);
-        if (!subscription) return;
-        const { endpoint, keys } = subscription.toJSON();
-        await subscription.unsubscribe();
-        // If this is lost, the push service tells the server at the next send.
-        await request(site, "DELETE", "subscriptions", { endpoint, auth: keys?.auth }).catch(console.warn);
-      }),
-
-    async identify(source) {
-      const session = openSession(source);
-      setSession(session);
-      const token = await session.token();
-      const userId = userIdOf(token);
-      await update(({ pending, registration }) => {
-        // A slow token must not undo the logout, or the other login, that came after it.
-        if (page.session !== session) return;
-        userToken = token;
-        if (userId !== registration?.userId || "userToken" in pending) pending.userToken = token;
-      });
-    },
-
-    logout() {
-      setSession();
-      news.postMessage("logout");
-      return update(({ pending }) => Object.assign(pending, { userToken: null }));
-    },
+    unsubscribe: () => update((device) => optOut(site, device)),
+    identify: logins.identify,
+    logout: logins.logout,
 
     setTopics: (topics) =>
       update(({ pending, registration }) => {
@@ -147,25 +128,27 @@ export function startClient(options: Options, load: LoadPart): Shirase {
 
     explain: async ({ code }) => (await load("subscribe")).explain(page, code),
     inbox: async (inboxOptions) => (await load("inbox")).openInbox(page, inboxOptions),
-    me: createMe(requestAsUser),
+    me: createMe(requestAsUser, () => {
+      post("me");
+      emit("me");
+    }),
   };
+  page.shirase = shirase;
 
-  const page: Page = {
-    shirase,
-    events,
-    request: requestAsUser,
-    device: () => readDevice(site.scope),
-    announceInbox: () => news.postMessage("inbox"),
-  };
-
-  news.onmessage = ({ data }: MessageEvent<News>): void => {
-    if (data === "device") announce();
-    else if (data === "logout") setSession();
+  news.onmessage = async ({ data }: MessageEvent<News>): Promise<void> => {
+    if (data === "device") {
+      announce();
+      useLocale((await page.device())?.locale);
+    } else if (data === "logout") logins.follow();
+    else if (typeof data === "object") logins.follow(data);
     else emit(data);
   };
-  // Coming back from the browser's settings, or to a tab that has been open for days.
-  addEventListener("focus", resync);
-  const started = resync().then(followKey).catch(console.warn);
+  // Coming back from the browser's settings, to a tab that has been open for days, or to a connection.
+  for (const event of ["focus", "online"]) addEventListener(event, resync);
+  const started = resync()
+    .then(async () => (await hasKeyChanged(site)) && confirm())
+    .catch(console.warn);
+  followClicks(site);
   defineElements(page, load);
   if (options.prompt) (document.body ?? document.documentElement).append(document.createElement("shirase-prompt"));
   return shirase;

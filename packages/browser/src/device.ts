@@ -7,6 +7,8 @@ export interface Device extends App {
   deviceId: string;
   /** The person's choice. Absent until they have made one. */
   wanted?: boolean;
+  /** `wanted` is false only because subscribing failed, so the prompt may ask again. */
+  failed?: boolean;
   locale?: string | null;
   /** Changes that the server has not taken yet. `resync: false` is the person's own request to subscribe. */
   pending: Pick<SubscriptionInput, "topics" | "preferences" | "userToken" | "resync">;
@@ -27,7 +29,7 @@ export function saveDevice(scope: string, device: Device): Promise<void> {
   return set(scope, device, store);
 }
 
-/** Tabs and the worker take turns, or two of them would each make a subscription. */
-export async function inTurn<Result>(scope: string, work: () => Promise<Result>): Promise<Result> {
-  return navigator.locks.request(`shirase ${scope}`, work);
+/** Tabs and the worker take turns, or they would undo each other's changes and each make a subscription. */
+export async function inTurn<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+  return navigator.locks.request(`shirase ${name}`, work);
 }

@@ -1,5 +1,11 @@
-/** What tabs and the worker tell each other. */
-export type News = "device" | "inbox" | "logout";
+/** Who has logged in, and when the page said so. */
+export interface Login {
+  token: string;
+  at: number;
+}
+
+/** What tabs and the worker tell each other. `me` is a change to the user's own settings. */
+export type News = "device" | "inbox" | "logout" | "me" | Login;
 
 /** A channel also reaches the pages that the worker does not control, which under its narrow scope is all of them. */
 export function openNews(scope: string): Omit<BroadcastChannel, "postMessage"> & { postMessage(news: News): void } {

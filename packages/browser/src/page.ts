@@ -8,7 +8,7 @@ import type { Inbox, InboxOptions, Shirase } from "./types.ts";
  */
 export interface Page {
   shirase: Shirase;
-  /** Fires `user` and `locale` when the member below changes, and `inbox` when an entry has. */
+  /** Fires `user` and `locale` when the member below changes, `inbox` when an entry has, and `me` for the user's settings. */
   events: EventTarget;
   session?: Session;
   /** As given to `setLocale`. */
@@ -17,6 +17,8 @@ export interface Page {
   device(): Promise<Device | undefined>;
   /** Tells the other tabs and inboxes that an entry changed. */
   announceInbox(): void;
+  /** Asks the server how the subscription stands, unless this page has. The first release's script lacks it. */
+  confirm?(): void;
 }
 
 /** Fills an element until `signal` says that it has left the page. */

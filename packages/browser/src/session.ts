@@ -1,6 +1,6 @@
 import { type App, hasCode, request } from "./api.ts";
 import { ShiraseError } from "./error.ts";
-import type { Me, Reminder, UserToken } from "./types.ts";
+import type { Me, Reminder, User, UserToken } from "./types.ts";
 
 /** One user's login on this page. */
 export interface Session {
@@ -11,20 +11,29 @@ export interface Session {
 
 export type UserRequest = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
 
-export function openSession(source: UserToken): Session {
-  let latest: Promise<string> | undefined;
+/** `first` is a token that another tab was given. */
+export function openSession(source: UserToken, first?: string): Session {
+  let latest = first ? Promise.resolve(first) : undefined;
+  let userId = first && userIdOf(first);
+  async function ask(): Promise<string> {
+    const token = typeof source === "function" ? await source() : source;
+    userId ??= userIdOf(token);
+    // What the page shows of one user must not be saved to another.
+    if (userId !== userIdOf(token)) throw new ShiraseError("INVALID_USER_TOKEN", "The user changed. Call identify().");
+    return token;
+  }
   const renew = (): Promise<string> => {
-    latest = (async (): Promise<string> => (typeof source === "function" ? source() : source))();
+    latest = ask();
     return latest;
   };
   return { renew, token: () => latest?.catch(renew) ?? renew() };
 }
 
 /** Only to tell whether the user changed. The server verifies the token. */
-export function userIdOf(token: string): string | undefined {
+export function userIdOf(token: string): string {
   try {
     const claims = atob(`${token.split(".")[1]}`.replaceAll("-", "+").replaceAll("_", "/"));
-    return JSON.parse(new TextDecoder().decode(Uint8Array.from(claims, (letter) => letter.charCodeAt(0)))).sub;
+    return `${JSON.parse(new TextDecoder().decode(Uint8Array.from(claims, (letter) => letter.charCodeAt(0)))).sub}`;
   } catch {
     throw new ShiraseError("INVALID_USER_TOKEN", "identify() takes a JWT signed by your server, not a user id.");
   }
@@ -45,11 +54,11 @@ export async function requestAs<Answer>(
   });
 }
 
-export function createMe(call: UserRequest): Me {
+export function createMe(call: UserRequest, onUpdate: () => void): Me {
   const reminder = (label: string): string => `/reminders/${encodeURIComponent(label)}`;
   return {
     get: () => call("GET", ""),
-    update: (change) => call("PUT", "", change),
+    update: (change) => call<User>("PUT", "", change).finally(onUpdate),
     reminders: {
       list: async () => (await call<{ data: Reminder[] }>("GET", "/reminders")).data,
       set: (label, input) => call("PUT", reminder(label), input),

@@ -32,14 +32,17 @@ export function createPreflight(site: Site): Preflight {
   };
 }
 
+export async function isLive(site: Site, device?: Device): Promise<boolean> {
+  return !!(device?.wanted && device.synced && isPermitted() && (await currentSubscription(site)));
+}
+
 export async function readStatus(site: Site, preflight: Preflight): Promise<Status> {
   let device: Device | undefined;
   let state: Status["state"] = "subscribed";
   let problem: Problem | null = null;
   try {
     device = await readDevice(site.scope);
-    const live = device?.wanted && device.synced && isPermitted() && (await currentSubscription(site));
-    if (!live) {
+    if (!(await isLive(site, device))) {
       state = "unsubscribed";
       await preflight();
     }

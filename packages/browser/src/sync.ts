@@ -4,7 +4,7 @@ import { request } from "./api.ts";
 import type { Device } from "./device.ts";
 import { isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
-import { createSubscription, keyOf, postSubscription } from "./push-subscription.ts";
+import { keyOf, postSubscription } from "./push-subscription.ts";
 import { findWorker, type Site, startWorker } from "./worker-registration.ts";
 
 const DAY = 86_400_000;
@@ -13,14 +13,14 @@ export async function currentSubscription(site: Site): Promise<PushSubscription 
   return (await findWorker(site))?.pushManager.getSubscription();
 }
 
-/** Chromium never settles this when it has no route to its push service. */
-function subscribeInTime(manager: PushManager, publicKey: string): Promise<PushSubscription> {
-  return new Promise((resolve, reject) => {
-    const fail = (cause: unknown): void =>
-      reject(new ShiraseError("PUSH_SERVICE_ERROR", `The browser could not reach its push service: ${cause}`));
-    setTimeout(fail, 20_000, "timed out");
-    createSubscription(manager, publicKey).then(resolve, fail);
-  });
+/** The subscription that the push service has to make before a sync can finish. */
+export interface Renewal {
+  manager: PushManager;
+  publicKey: string;
+  /** An earlier provider's subscription, to end once the new one has replaced it. */
+  replaced?: PushSubscription | false;
+  /** How many were made already in this sync. */
+  made: number;
 }
 
 /** A zone or language that the server does not know, such as Etc/Unknown, must not cost the subscription. */
@@ -32,46 +32,48 @@ function register(device: Device, subscription: PushSubscription, place: Subscri
   });
 }
 
-/** Brings browser and server in line with `device`, and notes the result in it. It never prompts. */
-export async function sync(site: Site, device: Device): Promise<void> {
+/**
+ * Brings browser and server in line with `device`, and notes the result in it. It never prompts, and never waits for
+ * the push service: it returns what it needs of that, and is called again with it afterwards.
+ */
+export async function sync(site: Site, device: Device, renewal?: Renewal): Promise<Renewal | undefined> {
   if (!isPermitted() || device.wanted === false) return;
-  const earlier = !device.registration && (await findEarlierSubscription(device));
+  const earlier = !renewal && !device.registration && (await findEarlierSubscription(device));
   if (!device.wanted && !earlier) return;
 
   const place = {
     timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    locale: device.locale ?? navigator.language,
+    locale: device.locale ?? null,
+    browserLocale: navigator.language,
   };
-  let subscription = await currentSubscription(site);
-  const before = subscription?.endpoint;
+  const subscription = await currentSubscription(site);
   const summary = (): string => JSON.stringify([subscription?.endpoint, site.key, place, device.pending]);
-  if (device.synced === summary() && Math.abs(Date.now() - (device.syncedAt ?? 0)) < DAY) return;
+  if (!renewal && device.synced === summary() && Math.abs(Date.now() - (device.syncedAt ?? 0)) < DAY) return;
 
   const [manager, { publicKey }] = await Promise.all([
     startWorker(site),
-    request<VapidPublicKey>(site, "GET", "vapid-public-key"),
+    renewal ?? request<VapidPublicKey>(site, "GET", "vapid-public-key"),
   ]);
-  const renew = async (): Promise<PushSubscription> => {
-    await subscription?.unsubscribe();
-    return subscribeInTime(manager, publicKey);
-  };
   const { optedOut, owned } = earlier ? await claim(device, earlier) : {};
   device.wanted ??= !optedOut;
   if (!device.wanted) return;
+  // In this worker's own registration it is either kept or ended below.
+  const replaced = renewal?.replaced ?? (earlier && owned && earlier.endpoint !== subscription?.endpoint && earlier);
 
-  if (!subscription || keyOf(subscription) !== publicKey) subscription = await renew();
-  let registration = await register(device, subscription, place);
-  if (registration.inactiveReason === "gone") {
-    subscription = await renew();
-    registration = await register(device, subscription, place);
+  const registration =
+    subscription && keyOf(subscription) === publicKey && (await register(device, subscription, place));
+  if (!registration || registration.inactiveReason === "gone") {
+    const made = renewal ? renewal.made + 1 : 0;
+    device.synced = undefined;
+    await subscription?.unsubscribe();
+    if (made > 1) throw new ShiraseError("PUSH_SERVICE_ERROR", "The endpoint is gone.");
+    return { manager, publicKey, replaced, made };
   }
-  if (registration.inactiveReason === "gone") throw new ShiraseError("PUSH_SERVICE_ERROR", "The endpoint is gone.");
   // The app's owner may have unsubscribed the device.
   device.wanted = registration.status === "active";
   device.registration = registration;
   device.pending = {};
   device.synced = summary();
   device.syncedAt = Date.now();
-  // In this worker's own registration it was either kept or has been replaced already.
-  if (earlier && owned && earlier.endpoint !== before) await earlier.unsubscribe();
+  if (replaced) await replaced.unsubscribe();
 }

@@ -11,7 +11,7 @@ export interface Options {
   prompt?: boolean;
 }
 
-/** A function is called again whenever its token has expired. */
+/** A function is called again whenever its token has expired, or it has failed. */
 export type UserToken = string | (() => string | Promise<string>);
 
 /** In an update, what is left out is kept and `null` clears. */
@@ -136,8 +136,10 @@ export interface Inbox {
   refresh(): Promise<void>;
   loadMore(): Promise<void>;
   read(id: string): Promise<void>;
+  /** Leaves unread what has arrived since the last refresh. */
   readAll(): Promise<void>;
   archive(id: string): Promise<void>;
+  unarchive(id: string): Promise<void>;
   /** Stops refreshing. */
   close(): void;
 }
@@ -153,7 +155,7 @@ export interface Shirase {
   identify(userToken: UserToken): Promise<void>;
   logout(): Promise<void>;
   setTopics(topics: string[]): Promise<void>;
-  /** `null` goes back to the browser's language. */
+  /** `null` goes back to the user's language, else the browser's. */
   setLocale(locale: string | null): Promise<void>;
   /** For this device. A user's are set with `me.update`. */
   setPreferences(preferences: Preferences): Promise<void>;

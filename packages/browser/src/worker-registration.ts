@@ -1,4 +1,5 @@
 import { ShiraseError } from "./error.ts";
+import { sleep } from "./sleep.ts";
 import type { Options } from "./types.ts";
 
 export interface Site extends Options {
@@ -38,7 +39,7 @@ export async function startWorker(site: Site): Promise<PushManager> {
   for (let waited = 0; waited < 20_000; waited += 50) {
     const registration = await findWorker(site);
     if (registration?.active) return registration.pushManager;
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await sleep(50);
   }
   throw new ShiraseError("WORKER_FAILED", `No worker became active at ${scope}`);
 }

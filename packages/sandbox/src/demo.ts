@@ -44,6 +44,7 @@ async function notify({ url, keys }: DemoOptions, userId: string | null): Promis
     body: JSON.stringify({
       title: "Your order has shipped",
       body: "Order 7 is on its way.",
+      locales: { ja: { title: "ご注文の商品を発送しました", body: "注文番号7の商品を配送中です。" } },
       url: "/orders/7",
       category: "orders",
       ...(userId && { to: { userIds: [userId] }, inbox: true }),

@@ -2,10 +2,17 @@ import { html, nothing } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import { openInbox } from "../inbox/client.ts";
 import type { Mount } from "../page.ts";
+import { sleep } from "../sleep.ts";
 import type { InboxEntry } from "../types.ts";
 import styles from "./inbox.css";
 import { WORDS } from "./inbox-words.ts";
-import { createView, type Language } from "./view.ts";
+import type { Language } from "./language.ts";
+import { createView } from "./view.ts";
+
+/** How long a link waits for its read to be saved. The request goes on when the page is left. */
+const READ_PATIENCE = 1000;
+
+const newestFirst = (a: InboxEntry, b: InboxEntry): number => b.id.localeCompare(a.id, "en", { numeric: true });
 
 export const inbox: Mount = (host, page, signal) => {
   const client = openInbox(page, {
@@ -17,6 +24,8 @@ export const inbox: Mount = (host, page, signal) => {
   });
   let open = false;
   let failure: { text: "saveFailed" | "loadFailed"; retry(): unknown } | undefined;
+  /** Archived since the panel opened. Each keeps its row, for the undo and so that no other moves under the pointer. */
+  const archived = new Map<string, InboxEntry>();
 
   const find = (selector: string): HTMLElement | null | undefined => host.shadowRoot?.querySelector(selector);
 
@@ -35,6 +44,7 @@ export const inbox: Mount = (host, page, signal) => {
   function toggle(to: boolean): void {
     open = to;
     failure = undefined;
+    archived.clear();
     draw();
     const panel = find(".card");
     if (!panel) return;
@@ -55,39 +65,67 @@ export const inbox: Mount = (host, page, signal) => {
     if (document.activeElement === document.body) find(".card")?.focus();
   }
 
-  function choose(event: MouseEvent, entry: InboxEntry): void {
+  async function choose(event: MouseEvent, entry: InboxEntry): Promise<void> {
+    const reading = entry.readAt || attempt(() => client.read(entry.id));
     // With a modifier the browser opens a new tab, and this page stays to save the read.
-    const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!elsewhere) event.preventDefault();
-    attempt(async () => {
-      if (!entry.readAt) await client.read(entry.id);
-      if (elsewhere) return;
-      const chosen = new CustomEvent("shirase:select", { detail: entry, bubbles: true, cancelable: true });
-      const follow = host.dispatchEvent(chosen);
-      if (!entry.url) return;
-      toggle(false);
-      if (follow) location.assign(entry.url);
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    await Promise.race([reading, sleep(READ_PATIENCE)]);
+    const chosen = new CustomEvent("shirase:select", { detail: entry, bubbles: true, cancelable: true });
+    const follow = host.dispatchEvent(chosen);
+    if (!entry.url) return;
+    toggle(false);
+    if (follow) location.assign(entry.url);
+  }
+
+  async function archive(entry: InboxEntry): Promise<void> {
+    archived.set(entry.id, entry);
+    await client.archive(entry.id).catch((error) => {
+      archived.delete(entry.id);
+      throw error;
     });
   }
 
-  function row(entry: InboxEntry, language: Language): unknown {
-    const { id, title, body, url, createdAt, readAt } = entry;
-    const words = WORDS[language];
+  async function unarchive({ id }: InboxEntry): Promise<void> {
+    await client.unarchive(id);
+    archived.delete(id);
+  }
+
+  async function showMore(): Promise<void> {
+    const known = client.state.entries.length;
+    await client.loadMore();
+    draw();
+    host.shadowRoot?.querySelectorAll<HTMLElement>(".entry")[known]?.focus();
+  }
+
+  function content(entry: InboxEntry, language: Language): unknown {
+    const { title, body, url, createdAt, readAt } = entry;
     const time = new Date(createdAt).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
-    const dot = readAt ? nothing : html`<i role="img" aria-label=${words.unread}></i>`;
+    const dot = readAt ? nothing : html`<i role="img" aria-label=${WORDS[language].unread}></i>`;
     const text = html`${dot}<b>${title}</b><span>${body}</span><time datetime=${createdAt}>${time}</time>`;
-    const onClick = (event: MouseEvent): void => choose(event, entry);
-    return html`<li part="entry${readAt ? "" : " unread"}">${
-      url
-        ? html`<a class="entry" href=${url} @click=${onClick}>${text}</a>`
-        : html`<button class="entry" @click=${onClick}>${text}</button>`
-    }<button class="archive" title=${words.archive} aria-label="${words.archive}: ${title}"
-      @click=${() => attempt(() => client.archive(id))}>×</button></li>`;
+    const onClick = (event: MouseEvent): unknown => choose(event, entry);
+    return url
+      ? html`<a class="entry" href=${url} @click=${onClick}>${text}</a>`
+      : html`<button class="entry" @click=${onClick}>${text}</button>`;
+  }
+
+  function row(entry: InboxEntry, gone: boolean, language: Language): unknown {
+    const words = WORDS[language];
+    const label = gone ? words.undo : words.archive;
+    // The second click of a double click would undo the first.
+    const onClick = ({ detail }: MouseEvent): unknown =>
+      detail > 1 || attempt(() => (gone ? unarchive : archive)(entry));
+    return html`<li part="entry${gone || entry.readAt ? "" : " unread"}">${
+      gone ? html`<span class="gone">${words.archived}: ${entry.title}</span>` : content(entry, language)
+    }<button class=${gone ? "link" : "archive"} title=${label} aria-label="${label}: ${entry.title}"
+      @click=${onClick}>${gone ? label : "×"}</button></li>`;
   }
 
   function panel(language: Language): unknown {
     const { entries, unread, hasMore, loaded, problem } = client.state;
     const words = WORDS[language];
+    const gone = [...archived.values()].filter(({ id }) => !entries.some((entry) => entry.id === id));
+    const rows = [...entries, ...gone].sort(newestFirst);
     const error = failure ?? (problem && { text: "loadFailed" as const, retry: () => attempt(client.refresh) });
     const note = page.session ? (loaded ? words.empty : words.loading) : words.loggedOut;
     const button = (label: string, onClick: () => unknown): unknown =>
@@ -95,13 +133,13 @@ export const inbox: Mount = (host, page, signal) => {
     return html`<div part="panel" class="card" popover="manual" role="dialog" aria-label=${words.title} tabindex="-1">
       <div class="bar"><b>${words.title}</b>${unread ? button(words.readAll, () => attempt(client.readAll)) : nothing}</div>
       ${error ? html`<div class="bar" role="alert">${words[error.text]}${button(words.retry, error.retry)}</div>` : nothing}
-      ${entries.length || hasMore || error ? nothing : html`<p>${note}</p>`}
+      ${rows.length || hasMore || error ? nothing : html`<p>${note}</p>`}
       <ul>${repeat(
-        entries,
+        rows,
         ({ id }) => id,
-        (entry) => row(entry, language),
+        (entry) => row(entry, gone.includes(entry), language),
       )}</ul>
-      ${hasMore ? button(words.more, () => attempt(client.loadMore, "loadFailed")) : nothing}
+      ${hasMore ? button(words.more, () => attempt(showMore, "loadFailed")) : nothing}
     </div>`;
   }
 
@@ -124,6 +162,12 @@ export const inbox: Mount = (host, page, signal) => {
     toggle(false);
     find(".bell")?.focus();
   };
+  const forgetUser = (): void => {
+    failure = undefined;
+    archived.clear();
+    draw();
+  };
+  page.events.addEventListener("user", forgetUser, { signal });
   addEventListener("pointerdown", closeFromOutside, { signal });
   addEventListener("focusin", closeFromOutside, { signal });
   addEventListener("scroll", place, { signal, capture: true });

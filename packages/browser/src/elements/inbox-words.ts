@@ -1,4 +1,4 @@
-import type { Language } from "./view.ts";
+import type { Language } from "./language.ts";
 
 const en = {
   title: "Notifications",
@@ -6,6 +6,8 @@ const en = {
   unread: "Unread",
   readAll: "Mark all as read",
   archive: "Archive",
+  archived: "Archived",
+  undo: "Undo",
   more: "Show more",
   empty: "Nothing here yet.",
   loading: "Loading…",
@@ -25,6 +27,8 @@ export const WORDS: Record<Language, InboxWords> = {
     unread: "未読",
     readAll: "すべて既読にする",
     archive: "アーカイブ",
+    archived: "アーカイブ済み",
+    undo: "元に戻す",
     more: "もっと見る",
     empty: "お知らせはありません。",
     loading: "読み込み中…",
@@ -39,6 +43,8 @@ export const WORDS: Record<Language, InboxWords> = {
     unread: "읽지 않음",
     readAll: "모두 읽음으로 표시",
     archive: "보관",
+    archived: "보관됨",
+    undo: "실행 취소",
     more: "더 보기",
     empty: "알림이 없습니다.",
     loading: "불러오는 중…",

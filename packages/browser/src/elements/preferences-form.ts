@@ -1,126 +1,98 @@
-import { html, nothing } from "lit-html";
-import { live } from "lit-html/directives/live.js";
+import { html } from "lit-html";
+import { environmentProblem } from "../environment.ts";
 import type { Mount } from "../page.ts";
 import styles from "./preferences.css";
-import { type Draft, PAUSES, parseChoices, toDraft, toPreferences } from "./preferences-draft.ts";
-import { WORDS } from "./preferences-words.ts";
-import { createView, type Language } from "./view.ts";
+import { type Draft, type Fields, type Settings, toChange, withDraft } from "./preferences-draft.ts";
+import { type Edit, fields } from "./preferences-fields.ts";
+import { readSettings, saveSettings } from "./preferences-store.ts";
+import { type PreferencesWords, WORDS } from "./preferences-words.ts";
+import { createView } from "./view.ts";
+
+type Note = Exclude<keyof PreferencesWords, "until">;
 
 export const preferences: Mount = (host, page, signal) => {
-  const { shirase } = page;
-  let draft: Draft | undefined;
-  let note: "saved" | "sameTimes" | "saveFailed" | "loadFailed" | undefined;
-  let edited = false;
+  let settings: Settings | undefined;
+  let draft: Draft = {};
+  let note: Note | undefined;
   let busy = false;
+  let loads = 0;
 
-  const choices = (name: "categories" | "topics"): [string, string][] => parseChoices(host.getAttribute(name));
+  /** There is neither a user nor a device to save to. */
+  const isPointless = (): boolean => !page.session && !!environmentProblem();
 
   async function load(): Promise<void> {
-    const { session } = page;
-    const loaded = await Promise.all([shirase.status(), session && shirase.me.get()]).then(
-      ([device, user]) => toDraft((user ?? device).preferences, device.topics),
-      () => undefined,
-    );
-    if (session !== page.session || edited) return;
-    if (loaded || !draft) note = loaded ? (note === "saved" ? note : undefined) : "loadFailed";
-    draft = loaded ?? draft;
+    const mine = ++loads;
+    const loaded = isPointless() ? undefined : await readSettings(page).catch(() => undefined);
+    if (mine !== loads) return;
+    if (!settings) note = loaded ? undefined : isPointless() ? "noPush" : "loadFailed";
+    settings = loaded ?? settings;
     draw();
   }
 
-  async function store(form: Draft): Promise<void> {
-    const change = toPreferences(form);
-    await (page.session ? shirase.me.update({ preferences: change }) : shirase.setPreferences(change));
-    if (choices("topics").length) await shirase.setTopics([...form.topics]);
-    Object.assign(form, toDraft(change, [...form.topics]));
-    edited = false;
+  async function store(sent: Draft): Promise<Note | undefined> {
+    const { session } = page;
+    const fresh = await readSettings(page);
+    if (session !== page.session) return;
+    settings = fresh;
+    const { quiet, start, end } = withDraft(fresh, sent);
+    if (quiet && !(start && end)) return "halfTime";
+    if (quiet && start === end) return "sameTimes";
+    const change = toChange(fresh, sent);
+    if (!Object.keys(change).length) return "unchanged";
+
+    const outcome = await saveSettings(page, change);
+    const stored = await readSettings(page).catch(() => undefined);
+    if (session !== page.session) return;
+    // Without a fresh reading the draft stays, since it is what was saved.
+    if (!stored) return outcome;
+    settings = stored;
+    for (const name of Object.keys(sent) as (keyof Fields)[]) if (draft[name] === sent[name]) delete draft[name];
+    return outcome;
   }
 
-  async function save(event: Event, form: Draft): Promise<void> {
+  async function save(event: Event): Promise<void> {
     event.preventDefault();
     if (busy) return;
     busy = true;
     note = undefined;
     draw();
-    note =
-      form.quiet && form.start === form.end
-        ? "sameTimes"
-        : await store(form).then(
-            () => "saved" as const,
-            () => "saveFailed" as const,
-          );
+    note = (await store({ ...draft }).catch(() => "saveFailed" as const)) ?? note;
     busy = false;
     draw();
   }
 
-  const edit =
-    (apply: (field: HTMLInputElement) => unknown) =>
-    (event: Event): void => {
-      apply(event.target as HTMLInputElement);
-      edited = true;
-      note = undefined;
-      draw();
-    };
-
-  function checkbox(label: string, checked: boolean, apply: (checked: boolean) => unknown): unknown {
-    const onChange = edit((field) => apply(field.checked));
-    return html`<label><input type="checkbox" .checked=${live(checked)} @change=${onChange}>${label}</label>`;
-  }
-
-  function group(legend: string, boxes: unknown[]): unknown {
-    return boxes.length ? html`<fieldset><legend>${legend}</legend>${boxes}</fieldset>` : nothing;
-  }
-
-  function fields(form: Draft, language: Language): unknown {
-    const words = WORDS[language];
-    const { categories, topics, pausedUntil } = form;
-    const time = (label: string, name: "start" | "end"): unknown =>
-      html`<label>${label}<input type="time" required .value=${form[name]} ?disabled=${!form.quiet}
-        @change=${edit(({ value }) => Object.assign(form, { [name]: value }))}></label>`;
-    const option = (value: Draft["pause"], label: string): unknown =>
-      html`<option value=${value} .selected=${live(form.pause === value)}>${label}</option>`;
-    const until =
-      pausedUntil && new Date(pausedUntil).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
-
-    const categoryBoxes = choices("categories").map(([name, label]) =>
-      checkbox(label, categories.get(name) ?? true, (on) => categories.set(name, on)),
-    );
-    const topicBoxes = choices("topics").map(([name, label]) =>
-      checkbox(label, topics.has(name), (on) => (on ? topics.add(name) : topics.delete(name))),
-    );
-    return html`${group(words.categories, categoryBoxes)}${group(words.topics, topicBoxes)}
-      <fieldset>
-        <legend>${checkbox(words.quietHours, form.quiet, (quiet) => Object.assign(form, { quiet }))}</legend>
-        <div class="row">${time(words.from, "start")}${time(words.to, "end")}</div>
-      </fieldset>
-      <div class="row">
-        <label for="pause"><b>${words.pause}</b></label>
-        <select id="pause" @change=${edit(({ value }) => Object.assign(form, { pause: value }))}>
-          ${option("notPaused", words.notPaused)}${until ? option("until", words.until(until)) : nothing}
-          ${(Object.keys(PAUSES) as (keyof typeof PAUSES)[]).map((pause) => option(pause, words[pause]))}
-        </select>
-      </div>`;
-  }
+  const edit: Edit = (name, value, saved) => {
+    draft = { ...draft, [name]: value };
+    // While a save is under way, or once a time was changed, going back to `saved` is a change too.
+    if (value === saved && !busy && !(name === "quiet" && ("start" in draft || "end" in draft))) delete draft[name];
+    note = undefined;
+    draw();
+  };
 
   const draw = createView(host, page, signal, styles, (language) => {
     const words = WORDS[language];
-    const form = draft;
-    const button = form
+    const retry = html`<button part="button" type="button" @click=${load}>${words.retry}</button>`;
+    const button = settings
       ? html`<button part="button" class="primary" aria-disabled=${busy}>${words.save}</button>`
-      : note && html`<button part="button" type="button" @click=${load}>${words.retry}</button>`;
-    return html`<form part="form" lang=${language} aria-label=${words.title}
-      @submit=${(event: Event) => form && save(event, form)}>
-      ${form && fields(form, language)}
+      : note === "loadFailed"
+        ? retry
+        : undefined;
+    return html`<form part="form" novalidate lang=${language} aria-label=${words.title} @submit=${save}>
+      ${settings && fields(host, settings, draft, edit, language)}
       <div class="row">${button}<p part="message" role="status">${note && words[note]}</p></div>
     </form>`;
   });
 
   const startOver = (): void => {
-    draft = note = undefined;
-    edited = false;
+    settings = note = undefined;
+    draft = {};
     draw();
     load();
   };
   page.events.addEventListener("user", startOver, { signal });
-  signal.addEventListener("abort", shirase.on("change", load));
+  for (const event of ["me", "locale"]) page.events.addEventListener(event, load, { signal });
+  addEventListener("focus", load, { signal });
+  signal.addEventListener("abort", page.shirase.on("change", load));
+  page.confirm?.();
   startOver();
 };

@@ -1,5 +1,6 @@
 import { html, nothing } from "lit-html";
 import type { Mount } from "../page.ts";
+import { sleep } from "../sleep.ts";
 import styles from "./subscribe.css";
 import { explainIn, WORDS } from "./subscribe-words.ts";
 import { watchSubscribing } from "./subscribing.ts";
@@ -14,31 +15,41 @@ export const prompt: Mount = async (host, page, signal) => {
     return value >= 0 ? value : fallback;
   };
   if (Date.now() - Number(localStorage.getItem(DECLINED_AT)) < setting("snooze", 7) * DAY) return;
-  await new Promise((resolve) => setTimeout(resolve, setting("delay", 3) * 1000));
+  await sleep(setting("delay", 3) * 1000);
+  const device = await page.device();
   // Someone who turned notifications off has answered already.
-  if (signal.aborted || (await page.device())?.wanted === false) return;
+  if (signal.aborted || (device?.wanted === false && !device.failed)) return;
 
   let over = false;
+  let tried = false;
+  const accept = (): void => {
+    tried = true;
+    subscribing.run(page.shirase.subscribe);
+  };
   const decline = (): void => {
     localStorage.setItem(DECLINED_AT, `${Date.now()}`);
+    // An attempt that is still waiting for the push service could succeed later.
+    if (subscribing.busy) page.shirase.unsubscribe().catch(console.warn);
     over = true;
     draw();
   };
   const draw = createView(host, page, signal, styles, (language) => {
-    const { status, busy, failure, run } = subscribing;
+    const { status, busy, failure } = subscribing;
     over ||= status?.state === "subscribed";
     const worthAsking = status?.state === "unsubscribed" || status?.problem?.code === "NEEDS_HOME_SCREEN";
-    if (over || !worthAsking) return nothing;
+    if (over || !(worthAsking || tried)) return nothing;
     const words = WORDS[language];
+    const problem = tried && (status?.problem ?? failure);
+    const blocked = problem && problem.code === "BLOCKED";
     // It takes no focus and blocks nothing: the visitor came for the page.
     return html`<div part="prompt" class="card" role="dialog" aria-labelledby="text" lang=${language}
       @keydown=${({ key }: KeyboardEvent) => key === "Escape" && decline()}>
-      <p id="text">${host.getAttribute("message") ?? words.invitation}</p>
-      <p part="message" role="status">${failure ? explainIn(language, failure.code) : nothing}</p>
+      <p id="text" ?hidden=${blocked}>${host.getAttribute("message") ?? words.invitation}</p>
+      <p part="message" role="status">${problem ? explainIn(language, problem.code) : nothing}</p>
       <div class="choices">
-        <button part="dismiss" @click=${decline}>${words.notNow}</button>
-        <button part="button" class="primary" aria-disabled=${busy} @click=${() => run(page.shirase.subscribe)}>
-          ${host.getAttribute("subscribe-label") ?? words.subscribe}
+        <button part="dismiss" ?hidden=${blocked} @click=${decline}>${words.notNow}</button>
+        <button part="button" class="primary" aria-disabled=${busy} @click=${blocked ? decline : accept}>
+          ${blocked ? words.close : (host.getAttribute("subscribe-label") ?? words.subscribe)}
         </button>
       </div>
     </div>`;

@@ -25,4 +25,6 @@ export const subscribe: Mount = (host, page, signal) => {
     </div>`;
   });
   const subscribing = watchSubscribing(page, signal, draw);
+  // It is about to say that notifications are on, and the server may have ended them.
+  page.confirm?.();
 };

@@ -1,5 +1,5 @@
 import type { Page } from "../page.ts";
-import { type Language, languageOf } from "./view.ts";
+import { type Language, languageOf } from "./language.ts";
 
 const en = {
   subscribe: "Turn on notifications",
@@ -7,6 +7,7 @@ const en = {
   subscribed: "Notifications are on.",
   invitation: "Would you like notifications from this site? You can turn them off at any time.",
   notNow: "Not now",
+  close: "Close",
   UNSUPPORTED: "This browser cannot receive notifications. Try another browser, outside a private window.",
   INSECURE_ORIGIN: "Notifications need a secure connection. Open this site with https://.",
   NEEDS_HOME_SCREEN:
@@ -30,6 +31,7 @@ export const WORDS: Record<Language, typeof en> = {
     subscribed: "通知はオンです。",
     invitation: "このサイトからの通知を受け取りますか？いつでもオフにできます。",
     notNow: "あとで",
+    close: "閉じる",
     UNSUPPORTED: "このブラウザでは通知を受け取れません。別のブラウザの通常のウィンドウでお試しください。",
     INSECURE_ORIGIN: "通知には安全な接続が必要です。https:// でこのサイトを開いてください。",
     NEEDS_HOME_SCREEN:
@@ -50,6 +52,7 @@ export const WORDS: Record<Language, typeof en> = {
     subscribed: "알림이 켜져 있습니다.",
     invitation: "이 사이트의 알림을 받으시겠어요? 언제든지 끌 수 있습니다.",
     notNow: "나중에",
+    close: "닫기",
     UNSUPPORTED: "이 브라우저에서는 알림을 받을 수 없습니다. 다른 브라우저의 일반 창에서 시도해 주세요.",
     INSECURE_ORIGIN: "알림을 받으려면 보안 연결이 필요합니다. https:// 주소로 사이트를 열어 주세요.",
     NEEDS_HOME_SCREEN:

@@ -1,14 +1,7 @@
 import { render } from "lit-html";
 import type { Page } from "../page.ts";
 import base from "./base.css";
-
-export type Language = "en" | "ja" | "ko";
-
-export function languageOf(page: Page, host?: HTMLElement): Language {
-  const tag = host?.lang || page.locale || (host ?? document.body).closest<HTMLElement>("[lang]")?.lang;
-  const language = (tag || navigator.language).toLowerCase().split(/[-_]/)[0];
-  return language === "ja" || language === "ko" ? language : "en";
-}
+import { type Language, languageOf } from "./language.ts";
 
 /** Shows `template` in the host's shadow root, and again when its attributes or language change. Returns the redraw. */
 export function createView(

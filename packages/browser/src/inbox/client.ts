@@ -53,22 +53,40 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
   }
 
   /** Reads all that is shown again, since any entry may have been revoked, or read on another device. */
+  function reload(extra = 0): Promise<Partial<InboxState>> {
+    return list([], null, Math.max(state.entries.length + extra, pageSize)).catch(({ code, message }: Problem) => ({
+      problem: { code, message },
+    }));
+  }
+
   function refresh(): Promise<void> {
     waitingRefresh ??= inOrder(async () => {
       waitingRefresh = undefined;
-      if (!page.session) return {};
-      return list([], null, Math.max(state.entries.length, pageSize)).catch(({ code, message }: Problem) => ({
-        problem: { code, message },
-      }));
+      return page.session ? reload() : {};
     });
     return waitingRefresh;
   }
 
-  function save(path: string, apply: (entries: InboxEntry[]) => InboxEntry[]): Promise<void> {
+  async function post(path: string, body?: object): Promise<Unread> {
+    const answer = await page.request<Unread>("POST", `/inbox/${path}`, body);
+    page.announceInbox();
+    return answer;
+  }
+
+  function save(id: string, action: string, apply: (entries: InboxEntry[]) => InboxEntry[]): Promise<void> {
     return inOrder(async () => {
-      const { unread } = await page.request<Unread>("POST", `/inbox/${path}`);
-      page.announceInbox();
+      const { unread } = await post(`${encodeURIComponent(id)}/${action}`);
       return { unread, entries: apply(state.entries) };
+    });
+  }
+
+  function readAll(): Promise<void> {
+    // A refresh that is under way brings entries that nobody has seen yet.
+    const shown = state.loaded ? state : undefined;
+    return inOrder(async () => {
+      const upTo = (shown ?? state).entries[0]?.id;
+      if (upTo || !state.loaded) await post("read-all", { upTo });
+      return reload();
     });
   }
 
@@ -80,9 +98,15 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     refresh();
   };
 
+  const followLanguage = (): void => {
+    userLocale = undefined;
+    refresh();
+  };
+
   const timer = setInterval(refreshIfVisible, Math.max(pollInterval, 1) * 1000);
   page.events.addEventListener("user", startOver, { signal });
   page.events.addEventListener("locale", refresh, { signal });
+  page.events.addEventListener("me", followLanguage, { signal });
   page.events.addEventListener("inbox", refresh, { signal });
   addEventListener("focus", refreshIfVisible, { signal });
   document.addEventListener("visibilitychange", refreshIfVisible, { signal });
@@ -98,10 +122,10 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     },
     refresh,
     loadMore: () => inOrder(async () => (state.hasMore ? list(state.entries, cursor, pageSize) : {})),
-    read: (id) =>
-      save(`${encodeURIComponent(id)}/read`, (all) => all.map((entry) => (entry.id === id ? asRead(entry) : entry))),
-    readAll: () => save("read-all", (all) => all.map(asRead)),
-    archive: (id) => save(`${encodeURIComponent(id)}/archive`, (all) => all.filter((entry) => entry.id !== id)),
+    read: (id) => save(id, "read", (all) => all.map((entry) => (entry.id === id ? asRead(entry) : entry))),
+    readAll,
+    archive: (id) => save(id, "archive", (all) => all.filter((entry) => entry.id !== id)),
+    unarchive: (id) => inOrder(() => post(`${encodeURIComponent(id)}/unarchive`).then(() => reload(1))),
     close() {
       clearInterval(timer);
       life.abort();

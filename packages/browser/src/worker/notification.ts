@@ -1,6 +1,8 @@
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { readDevice } from "../device.ts";
 import { openNews } from "../news.ts";
+import { announceRead, sendReceipt, takeReceipt } from "../receipts.ts";
+import { openTab } from "./tabs.ts";
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -22,17 +24,7 @@ function parse({ data }: PushEvent): Push {
 
 async function report(kept: Kept, event: "displayed" | "clicked"): Promise<void> {
   const device = kept[event] && (await readDevice(self.registration.scope));
-  if (!device) return;
-  // A body of plain text needs no preflight.
-  await fetch(`${device.url}/api/v1/receipts`, {
-    method: "POST",
-    body: JSON.stringify({ receipt: kept.receipt, event }),
-    signal: AbortSignal.timeout(10_000),
-  });
-}
-
-function announce({ inbox }: Kept): void {
-  if (inbox) openNews(self.registration.scope).postMessage("inbox");
+  if (device) await sendReceipt(device.url, kept.receipt, event);
 }
 
 /** Safari ends a subscription after three pushes that show nothing or whose handler rejects. */
@@ -47,21 +39,16 @@ export async function showPush(event: PushEvent): Promise<void> {
   const show = async (options: () => object): Promise<void> =>
     self.registration.showNotification(title || location.hostname, options());
 
-  await show(() => ({ ...look, ...plain, actions: actions?.map(({ navigate: _, ...button }) => button) })).catch(() =>
-    show(() => plain),
-  );
-  announce(kept);
-  await report(kept, "displayed").catch(console.warn);
-}
-
-/** A tab that shows another page is left alone: it may hold a half-filled form. */
-async function open(url: string): Promise<unknown> {
-  const tabs = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
-  const focused = await tabs
-    .find((tab) => tab.url === url)
-    ?.focus()
-    .catch(console.warn);
-  return focused ?? self.clients.openWindow(url);
+  await show(() => ({
+    ...look,
+    ...plain,
+    // With no tag it throws, and the other options would be lost with it.
+    renotify: look.tag && look.renotify,
+    actions: actions?.map(({ navigate: _, ...button }) => button),
+  })).catch(() => show(() => plain));
+  if (kept.inbox) openNews(self.registration.scope).postMessage("inbox");
+  const { app_badge: count } = push;
+  await Promise.allSettled([count !== undefined && navigator.setAppBadge?.(count), report(kept, "displayed")]);
 }
 
 export async function followClick(event: NotificationEvent): Promise<void> {
@@ -70,6 +57,8 @@ export async function followClick(event: NotificationEvent): Promise<void> {
   event.stopImmediatePropagation();
   event.notification.close();
   const { navigate } = kept.actions?.find(({ action }) => action === event.action) ?? kept;
-  await Promise.allSettled([open(navigate), report(kept, "clicked")]);
-  announce(kept);
+  // The receipt in a URL is for when no worker runs.
+  const [url] = takeReceipt(navigate);
+  await Promise.allSettled([openTab(url), report(kept, "clicked")]);
+  if (kept.inbox) await announceRead(self.registration.scope);
 }

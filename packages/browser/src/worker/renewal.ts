@@ -6,13 +6,16 @@ import { createSubscription, postSubscription } from "../push-subscription.ts";
 declare const self: ServiceWorkerGlobalScope;
 
 /** Firefox's event names neither the old subscription nor a new one, so this works from what the page stored. */
-export function renewSubscription(): Promise<void> {
+export async function renewSubscription(): Promise<void> {
   const { scope, pushManager } = self.registration;
-  return inTurn(scope, async () => {
+  const app = await readDevice(scope);
+  if (!app?.wanted) return;
+  const { publicKey } = await request<VapidPublicKey>(app, "GET", "vapid-public-key");
+  const subscription =
+    (await pushManager.getSubscription()) ?? (await createSubscription(scope, pushManager, publicKey));
+  await inTurn(scope, async () => {
     const device = await readDevice(scope);
     if (!device?.wanted) return;
-    const { publicKey } = await request<VapidPublicKey>(device, "GET", "vapid-public-key");
-    const subscription = (await pushManager.getSubscription()) ?? (await createSubscription(pushManager, publicKey));
     // While a change of user is waiting for a page to send it, the earlier user must not inherit the new endpoint.
     await postSubscription(device, subscription, "userToken" in device.pending ? { userToken: null } : {});
   });

@@ -33,7 +33,7 @@ export function page(shiraseUrl: string, publicKey: string, user: string | null,
     ${user ? REMINDER : ""}
     <section>
       <h2>Preferences for ${user ? "your account" : "this device"}</h2>
-      <shirase-preferences categories='{"orders": "Orders", "water": "Water reminders"}'></shirase-preferences>
+      <shirase-preferences categories='{"orders": "Orders", "water": "Water reminders"}' languages="en, ja"></shirase-preferences>
     </section>`;
   const order = `<h1>Order 7</h1><p>The notification brought you here. <a href="/">Back to the demo</a></p>`;
   return `<!doctype html>
