@@ -22,7 +22,7 @@ export default defineConfig({
               compatibilityDate: "2026-04-26",
               compatibilityFlags: ["nodejs_compat"],
               cf: false,
-              d1Databases: ["DB", "STORED_DB"],
+              d1Databases: ["CONTROL_DB", "DB", "DB_2", "DB_3", "DB_4", "WHOLE_DB", "STORED_DB"],
               kvNamespaces: ["SESSIONS"],
               bindings: {
                 MIGRATIONS: await readD1Migrations("migrations"),

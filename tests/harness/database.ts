@@ -1,31 +1,61 @@
 import { applyD1Migrations } from "cloudflare:test";
 import { env } from "cloudflare:workers";
+import * as controlSchema from "@shirase/core/control/schema";
+import { getTableName, is, Table } from "drizzle-orm";
 
 const OURS = "name NOT GLOB 'sqlite_*' AND name NOT GLOB '_cf_*'";
 
-let tables: string[] | undefined;
+export const CONTROL_TABLES = Object.values(controlSchema)
+  .filter((table) => is(table, Table))
+  .map(getTableName);
 
-/** The real D1, migrated and emptied: cron looks at every tenant, so one test's rows would be the next one's work. */
-export async function emptyDatabase(): Promise<D1Database> {
-  if (!tables) {
-    await applyD1Migrations(env.DB, env.MIGRATIONS);
-    const ours = `type = 'table' AND ${OURS} AND name <> 'd1_migrations'`;
-    tables = (await env.DB.prepare(`SELECT name FROM sqlite_master WHERE ${ours}`).raw()).flat();
-  }
-  // Without the sequences, a test's ids would depend on the tests before it.
-  const deletes = [...tables, "sqlite_sequence"].map((table) => `DELETE FROM "${table}"`);
-  const statements = ["PRAGMA defer_foreign_keys = on", ...deletes];
-  await env.DB.batch(statements.map((statement) => env.DB.prepare(statement)));
-  return env.DB;
+/** Each binding's tables, once it has been migrated. */
+const tablesOf = new Map<string, string[]>();
+let inUse: string[] = [];
+
+const run = (db: D1Database, statements: string[]) =>
+  db.batch(["PRAGMA defer_foreign_keys = on", ...statements].map((statement) => db.prepare(statement)));
+
+/** The control database has no team's tables and a team's database no control tables, so a query that crosses fails. */
+async function migrate(binding: string): Promise<string[]> {
+  const db = env[binding];
+  await applyD1Migrations(db, env.MIGRATIONS);
+  const ours = `type = 'table' AND ${OURS} AND name <> 'd1_migrations'`;
+  const all = (await db.prepare(`SELECT name FROM sqlite_master WHERE ${ours}`).raw()).flat();
+  const belongs = (table: string) =>
+    binding === "WHOLE_DB" || table === "guards" || CONTROL_TABLES.includes(table) === (binding === "CONTROL_DB");
+  await run(
+    db,
+    all.filter((table) => !belongs(table)).map((table) => `DROP TABLE "${table}"`),
+  );
+  return all.filter(belongs);
 }
 
-/** Every row of every table, to show that a request stored nothing. */
-export async function dump(db: D1Database): Promise<Record<string, object[]>> {
-  const results = await db.batch(tables.map((table) => db.prepare(`SELECT * FROM "${table}"`)));
-  // Using a key is noted whatever comes of the request.
-  return Object.fromEntries(
-    tables.map((table, index) => [table, results[index].results.map(({ lastUsedAt, ...row }) => row)]),
-  );
+/** Real D1 databases, migrated and emptied: cron looks at every tenant, so one test's rows would be the next one's work. */
+export async function emptyDatabases(bindings: string[]): Promise<D1Database[]> {
+  inUse = bindings;
+  for (const binding of bindings) {
+    if (!tablesOf.has(binding)) tablesOf.set(binding, await migrate(binding));
+    // Without the sequences, a test's ids would depend on the tests before it.
+    await run(
+      env[binding],
+      [...tablesOf.get(binding), "sqlite_sequence"].map((table) => `DELETE FROM "${table}"`),
+    );
+  }
+  return bindings.map((binding) => env[binding]);
+}
+
+/** Every row of every table of the world's databases, to show that a request stored nothing. */
+export async function dump(): Promise<Record<string, object[]>> {
+  const rows = {};
+  for (const binding of inUse) {
+    const [db, tables] = [env[binding], tablesOf.get(binding)];
+    const results = await db.batch(tables.map((table) => db.prepare(`SELECT * FROM "${table}"`)));
+    // Using a key is noted whatever comes of the request.
+    for (const [index, table] of tables.entries())
+      rows[table] = [...(rows[table] ?? []), ...results[index].results.map(({ lastUsedAt, ...row }) => row)];
+  }
+  return rows;
 }
 
 export async function schemaOf(db: D1Database): Promise<{ type: string; name: string; sql: string }[]> {
@@ -51,5 +81,5 @@ export async function toSql(db: D1Database): Promise<string[]> {
 /** Replaces whatever the database holds. */
 export async function fromSql(db: D1Database, statements: string[]): Promise<void> {
   const drops = (await schemaOf(db)).flatMap(({ type, name }) => (type === "table" ? `DROP TABLE "${name}"` : []));
-  await db.batch(["PRAGMA defer_foreign_keys = on", ...drops, ...statements].map((statement) => db.prepare(statement)));
+  await run(db, [...drops, ...statements]);
 }

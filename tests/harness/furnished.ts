@@ -2,8 +2,8 @@ import { HELLO } from "./tenant.ts";
 import type { World } from "./world.ts";
 
 /** A tenant that has one of everything, each holding the word `secret`, with the id that each kind of path takes. */
-export async function furnishedTenant(world: World, secret: string, teamId = "") {
-  const app = await world.tenant({ teamId });
+export async function furnishedTenant(world: World, secret: string, teamId = "", database = 1) {
+  const app = await world.tenant({ teamId, database });
   const userId = `${secret}-user`;
   const device = await app.subscribe({
     endpoint: `https://fcm.googleapis.com/fcm/send/${secret}`,

@@ -15,6 +15,8 @@ export const PRODUCTION = {
   sendBatchMessages: 100,
   sendBatchBytes: 256_000,
   delaySeconds: 86_400,
+  /** Ours, not Cloudflare's: such a write to a team's data would not meet its fence. */
+  writesOutsideTransact: 0,
 };
 
 export type Limit = keyof typeof PRODUCTION;
@@ -36,6 +38,8 @@ export interface Call {
   invocation: Invocation;
   /** For D1: the text of its statements. */
   queries?: string[];
+  /** For D1: its binding. */
+  binding?: string;
 }
 
 export class Killed extends Error {}
@@ -85,14 +89,19 @@ export function createLimits(now: () => number) {
     },
 
     /** The test's own calls, which belong to no invocation, go straight through. */
-    async call<Result>(to: Call["to"], perform: () => Promise<Result>, queries?: string[]): Promise<Result> {
+    async call<Result>(
+      to: Call["to"],
+      perform: () => Promise<Result>,
+      queries?: string[],
+      binding?: string,
+    ): Promise<Result> {
       const invocation = running.getStore();
       if (!invocation) return perform();
       use("subrequests", (invocation.used.subrequests ?? 0) + 1);
       if (to === "d1") use("queries", (invocation.used.queries ?? 0) + 1);
       use("callsInFlight", ++invocation.inFlight);
       try {
-        return (await limits.intercept({ to, invocation, queries }, perform)) as Result;
+        return (await limits.intercept({ to, invocation, queries, binding }, perform)) as Result;
       } finally {
         invocation.inFlight--;
       }
@@ -101,12 +110,15 @@ export function createLimits(now: () => number) {
   return limits;
 }
 
-export function limitedDatabase(db: D1Database, limits: Limits): D1Database {
+export function limitedDatabase(db: D1Database, limits: Limits, binding: string): D1Database {
   function wrap(query: string, real: D1PreparedStatement) {
     const asking =
       (method: string) =>
-      (...options: unknown[]) =>
-        limits.call("d1", () => real[method](...options), [query]);
+      (...options: unknown[]) => {
+        if (binding.startsWith("DB") && /^\s*(insert|update|delete|replace)/i.test(query))
+          limits.use("writesOutsideTransact", 1);
+        return limits.call("d1", () => real[method](...options), [query], binding);
+      };
     return {
       query,
       real,
@@ -134,6 +146,7 @@ export function limitedDatabase(db: D1Database, limits: Limits): D1Database {
         "d1",
         () => db.batch(list.map(({ real }) => real)),
         list.map(({ query }) => query),
+        binding,
       ),
   } as unknown as D1Database;
 }

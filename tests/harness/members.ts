@@ -9,8 +9,8 @@ export const WITH_EMAIL = { EMAIL_FROM: "Example Push <push@example.com>" };
 export type Visitor = ReturnType<typeof visitor>;
 
 /** Better Auth reads the real clock, so this world starts at the present. */
-export function accountsWorld(vars = {}): Promise<World> {
-  return createWorld({ vars, start: new Date().toISOString() });
+export function accountsWorld(vars = {}, options = {}): Promise<World> {
+  return createWorld({ vars, start: new Date().toISOString(), ...options });
 }
 
 /** Someone at the dashboard, with a browser's cookie jar. Paths are under /api. */

@@ -1,7 +1,10 @@
 import { createKey } from "@shirase/core/apps/api-keys";
 import { createApp } from "@shirase/core/apps/apps";
 import { readIdentitySecret } from "@shirase/core/apps/identity";
-import { teams } from "@shirase/core/apps/schema";
+import { openTeamById } from "@shirase/core/apps/team-state";
+import { shareDatabase } from "@shirase/core/control/placement";
+import { teams } from "@shirase/core/control/schema";
+import { transact } from "@shirase/core/platform/commit";
 import { newId } from "@shirase/core/platform/ids";
 import { SignJWT } from "jose";
 import { expect } from "vitest";
@@ -14,14 +17,18 @@ export const HELLO = { title: "Hello", body: "World" };
 export type TestTenant = Awaited<ReturnType<typeof createTenant>>;
 
 /** An app with a key of each scope, and a client for it. With `teamId` it joins that team. */
-export async function createTenant(world: World, { plan = "pro", teamId = "" } = {}) {
-  const { core } = world;
+export async function createTenant(world: World, { plan = "pro", teamId = "", database = 1 } = {}) {
+  const { control } = world;
   if (!teamId) {
     teamId = newId("team", world.now);
-    await core.db.insert(teams).values({ id: teamId, name: "Team", plan, createdAt: world.now });
+    await transact(control, [
+      ...shareDatabase(control, database),
+      control.db.insert(teams).values({ id: teamId, name: "Team", plan, database, createdAt: world.now }),
+    ]);
   }
-  const app = await createApp(core, { teamId, plan }, { name: "Shop", siteUrl: SITE });
-  const key = async (scope) => (await createKey(core, app, { name: scope, scope })).key;
+  const app = await createApp(control, teamId, { name: "Shop", siteUrl: SITE });
+  const core = await openTeamById(control, teamId);
+  const key = async (scope) => (await createKey(control, core, app, { name: scope, scope })).key;
   const keys = { subscribe: await key("subscribe_only"), notify: await key("notify"), full: await key("full") };
   const identitySecret = await readIdentitySecret(core, app);
 
@@ -91,7 +98,8 @@ export async function createTenant(world: World, { plan = "pro", teamId = "" } =
     /** Sets the month's usage, to stand near a limit without sending that much. */
     async use({ sends = 0, inboxEntries = 0 }) {
       const month = new Date(world.now).toISOString().slice(0, 7);
-      await world.sql(
+      await world.sqlIn(
+        (await openTeamById(control, teamId)).database,
         "REPLACE INTO usage (teamId, month, sends, inboxEntries) VALUES (?, ?, ?, ?)",
         teamId,
         month,

@@ -1,10 +1,12 @@
 import { env } from "cloudflare:workers";
-import { createCore } from "@shirase/core/platform/core";
+import { changeTeam } from "@shirase/core/lifecycle/operator-teams";
+import { openControl, openDatabase } from "@shirase/core/platform/core";
+import { PLUGINS } from "@shirase/core/plugins";
 import { expect, onTestFinished } from "vitest";
 import { createApi } from "../../workers/api/src/app.ts";
 import { runCron } from "../../workers/consumer/src/cron.ts";
 import { consume } from "../../workers/consumer/src/queue.ts";
-import { emptyDatabase } from "./database.ts";
+import { CONTROL_TABLES, emptyDatabases } from "./database.ts";
 import { expectAsDeclared } from "./declared.ts";
 import { createLimits, limitedDatabase } from "./limits.ts";
 import { createPushService } from "./push-service.ts";
@@ -23,15 +25,28 @@ export type World = Awaited<ReturnType<typeof createWorld>>;
  * Both Workers' real code in workerd on real D1, with the clock, the queues and the network in the test's hands. Call
  * it inside a test. An invocation that passes one of production's limits fails that test. So does an error in the
  * log, unless the test sets `expectsErrors`.
+ *
+ * The control tables have a database of their own, unless `whole` asks for the one database of a default installation.
  */
-export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } = {}) {
-  const db = await emptyDatabase();
+export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", databases = 1, whole = false } = {}) {
+  const bindings = ["DB", "DB_2", "DB_3", "DB_4"].slice(0, databases);
+  const [controlDb, ...teamDbs] = await emptyDatabases(
+    whole ? ["WHOLE_DB", ...bindings.slice(1)] : ["CONTROL_DB", ...bindings],
+  );
+  if (whole) teamDbs.unshift(controlDb);
+  const query = async (db: D1Database, text: string, params: unknown[]) =>
+    (
+      await db
+        .prepare(text)
+        .bind(...params)
+        .all()
+    ).results;
   const push = createPushService(() => world.now);
   const limits = createLimits(() => world.now);
   const queues = createQueues(
     () => world.now,
     limits,
-    (batch) => consume(world.core, batch),
+    (batch) => consume(world.control, batch, world.env),
   );
   const unlimited = { limit: async () => ({ success: true }) };
   const runtime = {
@@ -56,12 +71,19 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
     expectsErrors: false,
     /** Replace the whole object to change a setting, since settings are read once for each. */
     env: {
-      DB: limitedDatabase(db, limits),
+      ...Object.fromEntries(
+        bindings.map((name, index) => [
+          name,
+          limitedDatabase(teamDbs[index], limits, whole && index === 0 ? "WHOLE_DB" : name),
+        ]),
+      ),
+      CONTROL_DB: whole ? undefined : limitedDatabase(controlDb, limits, "CONTROL_DB"),
       SESSIONS: env.SESSIONS,
       EMAIL: { send: async (email) => void world.emails.push(email) },
       DIRECT_QUEUE: queues.producer("direct"),
       BULK_QUEUE: queues.producer("bulk"),
       EVENTS_QUEUE: queues.producer("events"),
+      CRON_QUEUE: queues.producer("cron"),
       DEAD_QUEUE: queues.producer("dead"),
       IP_LIMITER: unlimited,
       APP_LIMITER: unlimited,
@@ -71,9 +93,15 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
       VAPID_SUBJECT: "mailto:push@example.com",
       ...vars,
     },
-    get core() {
-      return createCore(world.env, runtime);
+    get control() {
+      return openControl(world.env, runtime, PLUGINS, { type: "system" });
     },
+    /** The first database's teams. */
+    get core() {
+      return openDatabase(world.control, 1);
+    },
+    /** As the operator would. */
+    changeTeam: (teamId: string, change: object) => changeTeam(world.control, teamId, change),
 
     tenant: (options?: Parameters<typeof createTenant>[1]) => createTenant(world, options),
 
@@ -94,19 +122,19 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z" } 
       return answer;
     },
 
-    sql: async (query: string, ...params: unknown[]) =>
-      (
-        await db
-          .prepare(query)
-          .bind(...params)
-          .all()
-      ).results,
+    /** In the control database if the first table that it names is there, and else in the first database. */
+    sql(text: string, ...params: unknown[]) {
+      const [, table] =
+        /\b(?:FROM|INTO|UPDATE) "?(\w+)/.exec(text.replace(/^WITH RECURSIVE .*?\)\s+(?=INSERT)/s, "")) ?? [];
+      return query(CONTROL_TABLES.includes(table) ? controlDb : teamDbs[0], text, params);
+    },
+    sqlIn: (database: number, text: string, ...params: unknown[]) => query(teamDbs[database - 1], text, params),
 
     /** Moves the clock and runs nothing, as in an outage. */
     advance(ms: number) {
       world.now += ms;
     },
-    cron: () => limits.invoke("cron", () => runCron(world.core, world.env)),
+    cron: () => limits.invoke("cron", () => runCron(world.control, world.env)),
     /** Runs every message that is due now. */
     async drain() {
       for (let steps = 0; await queues.step(); steps++) if (steps > 10_000) throw new Error("The queues never run dry");

@@ -124,7 +124,12 @@ export const OperatorTeamQuery = PageQuery.extend({
 });
 export type OperatorTeamQuery = z.output<typeof OperatorTeamQuery>;
 
-export const OperatorTeam = z.object({ ...teamFields, owners: z.array(z.string()), usage: Usage });
+export const OperatorTeam = z.object({
+  ...teamFields,
+  owners: z.array(z.string()),
+  usage: Usage,
+  unreachable: z.literal(true).optional().meta({ description: "Its database did not answer, so `usage` is unknown." }),
+});
 export type OperatorTeam = z.output<typeof OperatorTeam>;
 
 export const OperatorTeamChange = z.strictObject({ plan: z.enum(PLAN_NAMES), suspended: z.boolean() }).partial();

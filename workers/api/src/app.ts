@@ -1,8 +1,10 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { readHealth } from "@shirase/core/lifecycle/health";
-import { createCore, type Runtime } from "@shirase/core/platform/core";
+import type { Runtime } from "@shirase/core/platform/core";
+import { FIRST_DATABASE, openControl, openDatabase } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
+import { PLUGINS } from "@shirase/core/plugins";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { handleAuth } from "./accounts/auth.ts";
@@ -29,7 +31,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     c.set("requestId", newId("req", runtime.now()));
     c.header("X-Request-Id", c.var.requestId);
     c.header("Cache-Control", "no-store");
-    c.set("core", createCore(c.env, runtime));
+    c.set("control", openControl(c.env, runtime, PLUGINS, { type: "visitor" }));
     await next();
   });
 
@@ -39,7 +41,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     api.on(route.method, paths, limitBody(route.maxBytes ?? LIMITS.requestBytes), route.handle);
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
-  api.get("/healthz", async (c) => c.json(await readHealth(c.var.core)));
+  api.get("/healthz", async (c) => c.json(await readHealth(openDatabase(c.var.control, FIRST_DATABASE))));
   api.get("/openapi.json", serveOpenApi);
   api.get("/reference", serveReference);
   api.all("/mcp", limitBody(LIMITS.requestBytes), (c) => serveMcp(c, api));

@@ -14,12 +14,12 @@ async function expectRefused(method: string, path: string, casesFor) {
   const world = await createWorld();
   const app = await world.tenant();
   const { subscription } = await app.subscribe();
-  const before = await dump(world.env.DB);
+  const before = await dump();
   for (const [body, code, field] of casesFor(subscription)) {
     const { body: answer } = await app.api(method, path, body);
     expect(answer, JSON.stringify(body).slice(0, 200)).toMatchObject({ code, error: expect.stringContaining(field) });
   }
-  expect(await dump(world.env.DB)).toEqual(before);
+  expect(await dump()).toEqual(before);
   expect(world.queues.sent).toEqual([]);
 }
 

@@ -27,7 +27,7 @@ async function createScene() {
   const world = await accountsWorld();
   const victim = await furnishedTenant(world, "classified");
   const member = await signUp(world, "member");
-  await world.sql("UPDATE teams SET plan = 'unlimited' WHERE id = ?", member.teamId);
+  await world.changeTeam(member.teamId, { plan: "unlimited" });
   const app = await furnishedTenant(world, "own", member.teamId);
   const invited = await member.ok("POST", `${member.team}/invitations`, { email: "new@example.com", role: "viewer" });
   const withdrawn = await member.ok("POST", `${member.team}/invitations`, { email: "old@example.com", role: "viewer" });
@@ -137,7 +137,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
     Object.values(tables)
       .flat()
       .filter(({ appId, id }) => (appId ?? id) === victim.id);
-  let stored = await dump(world.env.DB);
+  let stored = await dump();
   const victimsBefore = victimsRows(stored);
   const neverTaken = new Set(operations.map(({ operation }) => operation.operationId));
 
@@ -145,7 +145,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
     if (method === "DELETE") {
       // A user and a reminder can each be deleted under two paths.
       await app.ok("PUT", app.fill("/users/:userId/reminders/:label"), { time: "03:00", payload: HELLO });
-      stored = await dump(world.env.DB);
+      stored = await dump();
     }
     const headers = await headersFor(path, operation);
     for (const request of requestsFor(path, operation, value, fill, neverTaken)) {
@@ -158,12 +158,12 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       if (status < 300) neverTaken.delete(operation.operationId);
       if (method === "GET") continue;
       const before = stored;
-      stored = await dump(world.env.DB);
+      stored = await dump();
       if (status >= 400) expect.soft(stored, label).toEqual(before);
     }
     if (method === "GET") continue;
     await world.drain();
-    stored = await dump(world.env.DB);
+    stored = await dump();
   }
   expect(operations.length).toBeGreaterThan(60);
   expect([...neverTaken]).toEqual([]);

@@ -13,7 +13,7 @@ const KEY_NAMES = { subscribe_only: "subscribe", notify: "notify", full: "full" 
 async function refusals(headersFor, expected, applies = (_route, _path) => true) {
   const world = await createWorld();
   const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant()];
-  const before = await dump(world.env.DB);
+  const before = await dump();
   const answers = {};
   for (const route of keyed) {
     for (const path of pathsOf(route).filter((each) => applies(route, each))) {
@@ -32,7 +32,7 @@ async function refusals(headersFor, expected, applies = (_route, _path) => true)
   }
   expect(Object.keys(answers).length).toBeGreaterThan(10);
   expect(answers).toEqual(Object.fromEntries(Object.keys(answers).map((name) => [name, expected])));
-  expect(await dump(world.env.DB)).toEqual(before);
+  expect(await dump()).toEqual(before);
 }
 
 const bearer = (key: string) => ({ Authorization: `Bearer ${key}` });
@@ -85,8 +85,8 @@ async function ownCaller() {
 }
 
 test("every route refuses a field or a query parameter that it does not take, by name", async () => {
-  const { world, call } = await ownCaller();
-  const before = await dump(world.env.DB);
+  const { call } = await ownCaller();
+  const before = await dump();
   for (const route of keyed) {
     const responses = [await call(route, undefined, "?unheardOf=true")];
     if (route.method !== "GET") responses.push(await call(route, { unheardOf: true }));
@@ -94,7 +94,7 @@ test("every route refuses a field or a query parameter that it does not take, by
       expect.soft([status, body.error], route.id).toEqual([400, expect.stringContaining("unheardOf")]);
     }
   }
-  expect(await dump(world.env.DB)).toEqual(before);
+  expect(await dump()).toEqual(before);
 });
 
 test("a route with no body takes an empty one however it is written, and every list takes a limit", async () => {
@@ -110,7 +110,7 @@ const STOPS = /\/(cancel|revoke|resolve|skip|pause|erase|remove|archive|read|rea
 
 test("a suspended team can read, stop and delete, and is refused whatever is not declared so", async () => {
   const { world, call } = await ownCaller();
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.sql("UPDATE teamStates SET suspendedAt = 1");
   for (const route of keyed.toSorted((a, b) => Number(a.id === "deleteApp") - Number(b.id === "deleteApp"))) {
     const stops = ["GET", "DELETE"].includes(route.method) || STOPS.test(route.path);
     if (typeof route.whileSuspended === "object" && !stops) continue;
@@ -125,9 +125,7 @@ test("another tenant's ids reveal nothing and change nothing, on any route", asy
   const world = await createWorld();
   const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant()];
   const ownersRows = async () =>
-    Object.values(await dump(world.env.DB)).flatMap((rows) =>
-      rows.filter(({ appId, id }) => (appId ?? id) === owner.id),
-    );
+    Object.values(await dump()).flatMap((rows) => rows.filter(({ appId, id }) => (appId ?? id) === owner.id));
   const before = await ownersRows();
 
   for (const route of keyed.filter(({ path }) => !path.startsWith("/apps/"))) {
@@ -163,7 +161,7 @@ test("a revoked key stops working at once", async () => {
 test("no secret is stored as it is", async () => {
   const world = await createWorld();
   const app = await furnishedTenant(world, "plain");
-  const stored = JSON.stringify(await dump(world.env.DB));
+  const stored = JSON.stringify(await dump());
   const token = /t=([^,]+)/.exec(app.device.requests[0].headers.get("Authorization"))[1];
   for (const secret of [app.keys.notify, app.keys.full, app.identitySecret, token])
     expect(stored).not.toContain(secret);
@@ -240,7 +238,7 @@ test("a suspended team sends nothing, scheduled sends included, and can still re
   const app = await world.tenant();
   await app.subscribe();
   const id = await app.notify({ sendAt: new Date(world.now + 60_000).toISOString() });
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.sql("UPDATE teamStates SET suspendedAt = 1");
   await world.settle();
   expect((await app.api("POST", "/notify", { title: "a", body: "b" })).body.code).toBe("TEAM_SUSPENDED");
   expect(await app.deliveries(id)).toMatchObject([{ outcome: "skipped", code: "team_suspended" }]);

@@ -53,7 +53,7 @@ async function record(world: World) {
 }
 
 test("the newest format has a stored database", async () => {
-  const made = await record(await accountsWorld());
+  const made = await record(await accountsWorld({}, { whole: true }));
   // Outside CI this writes the missing file, which is then committed.
   if (!(NEWEST in STORED)) await expect(`${JSON.stringify(made, null, 2)}\n`).toMatchFileSnapshot(NEWEST);
   else expect(Object.keys(STORED[NEWEST])).toEqual(Object.keys(made));
@@ -61,10 +61,10 @@ test("the newest format has a stored database", async () => {
 
 test.each(Object.keys(STORED))("%s migrates, opens whole and finishes its work", async (file) => {
   const stored = STORED[file];
-  const world = await createWorld({ start: new Date(stored.now).toISOString() });
+  const world = await createWorld({ start: new Date(stored.now).toISOString(), whole: true });
   await fromSql(env.STORED_DB, stored.sql);
   await applyD1Migrations(env.STORED_DB, env.MIGRATIONS);
-  expect(await schemaOf(env.STORED_DB), "A released migration was edited").toEqual(await schemaOf(env.DB));
+  expect(await schemaOf(env.STORED_DB), "A released migration was edited").toEqual(await schemaOf(env.WHOLE_DB));
   world.env = { ...world.env, DB: env.STORED_DB };
 
   const devices = Array.from({ length: 4 }, () => world.push.device());

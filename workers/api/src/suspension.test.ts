@@ -7,7 +7,7 @@ test("what a suspended team stops stays stopped once the suspension is lifted", 
   const app = await furnishedTenant(world, "own");
   const id = await app.notify({ sendAt: new Date(world.now + HOUR).toISOString() });
   const webhook = app.fill("/webhooks/:id");
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.sql("UPDATE teamStates SET suspendedAt = 1");
 
   await app.ok("POST", `/notifications/${id}/cancel`);
   expect((await app.ok("PATCH", webhook, { enabled: false })).enabled).toBe(false);
@@ -21,7 +21,7 @@ test("what a suspended team stops stays stopped once the suspension is lifted", 
     expect((await app.api(method, path, body)).body.code).toBe("TEAM_SUSPENDED");
   }
 
-  await world.sql("UPDATE teams SET suspendedAt = NULL");
+  await world.sql("UPDATE teamStates SET suspendedAt = NULL");
   await world.run(2 * HOUR);
   expect(await app.notification(id)).toMatchObject({ status: "canceled", counts: { sent: 0 } });
 });

@@ -1,5 +1,6 @@
 import { APP_TABLES } from "@shirase/core/lifecycle/delete-app";
 import { SEALED_COLUMNS } from "@shirase/core/lifecycle/reseal";
+import { getTableName } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { dump } from "../../../tests/harness/database.ts";
 import { furnishedTenant } from "../../../tests/harness/furnished.ts";
@@ -27,7 +28,7 @@ test("old logs, idempotency keys and dead subscriptions are pruned; totals and u
   world.advance(2 * DAY);
   await world.cron();
 
-  const tables = await dump(world.env.DB);
+  const tables = await dump();
   expect(tables).toMatchObject({
     notifications: [{ id: scheduled }],
     batches: [],
@@ -48,7 +49,7 @@ test("a deleted app is out of reach at once, sends nothing more, and is removed 
     app.id,
   );
   const rowsOf = async ({ id }) =>
-    Object.values(await dump(world.env.DB)).flatMap((rows) => rows.filter((row) => (row.appId ?? row.id) === id));
+    Object.values(await dump()).flatMap((rows) => rows.filter((row) => (row.appId ?? row.id) === id));
   const [neighbours, requests] = [await rowsOf(neighbour), world.push.requests.length];
   await app.notify();
   await app.ok("DELETE", `/apps/${app.id}`);
@@ -63,7 +64,7 @@ test("a deleted app is out of reach at once, sends nothing more, and is removed 
 
 test("deleting an app knows every table that has an appId, and rotation every sealed column", async () => {
   const tables = await tableDefinitions(await createWorld());
-  expect([...APP_TABLES].sort()).toEqual(
+  expect(APP_TABLES.map(getTableName).sort()).toEqual(
     tables
       .filter(({ sql }) => sql.includes("`appId`"))
       .map(({ name }) => name)
@@ -73,7 +74,10 @@ test("deleting an app knows every table that has an appId, and rotation every se
     [...sql.matchAll(/`(sealed\w+)`/g)].map(([, column]) => `${name}.${column}`),
   );
   expect(
-    [...SEALED_COLUMNS.map(([table, column]) => `${table}.${column}`), "vapidTokens.sealedAuthorization"].sort(),
+    [
+      ...SEALED_COLUMNS.map(([{ table, name }]) => `${getTableName(table)}.${name}`),
+      "vapidTokens.sealedAuthorization",
+    ].sort(),
   ).toEqual(sealed.sort());
 });
 

@@ -1,10 +1,14 @@
 import type { MailEnv } from "@shirase/core/control/mailer";
-import { type CoreEnv, createCore, workerRuntime } from "@shirase/core/platform/core";
-import type { QueueMessage } from "@shirase/core/platform/wakes";
+import type { Control, CoreEnv } from "@shirase/core/platform/core";
+import { openControl, workerRuntime } from "@shirase/core/platform/core";
+import type { QueueMessage } from "@shirase/core/platform/messages";
+import { PLUGINS } from "@shirase/core/plugins";
 import { runCron } from "./cron.ts";
 import { consume } from "./queue.ts";
 
+const open = (env: CoreEnv): Control => openControl(env, workerRuntime, PLUGINS, { type: "system" });
+
 export default {
-  queue: (batch, env) => consume(createCore(env, workerRuntime), batch),
-  scheduled: (_, env) => runCron(createCore(env, workerRuntime), env),
+  queue: (batch, env) => consume(open(env), batch, env),
+  scheduled: (_, env) => runCron(open(env), env),
 } satisfies ExportedHandler<CoreEnv & MailEnv, QueueMessage>;

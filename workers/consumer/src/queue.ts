@@ -1,61 +1,145 @@
+import type { MailEnv } from "@shirase/core/control/mailer";
 import { recordReceipts } from "@shirase/core/delivery/log/receipts";
-import { buryExhausted, plan, send } from "@shirase/core/delivery/pipeline";
-import { rescue } from "@shirase/core/delivery/send/dead-letters";
-import { deliverWebhooks } from "@shirase/core/features/webhooks/deliver";
-import type { Core } from "@shirase/core/platform/core";
-import { describeError, type LogFields } from "@shirase/core/platform/log";
-import type { QueueMessage } from "@shirase/core/platform/wakes";
+import { locateRows } from "@shirase/core/lifecycle/first-format";
+import { WORK, workOf } from "@shirase/core/lifecycle/work";
+import type { Control } from "@shirase/core/platform/core";
+import { openDatabase, openTeam } from "@shirase/core/platform/core";
+import { FENCE_RETRY_SECONDS, followMove, TeamFenced } from "@shirase/core/platform/fence";
+import type { LogFields } from "@shirase/core/platform/log";
+import { describeError } from "@shirase/core/platform/log";
+import type {
+  CronMessage,
+  QueueMessage,
+  QueueName,
+  ReceiptMessage,
+  TeamLocation,
+  TeamMessage,
+  Wake,
+} from "@shirase/core/platform/messages";
+import { QUEUE_NAMES } from "@shirase/core/platform/messages";
+import { sendMessages } from "@shirase/core/platform/wakes";
+import { runDatabaseCron } from "./cron.ts";
 
-type Kind = QueueMessage["kind"];
-type Body<Of extends Kind> = Extract<QueueMessage, { kind: Of }>;
+/** Messages that are handled, and then acknowledged or retried, together. */
+interface Task {
+  messages: Message<QueueMessage>[];
+  run(): Promise<void>;
+}
 
-const DEAD_LETTER_QUEUE = /-dead$/;
+type Located<Body> = Message<Body & TeamLocation>;
 
-const ID_NAMES = { plan: "notificationId", send: "batchId", bury: "batchId", webhook: "webhookMessageId" };
+function logFields(body: QueueMessage | undefined): LogFields {
+  if (!body || !("id" in body)) return { ...body };
+  const { id, ...rest } = body;
+  return { ...rest, [WORK.find(({ jobs }) => body.kind in jobs)?.idName ?? "id"]: id };
+}
 
-/** Under the names that the rest of the log uses, so that one search finds all of a notification's lines. */
-function idsOf(body: QueueMessage | undefined): LogFields {
-  return body && "id" in body ? { kind: body.kind, [ID_NAMES[body.kind]]: body.id } : { ...body };
+/** A fence is no failure, so the messages come again without spending one of their retries. */
+async function outwaitFence(control: Control, queue: QueueName, messages: Task["messages"]): Promise<void> {
+  await sendMessages(
+    control,
+    queue,
+    messages.map(({ body }) => ({ body, delaySeconds: FENCE_RETRY_SECONDS })),
+  );
 }
 
 /** A throw would count as a failed invocation and hold back the queue's scaling, so a failure is a `retry` instead. */
-async function settle(core: Core, messages: Message<QueueMessage>[], work: () => Promise<void>): Promise<void> {
+async function settle(control: Control, queue: QueueName, { messages, run }: Task): Promise<void> {
   try {
-    await work();
+    await run().catch((error: unknown) => {
+      if (!(error instanceof TeamFenced)) throw error;
+      return outwaitFence(control, queue, messages);
+    });
     for (const message of messages) message.ack();
   } catch (error) {
-    core.log("error", "consume.failed", { ...idsOf(messages[0]?.body), error: describeError(error) });
+    control.log("error", "consume.failed", { ...logFields(messages[0]?.body), error: describeError(error) });
     for (const message of messages) message.retry();
   }
 }
 
-export async function consume(core: Core, batch: MessageBatch<QueueMessage>): Promise<void> {
-  const ofKind = <Of extends Kind>(kind: Of): Message<Body<Of>>[] =>
-    batch.messages.filter((message): message is Message<Body<Of>> => message.body.kind === kind);
+function receiptTasks(control: Control, receipts: Located<ReceiptMessage>[]): Task[] {
+  return [...Map.groupBy(receipts, ({ body }) => `${body.team} ${body.database}`).values()].map((messages) => ({
+    messages,
+    async run() {
+      const core = openTeam(control, (messages[0] as Located<ReceiptMessage>).body);
+      // A receipt can come weeks after its team has left. A wake-up call cannot be missed so: a move wakes all work.
+      await followMove(core);
+      await recordReceipts(
+        core,
+        messages.map(({ body }) => body),
+      );
+    },
+  }));
+}
 
-  async function together<Of extends Kind>(kind: Of, work: (bodies: Body<Of>[]) => Promise<void>): Promise<void> {
-    const messages = ofKind(kind);
-    if (messages.length > 0) await settle(core, messages, () => work(messages.map(({ body }) => body)));
-  }
-  async function oneByOne<Of extends Kind>(kind: Of, work: (body: Body<Of>) => Promise<void>): Promise<void> {
-    for (const message of ofKind(kind)) await settle(core, [message], () => work(message.body));
-  }
+function wakeTasks(control: Control, queue: QueueName, wakes: Located<Wake>[]): Task[] {
+  return [...Map.groupBy(wakes, ({ body }) => `${body.kind} ${body.database}`).values()].flatMap((messages): Task[] => {
+    const { kind, database } = (messages[0] as Located<Wake>).body;
+    const work = workOf(kind);
+    const job = (queue === "dead" ? work.deadLettered : work.jobs)[kind];
+    if (job && "together" in job) {
+      return [
+        {
+          messages,
+          run: () =>
+            job.together(
+              openDatabase(control, database),
+              messages.map(({ body }) => body.id),
+            ),
+        },
+      ];
+    }
+    return messages.map((message) => ({
+      messages: [message],
+      run: async () =>
+        job
+          ? job.each(openTeam(control, message.body), message.body.id)
+          : control.log("error", "wake.dead_lettered", logFields(message.body)),
+    }));
+  });
+}
 
-  await together("receipt", (receipts) => recordReceipts(core, receipts));
-  await oneByOne("bury", ({ id }) => buryExhausted(core, id));
-  if (DEAD_LETTER_QUEUE.test(batch.queue)) {
-    await oneByOne("send", ({ id }) => rescue(core, id));
-    // The rows of these are still due, so the sweeper goes on waking them, further and further apart.
-    for (const kind of ["plan", "webhook"] as const)
-      await oneByOne(kind, async (wake) => core.log("error", "wake.dead_lettered", idsOf(wake)));
-    return;
-  }
-  await oneByOne("plan", ({ id }) => plan(core, id));
-  await oneByOne("send", ({ id }) => send(core, id));
-  await together("webhook", (wakes) =>
-    deliverWebhooks(
-      core,
-      wakes.map(({ id }) => id),
-    ),
-  );
+/** Sends messages of the first release on in today's form. Those whose rows are gone have nothing left to do. */
+function firstFormatTasks(control: Control, queue: QueueName, old: Message<TeamMessage>[]): Task[] {
+  const idOf = (body: TeamMessage): Wake["id"] => (body.kind === "receipt" ? body.batchId : body.id);
+  return [...Map.groupBy(old, ({ body }) => body.kind)].map(([kind, messages]) => ({
+    messages,
+    async run() {
+      const { table } = workOf(kind === "receipt" ? "send" : kind);
+      const locations = await locateRows(
+        control,
+        table,
+        messages.map(({ body }) => idOf(body)),
+      );
+      const located = messages.flatMap(({ body }) => {
+        const location = locations.get(idOf(body));
+        return location ? { body: { ...body, ...location } } : [];
+      });
+      await sendMessages(control, queue, located);
+    },
+  }));
+}
+
+export async function consume(control: Control, batch: MessageBatch<QueueMessage>, env: MailEnv): Promise<void> {
+  const queue = QUEUE_NAMES.find((name) => batch.queue.endsWith(`-${name}`)) as QueueName;
+  const {
+    cron = [],
+    old = [],
+    receipts = [],
+    wakes = [],
+  } = Object.groupBy(batch.messages, ({ body }) => {
+    if (body.kind === "cron") return "cron";
+    if (body.team === undefined) return "old";
+    return body.kind === "receipt" ? "receipts" : "wakes";
+  });
+  const tasks: Task[] = [
+    ...(cron as Message<CronMessage>[]).map((message) => ({
+      messages: [message],
+      run: () => runDatabaseCron(control, message.body.database, env),
+    })),
+    ...firstFormatTasks(control, queue, old as Message<TeamMessage>[]),
+    ...receiptTasks(control, receipts as Located<ReceiptMessage>[]),
+    ...wakeTasks(control, queue, wakes as Located<Wake>[]),
+  ];
+  for (const task of tasks) await settle(control, queue, task);
 }

@@ -37,7 +37,7 @@ test("a user who is erased while their batch is being sent stays erased, and the
   leaving.answer(() => app.ok("DELETE", "/users/erasable").then(() => 201));
   const id = await app.send();
 
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain("erasable");
+  expect(JSON.stringify(await dump())).not.toContain("erasable");
   expect(await app.deliveries(id, "&userId=ben")).toMatchObject([{ subscriptionId: staying.id, outcome: "sent" }]);
   expect(await app.counts(id)).toMatchObject({ sent: 2 });
 });

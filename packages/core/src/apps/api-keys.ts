@@ -3,14 +3,18 @@ import { notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, desc, eq, inArray, isNull, lt, sql } from "drizzle-orm";
+import { addEntries, locate, removeEntries } from "../control/directory.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
-import type { Core } from "../platform/core.ts";
+import type { Control, Core } from "../platform/core.ts";
+import { TeamFenced } from "../platform/fence.ts";
 import { newId } from "../platform/ids.ts";
+import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
+import { teamStates } from "../platform/schema.ts";
 import { randomToken, sha256 } from "../platform/secrets.ts";
 import { iso, MINUTE } from "../platform/time.ts";
-import { type App, appColumns, toApp } from "./app.ts";
-import { apiKeys, apps, teams } from "./schema.ts";
+import { type App, appColumns, findInTeam, ofTeam } from "./app.ts";
+import { apiKeys, apps } from "./schema.ts";
 
 type KeyRow = typeof apiKeys.$inferSelect;
 
@@ -26,7 +30,7 @@ export async function mintKey(
   core: Core,
   appId: string,
   { name, scope }: KeyInput,
-): Promise<{ key: string; row: KeyRow }> {
+): Promise<{ key: string; digest: string; row: KeyRow }> {
   const isPublic = scope === "subscribe_only";
   const key = `${isPublic ? "pk" : "sk"}_${randomToken(24)}`;
   const digest = await sha256(key);
@@ -43,16 +47,23 @@ export async function mintKey(
     createdAt,
     lastUsedAt: null,
   };
-  return { key, row };
+  return { key, digest, row };
 }
 
-export async function createKey(core: Core, app: App, input: KeyInput): Promise<CreatedKey> {
-  const { key, row } = await mintKey(core, app.id, input);
+export async function createKey(control: Control, core: Core, app: App, input: KeyInput): Promise<CreatedKey> {
+  const { key, digest, row } = await mintKey(core, app.id, input);
+  await addEntries(control, app.teamId, [digest]);
   const { ok } = await commit(core, [
-    ensure("keyLimit", sql`(SELECT count(*) FROM apiKeys WHERE appId = ${app.id}) < ${LIMITS.keysPerApp}`),
+    ensure(
+      "keyLimit",
+      sql`(SELECT count(*) FROM ${apiKeys} WHERE ${apiKeys.appId} = ${app.id}) < ${LIMITS.keysPerApp}`,
+    ),
     core.db.insert(apiKeys).values(row),
   ]);
-  if (!ok) throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.keysPerApp} keys. Revoke one first.`);
+  if (!ok) {
+    await removeEntries(control, [digest]);
+    throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.keysPerApp} keys. Revoke one first.`);
+  }
   return { ...toApiKey(row), key };
 }
 
@@ -66,27 +77,54 @@ export async function listKeys(core: Core, app: App, { limit, cursor }: PageQuer
   return toPage(rows.map(toApiKey), limit);
 }
 
-export async function revokeKey(core: Core, app: App, id: string): Promise<void> {
-  const named = and(eq(apiKeys.appId, app.id), eq(apiKeys.id, id));
-  const deleted = await commitOne(core, core.db.delete(apiKeys).where(named).returning({ id: apiKeys.id }));
-  if (deleted.length === 0) throw notFound("API key");
+/** The directory's entries for these keys. */
+export function digestsOf(core: Core, rows: Pick<KeyRow, "appId" | "sealedDigest">[]): Promise<string[]> {
+  return Promise.all(rows.map(({ appId, sealedDigest }) => core.keyring.unseal(appId, sealedDigest)));
 }
 
-/** Asks D1 every time, so that a revoked key stops working at once. */
-export async function useKey(core: Core, key: string): Promise<{ app: App; scope: Scope }> {
-  const hashes = await core.keyring.signAll("api-key", await sha256(key));
-  const [found] = await core.db
-    .select({ app: appColumns, id: apiKeys.id, scope: apiKeys.scope, lastUsedAt: apiKeys.lastUsedAt })
-    .from(apiKeys)
-    .innerJoin(apps, eq(apps.id, apiKeys.appId))
-    .innerJoin(teams, eq(teams.id, apps.teamId))
-    .where(and(inArray(apiKeys.hash, hashes), isNull(apps.deletedAt)));
+/** An entry that is left behind leads to nothing, so the first database being down must not fail a revoke. */
+export async function forgetEntries(control: Control, entries: string[]): Promise<void> {
+  await removeEntries(control, entries).catch((error: unknown) =>
+    control.log("warn", "directory.cleanup_failed", { error: describeError(error) }),
+  );
+}
+
+export async function revokeKey(control: Control, core: Core, app: App, id: string): Promise<void> {
+  const named = and(eq(apiKeys.appId, app.id), eq(apiKeys.id, id));
+  const deleted = await commitOne(core, core.db.delete(apiKeys).where(named).returning());
+  if (deleted.length === 0) throw notFound("API key");
+  await forgetEntries(control, await digestsOf(core, deleted));
+}
+
+/** Reading goes on while a team's writes are fenced, and the next use makes up for this one. */
+async function noteUse(core: Core, id: string): Promise<void> {
+  try {
+    await commitOne(core, core.db.update(apiKeys).set({ lastUsedAt: core.now() }).where(eq(apiKeys.id, id)));
+  } catch (error) {
+    if (!(error instanceof TeamFenced)) throw error;
+  }
+}
+
+/** Asks the team's database every time, so that a revoked key stops working at once. */
+export async function useKey(control: Control, key: string): Promise<{ core: Core; app: App; scope: Scope }> {
+  const digest = await sha256(key);
+  const hashes = await control.keyring.signAll("api-key", digest);
+  const found = await locate(control, digest, (database) =>
+    findInTeam(control, database, ({ db }) =>
+      db
+        .select({ app: appColumns, id: apiKeys.id, scope: apiKeys.scope, lastUsedAt: apiKeys.lastUsedAt })
+        .from(apiKeys)
+        .innerJoin(apps, eq(apps.id, apiKeys.appId))
+        .innerJoin(teamStates, ofTeam)
+        .where(and(inArray(apiKeys.hash, hashes), isNull(apps.deletedAt)))
+        .get(),
+    ),
+  );
   if (!found)
     throw new ShiraseError("INVALID_API_KEY", "This API key is unknown or revoked. Make a new one in the dashboard.");
 
-  const now = core.now();
-  if (now - (found.lastUsedAt ?? 0) > LAST_USE_PRECISION) {
-    await commitOne(core, core.db.update(apiKeys).set({ lastUsedAt: now }).where(eq(apiKeys.id, found.id)));
-  }
-  return { app: toApp(found.app), scope: found.scope };
+  const { app, id, scope, lastUsedAt } = found;
+  const core: Core = { ...found.core, actor: { type: "key", id } };
+  if (core.now() - (lastUsedAt ?? 0) > LAST_USE_PRECISION) await noteUse(core, id);
+  return { core, app, scope };
 }

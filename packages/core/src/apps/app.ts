@@ -1,28 +1,57 @@
 import { type AppSettings, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
-import type { PlanName } from "@shirase/contract/plans";
 import { and, eq, getTableColumns, isNull } from "drizzle-orm";
-import type { Core } from "../platform/core.ts";
-import { apps, teams } from "./schema.ts";
+import { type Core, openDatabase, type Services } from "../platform/core.ts";
+import { teamStates } from "../platform/schema.ts";
+import { apps } from "./schema.ts";
 
-type AppRow = typeof apps.$inferSelect & { plan: PlanName; suspendedAt: number | null };
+type TeamState = typeof teamStates.$inferSelect;
+type AppRow = typeof apps.$inferSelect & Pick<TeamState, "plan" | "suspendedAt" | "movedTo"> & { team: number };
 
 /** An app with its team's plan. Functions that take one keep to that app's data. */
 export interface App extends AppRow {
   settings: AppSettings;
 }
 
-/** Select these from `apps` joined to `teams`, and pass the row to `toApp`. */
-export const appColumns = { ...getTableColumns(apps), plan: teams.plan, suspendedAt: teams.suspendedAt };
+declare module "../platform/core.ts" {
+  interface Plugins {
+    /** The zone of these users has changed or, with none named, the app's own. */
+    zonesChanged(core: Core, app: App, userIds?: string[]): Promise<void>;
+  }
+}
+
+/** Select these from `apps` joined to `teamStates` on `ofTeam`, and pass the row to `toApp`. */
+export const appColumns = {
+  ...getTableColumns(apps),
+  plan: teamStates.plan,
+  suspendedAt: teamStates.suspendedAt,
+  team: teamStates.number,
+  movedTo: teamStates.movedTo,
+};
+
+export const ofTeam = eq(teamStates.id, apps.teamId);
 
 export function toApp(row: AppRow): App {
   return { ...row, settings: { ...DEFAULT_APP_SETTINGS, ...row.settings } };
 }
 
 export async function findApp(core: Core, appId: string): Promise<App | undefined> {
-  const [row] = await core.db
+  const row = await core.db
     .select(appColumns)
     .from(apps)
-    .innerJoin(teams, eq(teams.id, apps.teamId))
-    .where(and(eq(apps.id, appId), isNull(apps.deletedAt)));
+    .innerJoin(teamStates, ofTeam)
+    .where(and(eq(apps.id, appId), isNull(apps.deletedAt)))
+    .get();
   return row && toApp(row);
+}
+
+/** Finds something of an app's, starting in `database` and following its team's moves. Gives a handle on that team too. */
+export async function findInTeam<Found extends { app: AppRow }>(
+  services: Services,
+  database: number,
+  find: (core: Core) => Promise<Found | undefined>,
+): Promise<(Omit<Found, "app"> & { core: Core; app: App }) | undefined> {
+  const core = openDatabase(services, database);
+  const found = await find(core);
+  if (found?.app.movedTo) return findInTeam(services, found.app.movedTo, find);
+  return found && { ...found, core: { ...core, team: found.app.team }, app: toApp(found.app) };
 }

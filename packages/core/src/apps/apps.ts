@@ -3,9 +3,12 @@ import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
 import { eq, sql } from "drizzle-orm";
-import { rescheduleReminders } from "../features/reminders/zone-changes.ts";
+
+import { addEntries, removeEntries } from "../control/directory.ts";
+import { readTeamRow } from "../control/teams.ts";
+
 import { commit, commitOne, ensure } from "../platform/commit.ts";
-import type { Core } from "../platform/core.ts";
+import type { Control, Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
 import { DAY, iso } from "../platform/time.ts";
 import { mintKey } from "./api-keys.ts";
@@ -13,7 +16,8 @@ import { type App, findApp } from "./app.ts";
 import { newIdentitySecret } from "./identity.ts";
 import { watchLimit } from "./limit-levels.ts";
 import { apiKeys, apps, vapidKeys } from "./schema.ts";
-import { appsOf, type Payer, planLimitExceeded } from "./usage.ts";
+import { syncTeam } from "./team-state.ts";
+import { appsOf, planLimitExceeded } from "./usage.ts";
 import { sealVapidKeys } from "./vapid-keys.ts";
 
 export function toAppResponse({
@@ -43,13 +47,18 @@ async function reload(core: Core, appId: string): Promise<App> {
 }
 
 /** A new app comes with its VAPID pair, its identity secret and a public key for the snippet. */
-export async function createApp(core: Core, { teamId, plan }: Payer, { name, siteUrl }: AppInput): Promise<App> {
+export async function createApp(control: Control, teamId: string, { name, siteUrl }: AppInput): Promise<App> {
+  const team = await readTeamRow(control, teamId);
+  const { plan } = team;
+  const core = await syncTeam(control, team);
   const createdAt = core.now();
   const id = newId("app", createdAt);
   const vapidKey = await sealVapidKeys(core, id, await generateVapidKeys());
   const sealedIdentitySecret = await core.keyring.seal(id, newIdentitySecret());
   const snippetKey = await mintKey(core, id, { name: "Snippet", scope: "subscribe_only" });
   const limit = PLANS[plan].apps;
+  const entries = [id, snippetKey.digest];
+  await addEntries(control, teamId, entries);
 
   const { ok } = await commit(core, [
     ...(limit === null ? [] : [ensure("appLimit", sql`${appsOf(teamId)} < ${limit}`)]),
@@ -67,7 +76,10 @@ export async function createApp(core: Core, { teamId, plan }: Payer, { name, sit
     core.db.insert(apiKeys).values(snippetKey.row),
     ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
   ]);
-  if (!ok) throw planLimitExceeded({ teamId, plan }, "apps");
+  if (!ok) {
+    await removeEntries(control, entries);
+    throw planLimitExceeded({ teamId, plan }, "apps");
+  }
   return reload(core, id);
 }
 
@@ -75,7 +87,7 @@ export async function changeApp(core: Core, app: App, { name, siteUrl, ...settin
   // Each setting is written on its own, so that two changes at once both hold.
   const merged = Object.entries(settings).reduce(
     (json, [setting, value]) => sql`json_set(${json}, ${`$.${setting}`}, json(${JSON.stringify(value)}))`,
-    sql`settings`,
+    sql`${apps.settings}`,
   );
   const inboxPruneAt = settings.inboxRetentionDays === undefined ? undefined : core.now();
   await commitOne(
@@ -83,6 +95,6 @@ export async function changeApp(core: Core, app: App, { name, siteUrl, ...settin
     core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id)),
   );
   const changed = await reload(core, app.id);
-  if (changed.settings.timezone !== app.settings.timezone) await rescheduleReminders(core, changed);
+  if (changed.settings.timezone !== app.settings.timezone) await core.plugins.zonesChanged(core, changed);
   return changed;
 }

@@ -3,6 +3,8 @@ import { PLANS, type Plan, type PlanName } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, sql } from "drizzle-orm";
 import type { Statement } from "../platform/commit.ts";
+import { bare } from "../platform/sql.ts";
+import { limitWarnings } from "./schema.ts";
 
 export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyond: string }> = {
   apps: { limit: "apps", name: "apps", beyond: "no further app can be created" },
@@ -47,11 +49,12 @@ export function watchLimit(
 ): Statement[] {
   const limit = watchedLimit(plan, meter);
   if (limit === null) return [];
+  const row = limitWarnings;
   return [
-    sql`INSERT INTO limitWarnings (teamId, meter, month, allowance, level, used, dueAt)
-        SELECT ${teamId}, ${meter}, ${month}, ${limit}, levels.value, reading.used, 0
-        FROM (SELECT ${used} AS used) AS reading, json_each(${JSON.stringify(WARNING_LEVELS)}) AS levels
-        WHERE reading.used * 100 >= ${limit} * levels.value
+    sql`INSERT INTO ${limitWarnings} (${bare(row.teamId, row.meter, row.month, row.allowance, row.level, row.used, row.dueAt)})
+        SELECT ${teamId}, ${meter}, ${month}, ${limit}, levels.value, reading.value, 0
+        FROM (SELECT ${used} AS value) AS reading, json_each(${JSON.stringify(WARNING_LEVELS)}) AS levels
+        WHERE reading.value * 100 >= ${limit} * levels.value
         ON CONFLICT DO NOTHING`,
   ];
 }

@@ -1,22 +1,16 @@
+import type { Meter } from "@shirase/contract/accounts";
 import type { AppSettings, Scope } from "@shirase/contract/apps";
-import type { PlanName } from "@shirase/contract/plans";
+import type { PushService } from "@shirase/contract/subscriptions";
 import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-
-export const teams = sqliteTable("teams", {
-  id: text().primaryKey(),
-  name: text().notNull(),
-  plan: text().$type<PlanName>().notNull().default("free"),
-  suspendedAt: integer(),
-  createdAt: integer().notNull(),
-});
+import { teamStates } from "../platform/schema.ts";
 
 export const usage = sqliteTable(
   "usage",
   {
     teamId: text()
       .notNull()
-      .references(() => teams.id),
+      .references(() => teamStates.id),
     month: text().notNull(),
     sends: integer().notNull().default(0),
     inboxEntries: integer().notNull().default(0),
@@ -30,7 +24,7 @@ export const apps = sqliteTable(
     id: text().primaryKey(),
     teamId: text()
       .notNull()
-      .references(() => teams.id),
+      .references(() => teamStates.id),
     name: text().notNull(),
     siteUrl: text().notNull(),
     /** Only what was changed from the defaults. */
@@ -88,4 +82,39 @@ export const vapidKeys = sqliteTable(
     createdAt: integer().notNull(),
   },
   (table) => [uniqueIndex("vapidKeys_app").on(table.appId, table.publicKey)],
+);
+
+/** Active subscriptions, kept by triggers. `vapidKeyId` is empty for those that have none. */
+export const audienceCounts = sqliteTable(
+  "audienceCounts",
+  {
+    appId: text().notNull(),
+    vapidKeyId: text().notNull(),
+    service: text().$type<PushService>().notNull(),
+    active: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.service] })],
+);
+
+/** The outbox of limit warnings. The primary key is what makes each one go out once. */
+export const limitWarnings = sqliteTable(
+  "limitWarnings",
+  {
+    teamId: text()
+      .notNull()
+      .references(() => teamStates.id),
+    meter: text().$type<Meter>().notNull(),
+    /** Empty for apps, whose warning is given once for each plan. */
+    month: text().notNull(),
+    allowance: integer().notNull(),
+    level: integer().$type<80 | 100>().notNull(),
+    used: integer().notNull(),
+    attempts: integer().notNull().default(0),
+    /** Null once it is dealt with. */
+    dueAt: integer(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.teamId, table.meter, table.month, table.allowance, table.level] }),
+    index("limitWarnings_due").on(table.dueAt).where(sql`dueAt IS NOT NULL`),
+  ],
 );

@@ -1,11 +1,11 @@
 import { explain, type ReasonCode } from "@shirase/contract/reasons";
 import type { DailyStats, Stats } from "@shirase/contract/stats";
 import { and, desc, eq, gt, gte, inArray, type SQL, sql } from "drizzle-orm";
-import { audienceCounts } from "../audience/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { DAY, utcDay } from "../platform/time.ts";
 import type { App } from "./app.ts";
 import { dailyCounts, type Metric } from "./daily-counts-schema.ts";
+import { audienceCounts } from "./schema.ts";
 import { readUsage } from "./usage.ts";
 
 const METRICS: Metric[] = ["subscribers", "sent", "failed", "gone", "skipped", "missed", "displayed", "clicked"];

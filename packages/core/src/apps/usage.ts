@@ -1,11 +1,15 @@
+import type { Meter } from "@shirase/contract/accounts";
+import { METERS } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
 import { PLANS, type PlanName } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { ensure, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
+import { bare } from "../platform/sql.ts";
 import { utcMonth } from "../platform/time.ts";
 import { toUsage, watchLimit } from "./limit-levels.ts";
+import { apps, audienceCounts, usage } from "./schema.ts";
 
 /** The monthly meters. Each has the plan's `monthlySends` as its allowance. */
 export interface Amounts {
@@ -18,18 +22,39 @@ export interface Payer {
   plan: PlanName;
 }
 
+function liveApps(teamId: string | SQLWrapper): SQL {
+  return sql`${apps.teamId} = ${teamId} AND ${apps.deletedAt} IS NULL`;
+}
+
 export function appsOf(teamId: string | SQLWrapper): SQL<number> {
-  return sql`(SELECT count(*) FROM apps WHERE teamId = ${teamId} AND deletedAt IS NULL)`;
+  return sql`(SELECT count(*) FROM ${apps} WHERE ${liveApps(teamId)})`;
 }
 
 export function subscribersOf(teamId: string | SQLWrapper): SQL<number> {
   return sql`(
-    SELECT coalesce(sum(audienceCounts.active), 0) FROM apps CROSS JOIN audienceCounts ON audienceCounts.appId = apps.id
-    WHERE apps.teamId = ${teamId} AND apps.deletedAt IS NULL)`;
+    SELECT coalesce(sum(${audienceCounts.active}), 0)
+    FROM ${apps} CROSS JOIN ${audienceCounts} ON ${audienceCounts.appId} = ${apps.id} WHERE ${liveApps(teamId)})`;
 }
 
 export function usedBy(teamId: string | SQLWrapper, month: string | SQL, meter: keyof Amounts): SQL<number> {
-  return sql`coalesce((SELECT ${sql.identifier(meter)} FROM usage WHERE usage.teamId = ${teamId} AND usage.month = ${month}), 0)`;
+  return sql`coalesce((SELECT ${usage[meter]} FROM ${usage}
+    WHERE ${usage.teamId} = ${teamId} AND ${usage.month} = ${month}), 0)`;
+}
+
+/** A selection of all of a team's meters. Nested, they keep their tables' names in a one-table select. */
+export function meterColumns(teamId: string | SQLWrapper, month: string): Record<Meter, SQL<number>> {
+  return {
+    apps: sql`${appsOf(teamId)}`,
+    subscribers: sql`${subscribersOf(teamId)}`,
+    sends: sql`${usedBy(teamId, month, "sends")}`,
+    inboxEntries: sql`${usedBy(teamId, month, "inboxEntries")}`,
+  };
+}
+
+export function watchAllLimits(core: Core, payer: Payer): Statement[] {
+  const month = utcMonth(core.now());
+  const meters = meterColumns(payer.teamId, month);
+  return METERS.flatMap((meter) => watchLimit(payer, meter, meters[meter], meter === "apps" ? "" : month));
 }
 
 /** What is left of the month's allowances. */
@@ -45,8 +70,10 @@ export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts)
   const allowance = PLANS[plan].monthlySends;
   const raised = (["sends", "inboxEntries"] as const).filter((meter) => allowance !== null && amounts[meter] > 0);
   return [
-    sql`INSERT INTO usage (teamId, month, sends, inboxEntries) VALUES (${teamId}, ${month}, ${sends}, ${inboxEntries})
-        ON CONFLICT DO UPDATE SET sends = sends + excluded.sends, inboxEntries = inboxEntries + excluded.inboxEntries`,
+    sql`INSERT INTO ${usage} (${bare(usage.teamId, usage.month, usage.sends, usage.inboxEntries)})
+        VALUES (${teamId}, ${month}, ${sends}, ${inboxEntries})
+        ON CONFLICT DO UPDATE SET ${bare(usage.sends)} = ${usage.sends} + ${sends},
+          ${bare(usage.inboxEntries)} = ${usage.inboxEntries} + ${inboxEntries}`,
     ...raised.map((meter) => ensure("monthlyLimit", sql`${usedBy(teamId, month, meter)} <= ${allowance}`)),
     ...raised.flatMap((meter) => watchLimit({ teamId, plan }, meter, usedBy(teamId, month, meter), month)),
   ];
@@ -54,10 +81,8 @@ export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts)
 
 export async function readUsage(core: Core, { teamId, plan }: Payer): Promise<Usage> {
   const month = utcMonth(core.now());
-  const used = await core.db.get<Amounts & { apps: number; subscribers: number }>(sql`
-    SELECT ${appsOf(teamId)} AS apps, ${subscribersOf(teamId)} AS subscribers,
-      ${usedBy(teamId, month, "sends")} AS sends, ${usedBy(teamId, month, "inboxEntries")} AS inboxEntries`);
-  return toUsage(plan, month, used);
+  const [used] = await core.db.select(meterColumns(teamId, month)).from(sql`(SELECT 1)`);
+  return toUsage(plan, month, used as Record<Meter, number>);
 }
 
 export function planLimitExceeded({ teamId, plan }: Payer, what: "apps" | "subscribers"): ShiraseError {

@@ -5,7 +5,7 @@ import type { App } from "../apps/app.ts";
 import { watchLimit } from "../apps/limit-levels.ts";
 import { vapidKeys } from "../apps/schema.ts";
 import { planLimitExceeded, subscribersOf } from "../apps/usage.ts";
-import { rescheduleReminders } from "../features/reminders/zone-changes.ts";
+
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../platform/sql.ts";
@@ -241,7 +241,7 @@ export function saveSubscriptions(
     ]);
     if (!transaction.ok) return null;
 
-    await rescheduleReminders(
+    await core.plugins.zonesChanged(
       core,
       app,
       states.flatMap(({ userId, timezone }) => (userId && timezone ? userId : [])),

@@ -58,18 +58,6 @@ export const subscriptionLabels = sqliteTable(
   ],
 );
 
-/** Active subscriptions, kept by triggers. `vapidKeyId` is empty for those that have none. */
-export const audienceCounts = sqliteTable(
-  "audienceCounts",
-  {
-    appId: text().notNull(),
-    vapidKeyId: text().notNull(),
-    service: text().$type<PushService>().notNull(),
-    active: integer().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.service] })],
-);
-
 export const users = sqliteTable(
   "users",
   {

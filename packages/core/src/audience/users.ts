@@ -6,7 +6,7 @@ import { type User, UserImportRow, type UserInput, type UserQuery } from "@shira
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { checkReminder, saveReminders } from "../features/reminders/reminders.ts";
-import { rescheduleReminders } from "../features/reminders/zone-changes.ts";
+
 import { commit, ensure, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
@@ -95,7 +95,7 @@ function saveUsers(core: Core, app: App, changes: UserChange[], dryRun = false):
       ),
     ]);
     if (!ok) return null;
-    await rescheduleReminders(
+    await core.plugins.zonesChanged(
       core,
       app,
       changes.flatMap(({ id, timezone, deviceTimezone }) =>

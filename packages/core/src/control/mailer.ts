@@ -1,7 +1,9 @@
-import { sql } from "drizzle-orm";
-import type { Core } from "../platform/core.ts";
+import { gt, sql } from "drizzle-orm";
+import { commitOne } from "../platform/commit.ts";
+import type { Control } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { HOUR } from "../platform/time.ts";
+import { mailCounts } from "./schema.ts";
 import { readAccountSettings } from "./settings.ts";
 
 export interface MailEnv {
@@ -22,7 +24,7 @@ export type Mailer = (to: string[], email: OutgoingEmail) => Promise<boolean>;
 const HOURLY_EMAILS_PER_ADDRESS = 5;
 
 /** Undefined where no e-mail is set up. */
-export function openMailer(core: Core, env: MailEnv): Mailer | undefined {
+export function openMailer(control: Control, env: MailEnv): Mailer | undefined {
   const from = readAccountSettings(env).sender;
   if (!from) return undefined;
   return async (to, { kind, subject, text }) => {
@@ -30,25 +32,41 @@ export function openMailer(core: Core, env: MailEnv): Mailer | undefined {
       await env.EMAIL.send({ from, to, subject, text });
       return true;
     } catch (error) {
-      core.log("error", "email.failed", { kind, error: describeError(error) });
+      control.log("error", "email.failed", { kind, error: describeError(error) });
       return false;
     }
   };
 }
 
 /** Counts one email against `key`, and tells whether it is within the hour's allowance. */
-export async function countEmail(core: Core, key: string, allowance: number): Promise<boolean> {
-  const now = core.now();
-  const { count } = await core.db.get<{ count: number }>(sql`
-    INSERT INTO mailCounts (key, count, expiresAt) VALUES (${key}, 1, ${now + HOUR})
-    ON CONFLICT DO UPDATE SET count = iif(expiresAt > ${now}, count + 1, 1),
-      expiresAt = iif(expiresAt > ${now}, expiresAt, excluded.expiresAt)
-    RETURNING count`);
-  return count <= allowance;
+export async function countEmail(control: Control, key: string, allowance: number): Promise<boolean> {
+  const now = control.now();
+  const { count, expiresAt } = mailCounts;
+  const running = gt(expiresAt, now);
+  const [row] = await commitOne(
+    control,
+    control.db
+      .insert(mailCounts)
+      .values({ key, count: 1, expiresAt: now + HOUR })
+      .onConflictDoUpdate({
+        target: mailCounts.key,
+        set: {
+          count: sql`iif(${running}, ${count} + 1, 1)`,
+          expiresAt: sql`iif(${running}, ${expiresAt}, ${now + HOUR})`,
+        },
+      })
+      .returning({ count }),
+  );
+  return row !== undefined && row.count <= allowance;
 }
 
-export async function sendWithinLimit(core: Core, mailer: Mailer, to: string, email: OutgoingEmail): Promise<boolean> {
-  if (await countEmail(core, `${email.kind} ${to}`, HOURLY_EMAILS_PER_ADDRESS)) return mailer([to], email);
-  core.log("warn", "email.withheld", { kind: email.kind });
+export async function sendWithinLimit(
+  control: Control,
+  mailer: Mailer,
+  to: string,
+  email: OutgoingEmail,
+): Promise<boolean> {
+  if (await countEmail(control, `${email.kind} ${to}`, HOURLY_EMAILS_PER_ADDRESS)) return mailer([to], email);
+  control.log("warn", "email.withheld", { kind: email.kind });
   return false;
 }

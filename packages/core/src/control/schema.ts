@@ -1,7 +1,7 @@
-import type { Meter, Role } from "@shirase/contract/accounts";
-import { sql } from "drizzle-orm";
+import type { Role } from "@shirase/contract/accounts";
+import type { PlanName } from "@shirase/contract/plans";
+import { lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { teams } from "../apps/schema.ts";
 
 // Better Auth writes the first four tables, and hands over its times as dates.
 const asDate = { mode: "timestamp_ms" } as const;
@@ -22,6 +22,29 @@ export const members = sqliteTable(
   (table) => [uniqueIndex("members_email").on(table.email)],
 );
 
+export const teams = sqliteTable(
+  "teams",
+  {
+    /** Short, for queue messages and receipts, and never used twice. */
+    number: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull(),
+    name: text().notNull(),
+    plan: text().$type<PlanName>().notNull().default("free"),
+    suspendedAt: integer(),
+    /** Raised by a change of plan or suspension. The copy in the team's database is as of `syncedVersion`. */
+    version: integer().notNull().default(1),
+    syncedVersion: integer().notNull().default(0),
+    database: integer().notNull().default(1),
+    movingTo: integer(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    uniqueIndex("teams_id").on(table.id),
+    index("teams_database").on(table.database),
+    index("teams_unsynced").on(table.number).where(lt(table.syncedVersion, table.version)),
+  ],
+);
+
 const memberColumn = {
   memberId: text()
     .notNull()
@@ -32,6 +55,25 @@ const teamColumn = {
     .notNull()
     .references(() => teams.id),
 };
+
+/** Leads from an app's id, or a key's SHA-256, to its team. What it does not name is in the first database. */
+export const directory = sqliteTable("directory", { entry: text().primaryKey(), ...teamColumn }, (table) => [
+  index("directory_team").on(table.teamId),
+]);
+
+/** A database with no row here has never held a team, but for the first. */
+export const usedDatabases = sqliteTable("usedDatabases", {
+  id: integer().primaryKey(),
+  /** It was given to one team by a move, and takes no others. */
+  dedicated: integer({ mode: "boolean" }).notNull(),
+});
+
+/** Each database's last known size on each recent day (UTC). */
+export const databaseSizes = sqliteTable(
+  "databaseSizes",
+  { database: integer().notNull(), day: text().notNull(), bytes: integer().notNull() },
+  (table) => [primaryKey({ columns: [table.database, table.day] })],
+);
 
 /** A member's ways to log in: a password, a GitHub account. */
 export const credentials = sqliteTable(
@@ -131,25 +173,4 @@ export const mailCounts = sqliteTable(
   "mailCounts",
   { key: text().primaryKey(), count: integer().notNull(), expiresAt: integer().notNull() },
   (table) => [index("mailCounts_expiry").on(table.expiresAt)],
-);
-
-/** The outbox of limit warnings. The primary key is what makes each one go out once. */
-export const limitWarnings = sqliteTable(
-  "limitWarnings",
-  {
-    ...teamColumn,
-    meter: text().$type<Meter>().notNull(),
-    /** Empty for apps, whose warning is given once for each plan. */
-    month: text().notNull(),
-    allowance: integer().notNull(),
-    level: integer().$type<80 | 100>().notNull(),
-    used: integer().notNull(),
-    attempts: integer().notNull().default(0),
-    /** Null once it is dealt with. */
-    dueAt: integer(),
-  },
-  (table) => [
-    primaryKey({ columns: [table.teamId, table.meter, table.month, table.allowance, table.level] }),
-    index("limitWarnings_due").on(table.dueAt).where(sql`dueAt IS NOT NULL`),
-  ],
 );

@@ -1,26 +1,23 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
-import type { App as AppResponse } from "@shirase/contract/apps";
 import { ShiraseError } from "@shirase/contract/errors";
-import type { Page, PageQuery } from "@shirase/contract/fields";
-import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
-import { type App, appColumns, toApp } from "../apps/app.ts";
-import { toAppResponse } from "../apps/apps.ts";
-import { apps, teams } from "../apps/schema.ts";
-import { ensure, transact } from "../platform/commit.ts";
-import type { Core } from "../platform/core.ts";
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { commitOne, ensure, transact, untilCommitted } from "../platform/commit.ts";
+import type { Control } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
-import { idCursor, toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
 import { hasRole, outOfReach, requireRole } from "./members.ts";
-import { memberships } from "./schema.ts";
+import { chooseDatabase, shareDatabase } from "./placement.ts";
+import { memberships, teams } from "./schema.ts";
 
-export function describeTeam(row: typeof teams.$inferSelect): Omit<TeamSummary, "role"> {
+export type TeamRow = typeof teams.$inferSelect;
+
+export function describeTeam(row: TeamRow): Omit<TeamSummary, "role"> {
   const { id, name, plan, suspendedAt, createdAt } = row;
   return { id, name, plan, suspended: suspendedAt !== null, createdAt: iso(createdAt) };
 }
 
-export async function teamsOf(core: Core, memberId: string, only?: SQL): Promise<TeamSummary[]> {
-  const rows = await core.db
+export async function teamsOf(control: Control, memberId: string, only?: SQL): Promise<TeamSummary[]> {
+  const rows = await control.db
     .select({ team: teams, role: memberships.role })
     .from(memberships)
     .innerJoin(teams, eq(teams.id, memberships.teamId))
@@ -29,16 +26,16 @@ export async function teamsOf(core: Core, memberId: string, only?: SQL): Promise
   return rows.map(({ team, role }) => ({ ...describeTeam(team), role }));
 }
 
-export async function teamAs(core: Core, memberId: string, teamId: string, needed: Role): Promise<TeamSummary> {
-  const [team] = await teamsOf(core, memberId, eq(memberships.teamId, teamId));
+export async function teamAs(control: Control, memberId: string, teamId: string, needed: Role): Promise<TeamSummary> {
+  const [team] = await teamsOf(control, memberId, eq(memberships.teamId, teamId));
   if (!team) throw outOfReach("team");
   requireRole(team.role, needed);
   return team;
 }
 
 /** The team that a new app goes to when the request names none. */
-export async function defaultTeam(core: Core, memberId: string): Promise<TeamSummary> {
-  const team = (await teamsOf(core, memberId)).find(({ role }) => hasRole(role, "editor"));
+export async function defaultTeam(control: Control, memberId: string): Promise<TeamSummary> {
+  const team = (await teamsOf(control, memberId)).find(({ role }) => hasRole(role, "editor"));
   if (team) return team;
   throw new ShiraseError(
     "INSUFFICIENT_SCOPE",
@@ -52,46 +49,30 @@ export function requireActiveTeam(team: TeamSummary): void {
 }
 
 /** Gives the new team's id, or null if the member owns one already: each team would be one more free plan. */
-export async function createTeam(core: Core, memberId: string, name: string): Promise<string | null> {
-  const now = core.now();
+export async function createTeam(control: Control, memberId: string, name: string): Promise<string | null> {
+  const now = control.now();
   const teamId = newId("team", now);
-  const { ok } = await transact(core, [
-    ensure("ownsNoTeam", sql`NOT EXISTS (SELECT 1 FROM memberships WHERE memberId = ${memberId} AND role = 'owner')`),
-    core.db.insert(teams).values({ id: teamId, name, createdAt: now }),
-    core.db.insert(memberships).values({ teamId, memberId, role: "owner", joinedAt: now }),
-  ]);
+  const owned = and(eq(memberships.memberId, memberId), eq(memberships.role, "owner"));
+  const { ok } = await untilCommitted(async () => {
+    const database = await chooseDatabase(control);
+    const transaction = await transact(control, [
+      ensure("ownsNoTeam", sql`NOT EXISTS (SELECT 1 FROM ${memberships} WHERE ${owned})`),
+      ...shareDatabase(control, database),
+      control.db.insert(teams).values({ id: teamId, name, database, createdAt: now }),
+      control.db.insert(memberships).values({ teamId, memberId, role: "owner", joinedAt: now }),
+    ]);
+    return transaction.failedGuard === "databaseShared" ? null : transaction;
+  });
   return ok ? teamId : null;
 }
 
-export async function renameTeam(core: Core, team: TeamSummary, name: string): Promise<TeamSummary> {
-  await core.db.update(teams).set({ name }).where(eq(teams.id, team.id));
+export async function renameTeam(control: Control, team: TeamSummary, name: string): Promise<TeamSummary> {
+  await commitOne(control, control.db.update(teams).set({ name }).where(eq(teams.id, team.id)));
   return { ...team, name };
 }
 
-function selectApps(core: Core, memberId: string, where: SQL, limit: number): Promise<{ app: App; role: Role }[]> {
-  return core.db
-    .select({ app: appColumns, role: memberships.role })
-    .from(memberships)
-    .innerJoin(apps, eq(apps.teamId, memberships.teamId))
-    .innerJoin(teams, eq(teams.id, memberships.teamId))
-    .where(and(eq(memberships.memberId, memberId), isNull(apps.deletedAt), where))
-    .orderBy(desc(apps.id))
-    .limit(limit)
-    .then((rows) => rows.map(({ app, role }) => ({ app: toApp(app), role })));
-}
-
-export async function appAs(core: Core, memberId: string, appId: string, needed: Role): Promise<App> {
-  const [found] = await selectApps(core, memberId, eq(apps.id, appId), 1);
-  if (!found) throw outOfReach("app");
-  requireRole(found.role, needed);
-  return found.app;
-}
-
-export async function listApps(core: Core, memberId: string, { limit, cursor }: PageQuery): Promise<Page<AppResponse>> {
-  // The plus keeps SQLite from walking every team's apps in the order of their ids.
-  const found = await selectApps(core, memberId, lt(sql`+${apps.id}`, idCursor("app", cursor)), limit + 1);
-  return toPage(
-    found.map(({ app }) => toAppResponse(app)),
-    limit,
-  );
+export async function readTeamRow(control: Control, teamId: string): Promise<TeamRow> {
+  const row = await control.db.select().from(teams).where(eq(teams.id, teamId)).get();
+  if (!row) throw outOfReach("team");
+  return row;
 }

@@ -1,65 +1,93 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
+import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
+import { digestsOf, forgetEntries } from "../apps/api-keys.ts";
 import type { App } from "../apps/app.ts";
-import { webhooks } from "../apps/events-schema.ts";
-import { apiKeys, apps } from "../apps/schema.ts";
+import { dailyCounts } from "../apps/daily-counts-schema.ts";
+import { webhookMessages, webhooks } from "../apps/events-schema.ts";
+import { apiKeys, apps, audienceCounts, vapidKeys } from "../apps/schema.ts";
+import { appZones, subscriptionLabels, subscriptions, users, userTags } from "../audience/schema.ts";
+import { formerDevices, namedRecipients } from "../delivery/log/schema.ts";
 import { cancelWhere } from "../delivery/store/cancel.ts";
+import {
+  batches,
+  deadLetters,
+  eventKeys,
+  notifications,
+  serviceStates,
+  vapidTokens,
+} from "../delivery/store/schema.ts";
+import { expoPace } from "../features/expo/schema.ts";
+import {
+  entryResources,
+  inboxContents,
+  inboxEntries,
+  resourceResolutions,
+  resourceRules,
+} from "../features/inbox/schema.ts";
+import { reminders, schedules } from "../features/reminders/schema.ts";
 import { commit, commitOne } from "../platform/commit.ts";
-import type { Core } from "../platform/core.ts";
+import type { Control, Core } from "../platform/core.ts";
 import { deleteSome, inSteps } from "../platform/steps.ts";
 
 /** Every table with an `appId`, each after those that point to it. Reminders lead, so that cron stops meeting them. */
-export const APP_TABLES = [
-  "reminders",
-  "schedules",
-  "webhooks",
-  "webhookMessages",
-  "expoPace",
-  "deadLetters",
-  "batches",
-  "notifications",
-  "subscriptionLabels",
-  "subscriptions",
-  "formerDevices",
-  "namedRecipients",
-  "audienceCounts",
-  "userTags",
-  "users",
-  "appZones",
-  "eventKeys",
-  "entryResources",
-  "inboxEntries",
-  "inboxContents",
-  "resourceRules",
-  "resourceResolutions",
-  "serviceStates",
-  "vapidTokens",
-  "vapidKeys",
-  "apiKeys",
-  "dailyCounts",
+export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
+  reminders,
+  schedules,
+  webhooks,
+  webhookMessages,
+  expoPace,
+  deadLetters,
+  batches,
+  notifications,
+  subscriptionLabels,
+  subscriptions,
+  formerDevices,
+  namedRecipients,
+  audienceCounts,
+  userTags,
+  users,
+  appZones,
+  eventKeys,
+  entryResources,
+  inboxEntries,
+  inboxContents,
+  resourceRules,
+  resourceResolutions,
+  serviceStates,
+  vapidTokens,
+  vapidKeys,
+  apiKeys,
+  dailyCounts,
 ];
 
 const STEPS_PER_RUN = 200;
 
 /** The app is out of reach and off the plan at once. `purgeDeletedApps` removes its rows. */
-export async function deleteApp(core: Core, app: App): Promise<void> {
-  await commit(core, [
+export async function deleteApp(control: Control, core: Core, app: App): Promise<void> {
+  const keys = core.db.delete(apiKeys).where(eq(apiKeys.appId, app.id)).returning();
+  const { rows } = await commit(core, [
     core.db.update(apps).set({ deletedAt: core.now() }).where(eq(apps.id, app.id)),
-    core.db.delete(apiKeys).where(eq(apiKeys.appId, app.id)),
+    keys,
     core.db.delete(webhooks).where(eq(webhooks.appId, app.id)),
-    ...cancelWhere(core, sql`appId = ${app.id}`),
+    ...cancelWhere(core, eq(notifications.appId, app.id)),
   ]);
+  await forgetEntries(control, [app.id, ...(await digestsOf(core, rows(keys)))]);
 }
 
 export async function purgeDeletedApps(core: Core): Promise<void> {
   // Its canceled notifications finish first, since that is what gives the team its unused sends back.
-  const [app] = await core.db.all<{ id: string }>(sql`
-    SELECT id FROM apps WHERE deletedAt IS NOT NULL
-      AND NOT EXISTS (SELECT 1 FROM notifications WHERE finishedAt IS NULL AND appId = apps.id)
-    ORDER BY deletedAt LIMIT 1`);
+  const unfinished = and(isNull(notifications.finishedAt), eq(notifications.appId, apps.id));
+  const app = await core.db
+    .select({ id: apps.id })
+    .from(apps)
+    .where(and(isNotNull(apps.deletedAt), sql`NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${unfinished})`))
+    .orderBy(apps.deletedAt)
+    .limit(1)
+    .get();
   if (!app) return;
   let steps = STEPS_PER_RUN;
   for (const table of APP_TABLES) {
-    steps = await inSteps(core, steps, [deleteSome(table, sql`appId = ${app.id}`)]);
+    steps = await inSteps(core, steps, [deleteSome(table, eq(table.appId, app.id))]);
     if (steps === 0) return;
   }
   await commitOne(core, core.db.delete(apps).where(eq(apps.id, app.id)));

@@ -1,12 +1,12 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import { raiseForTeam } from "../apps/events.ts";
 import { METER_RULES, toWarning } from "../apps/limit-levels.ts";
-import { teams } from "../apps/schema.ts";
+import { limitWarnings } from "../apps/schema.ts";
 import { warningEmail } from "../control/emails.ts";
 import { type MailEnv, type Mailer, openMailer } from "../control/mailer.ts";
-import { limitWarnings, members, memberships } from "../control/schema.ts";
+import { members, memberships, teams } from "../control/schema.ts";
 import { commit, commitOne, type Statement } from "../platform/commit.ts";
-import type { Core } from "../platform/core.ts";
+import type { Control, Core } from "../platform/core.ts";
 import { MINUTE } from "../platform/time.ts";
 
 type WarningRow = typeof limitWarnings.$inferSelect;
@@ -19,8 +19,15 @@ const MAX_ATTEMPTS = 10;
 const MAX_RECIPIENTS = 50;
 
 /** The row, and the lower level of the same limit, which it makes needless. */
-function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL {
-  return sql`teamId = ${teamId} AND meter = ${meter} AND month = ${month} AND allowance = ${allowance} AND level <= ${level}`;
+function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL | undefined {
+  const row = limitWarnings;
+  return and(
+    eq(row.teamId, teamId),
+    eq(row.meter, meter),
+    eq(row.month, month),
+    eq(row.allowance, allowance),
+    lte(row.level, level),
+  );
 }
 
 /** Moving `dueAt` on is the lease: an overlapping run finds nothing, and a crashed one's rows come due again. */
@@ -36,14 +43,17 @@ function claimDue(core: Core): Promise<WarningRow[]> {
     core,
     core.db
       .update(limitWarnings)
-      .set({ dueAt: sql`${now} + (${FIRST_RETRY} << attempts)`, attempts: sql`attempts + 1` })
+      .set({
+        dueAt: sql`${now} + (${FIRST_RETRY} << ${limitWarnings.attempts})`,
+        attempts: sql`${limitWarnings.attempts} + 1`,
+      })
       .where(sql`rowid IN ${due}`)
       .returning(),
   );
 }
 
-async function mailOwners(core: Core, mailer: Mailer, row: WarningRow): Promise<boolean> {
-  const owners = await core.db
+async function mailOwners(control: Control, mailer: Mailer, row: WarningRow): Promise<boolean> {
+  const owners = await control.db
     .select({ email: members.email, teamName: teams.name })
     .from(memberships)
     .innerJoin(members, eq(members.id, memberships.memberId))
@@ -53,7 +63,7 @@ async function mailOwners(core: Core, mailer: Mailer, row: WarningRow): Promise<
     .limit(MAX_RECIPIENTS);
   if (!owners[0]) return true;
   const warning = toWarning({ meter: row.meter, level: row.level, used: row.used, limit: row.allowance });
-  const planUrl = `${core.settings.publicUrl}/plan?team=${row.teamId}`;
+  const planUrl = `${control.settings.publicUrl}/plan?team=${row.teamId}`;
   return mailer(
     owners.map(({ email }) => email),
     warningEmail(owners[0].teamName, METER_RULES[row.meter].name, warning, planUrl),
@@ -66,7 +76,7 @@ function announce(core: Core, { teamId, meter, month, allowance, level, used }: 
 }
 
 /** A cron duty: tells the owners and the team's webhooks of each level that `watchLimit` saw reached. */
-export async function sendLimitWarnings(core: Core, env: MailEnv): Promise<void> {
+export async function sendLimitWarnings(core: Core, control: Control, env: MailEnv): Promise<void> {
   const claimed = await claimDue(core);
   await commit(
     core,
@@ -75,8 +85,8 @@ export async function sendLimitWarnings(core: Core, env: MailEnv): Promise<void>
   const byLimit = Map.groupBy(claimed, (row) => [row.teamId, row.meter, row.month, row.allowance].join(" "));
   for (const rows of byLimit.values()) {
     const row = rows.reduce((highest, next) => (next.level > highest.level ? next : highest));
-    const mailer = openMailer(core, env);
-    const settled = !mailer || (await mailOwners(core, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
+    const mailer = openMailer(control, env);
+    const settled = !mailer || (await mailOwners(control, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
     if (settled) await commitOne(core, core.db.update(limitWarnings).set({ dueAt: null }).where(upTo(row)));
   }
 }

@@ -1,15 +1,18 @@
 import { sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { webhooks } from "../apps/events-schema.ts";
+import { apiKeys, apps, vapidKeys } from "../apps/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
-import { startsWith } from "../platform/sql.ts";
+import { bare, startsWith } from "../platform/sql.ts";
 
 /** Every column that holds a sealed value, with the column that names its app. VAPID tokens are simply signed anew. */
-export const SEALED_COLUMNS: [table: string, column: string, owner: string][] = [
-  ["apps", "sealedIdentitySecret", "id"],
-  ["apps", "sealedExpoAccessToken", "id"],
-  ["vapidKeys", "sealedPrivateKey", "appId"],
-  ["webhooks", "sealedSecret", "appId"],
-  ["apiKeys", "sealedDigest", "appId"],
+export const SEALED_COLUMNS: [column: SQLiteColumn, owner: SQLiteColumn][] = [
+  [apps.sealedIdentitySecret, apps.id],
+  [apps.sealedExpoAccessToken, apps.id],
+  [vapidKeys.sealedPrivateKey, vapidKeys.appId],
+  [webhooks.sealedSecret, webhooks.appId],
+  [apiKeys.sealedDigest, apiKeys.appId],
 ];
 
 const ROWS_PER_RUN = 200;
@@ -19,19 +22,25 @@ export async function reseal(core: Core): Promise<void> {
   if (core.settings.masterKeys.length < 2) return;
   const version = await core.keyring.version();
   const writes: Statement[] = [];
-  for (const names of SEALED_COLUMNS) {
-    const [table, column, owner] = names.map((name) => sql.identifier(name));
+  for (const [column, owner] of SEALED_COLUMNS) {
+    const { table } = column;
     const rows = await core.db.all<{ row: number; appId: string; sealed: string }>(sql`
       SELECT rowid AS row, ${owner} AS appId, ${column} AS sealed FROM ${table}
-      WHERE NOT ${startsWith(sql`${column}`, `${version}.`)} LIMIT ${ROWS_PER_RUN}`);
+      WHERE NOT ${startsWith(column, `${version}.`)} LIMIT ${ROWS_PER_RUN}`);
     for (const { row, appId, sealed } of rows) {
       const text = await core.keyring.unseal(appId, sealed);
-      const rehash = names[1] === "sealedDigest" ? sql`, hash = ${await core.keyring.sign("api-key", text)}` : sql``;
+      const rehash =
+        column === apiKeys.sealedDigest
+          ? sql`, ${bare(apiKeys.hash)} = ${await core.keyring.sign("api-key", text)}`
+          : sql``;
       writes.push(
-        sql`UPDATE ${table} SET ${column} = ${await core.keyring.seal(appId, text)} ${rehash} WHERE rowid = ${row} AND ${column} = ${sealed}`,
+        sql`UPDATE ${table} SET ${bare(column)} = ${await core.keyring.seal(appId, text)} ${rehash} WHERE rowid = ${row} AND ${column} = ${sealed}`,
       );
     }
   }
   await commit(core, writes);
-  core.log("info", writes.length > 0 ? "master_key.rotating" : "master_key.rotated", { resealed: writes.length });
+  core.log("info", writes.length > 0 ? "master_key.rotating" : "master_key.rotated", {
+    database: core.database,
+    resealed: writes.length,
+  });
 }

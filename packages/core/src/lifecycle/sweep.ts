@@ -1,32 +1,33 @@
-import { type SQL, sql } from "drizzle-orm";
-import { webhookMessages } from "../apps/events-schema.ts";
-import { BATCH_WAKE } from "../delivery/store/batches.ts";
-import { batches, notifications } from "../delivery/store/schema.ts";
+import { and, lte, sql } from "drizzle-orm";
+import { appIsUnfenced } from "../apps/team-state.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
-import type { WorkTable } from "../platform/wakes.ts";
+import { bare } from "../platform/sql.ts";
 import { returningWakes } from "../platform/wakes.ts";
+import type { WorkKind } from "./work.ts";
+import { WORK } from "./work.ts";
 
 const ROWS_PER_RUN = 1000;
 /** The wait between sweeps of one row doubles up to this many times, so that a long backlog is not multiplied. */
 const MAX_DOUBLINGS = 4;
 
 /** Wakes the rows of a work table whose `sweepAt` has come: distant work that is now near, and work that has stalled. */
-function sweepTable(core: Core, table: WorkTable, kind: SQL, free: SQL = sql`true`): Statement {
+function sweepTable(core: Core, { table, wake, leaseUntil }: WorkKind): Statement {
   const now = core.now();
-  return sql`UPDATE ${table} SET sweeps = sweeps + (dueAt <= ${now}),
-      sweepAt = max(dueAt, ${now}) + ${core.settings.stallAfterMs} * (1 << min(sweeps + (dueAt <= ${now}), ${MAX_DOUBLINGS}))
-    WHERE id IN (SELECT id FROM ${table} WHERE sweepAt <= ${now} AND ${free} ORDER BY sweepAt LIMIT ${ROWS_PER_RUN})
-    ${returningWakes(table, kind)}`;
+  const sweeps = sql`${table.sweeps} + (${table.dueAt} <= ${now})`;
+  const waiting = and(lte(table.sweepAt, now), leaseUntil && lte(leaseUntil, now), appIsUnfenced(table.appId));
+  return sql`UPDATE ${table} SET ${bare(table.sweeps)} = ${sweeps},
+      ${bare(table.sweepAt)} = max(${table.dueAt}, ${now}) + ${core.settings.stallAfterMs} * (1 << min(${sweeps}, ${MAX_DOUBLINGS}))
+    WHERE ${table.id} IN (SELECT ${table.id} FROM ${table} WHERE ${waiting} ORDER BY ${table.sweepAt} LIMIT ${ROWS_PER_RUN})
+    ${returningWakes(table, wake)}`;
 }
 
 export async function sweep(core: Core): Promise<void> {
   const now = core.now();
-  const { wakes } = await commit(core, [
-    sweepTable(core, batches, BATCH_WAKE, sql`leaseUntil <= ${now}`),
-    sweepTable(core, notifications, sql`'plan'`),
-    sweepTable(core, webhookMessages, sql`'webhook'`, sql`leaseUntil <= ${now}`),
-  ]);
+  const { wakes } = await commit(
+    core,
+    WORK.map((work) => sweepTable(core, work)),
+  );
   const stalled = wakes.filter(({ dueAt }) => Number(dueAt) <= now).length;
   if (stalled) core.log("warn", "sweep.woke", { stalled });
 }

@@ -1,7 +1,8 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
-import type { Core } from "./core.ts";
+import type { Control, Core } from "./core.ts";
+import { followMove, isUnfenced, TeamFenced } from "./fence.ts";
 import { guards } from "./schema.ts";
 import { enqueue, type WakeRow } from "./wakes.ts";
 
@@ -28,6 +29,8 @@ interface Decodable {
 
 const dialect = new SQLiteAsyncDialect();
 const CONTENTION_TRIES = 20;
+const FENCE = "teamUnfenced";
+const READ = /^\s*select\b/i;
 
 /**
  * A guard: it rolls the whole transaction back unless `condition` holds at this point in it, since D1 has no
@@ -55,16 +58,16 @@ function committed(statements: Statement[], results: D1Result<object>[]): Transa
   return { ok: true, rows, wakes: [...new Map(wakes.map((row) => [`${row.wake} ${row.id}`, row])).values()] };
 }
 
-/** Runs the statements as one transaction. Every write goes through here. */
-export async function transact(core: Core, statements: Statement[]): Promise<Transaction> {
-  if (statements.length === 0) return committed([], []);
-  const d1 = core.db.$client;
-  const prepared = statements.map((statement) => {
-    const query = dialect.sqlToQuery(statement.getSQL());
-    return d1.prepare(query.sql).bind(...query.params);
-  });
+async function run(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
+  const queries = statements.map((statement) => dialect.sqlToQuery(statement.getSQL()));
+  const team = handle.side === "team" ? handle.team : null;
+  const fenced = team !== null && queries.some((query) => !READ.test(query.sql));
+  // It comes first: in a database that the team has left, any other guard may fail for want of rows.
+  if (fenced) queries.unshift(dialect.sqlToQuery(ensure(FENCE, isUnfenced(team)).getSQL()));
+  const d1 = handle.db.$client;
   try {
-    return committed(statements, await d1.batch<object>(prepared));
+    const results = await d1.batch<object>(queries.map((query) => d1.prepare(query.sql).bind(...query.params)));
+    return committed(statements, fenced ? results.slice(1) : results);
   } catch (error) {
     const [, guard] = /guard_failed:(\w+)/.exec(error instanceof Error ? error.message : "") ?? [];
     if (guard === undefined) throw error;
@@ -72,16 +75,28 @@ export async function transact(core: Core, statements: Statement[]): Promise<Tra
   }
 }
 
+/**
+ * Runs the statements as one transaction. Every write goes through here, so every write has its handle's actor and
+ * meets its team's fence. A team that has moved took its ids and revisions along, so the statements follow it unchanged.
+ */
+export async function transact(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
+  if (statements.length === 0) return committed([], []);
+  const transaction = await run(handle, statements);
+  if (handle.side === "control" || transaction.failedGuard !== FENCE) return transaction;
+  if (!(await followMove(handle))) throw new TeamFenced();
+  return transact(handle, statements);
+}
+
 /** The outbox: `transact`, then enqueue each row of work that a statement returned through `waking`. */
-export async function commit(core: Core, statements: Statement[]): Promise<Transaction> {
-  const transaction = await transact(core, statements);
-  await enqueue(core, transaction.wakes);
+export async function commit(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
+  const transaction = await transact(handle, statements);
+  if (handle.side === "team") await enqueue(handle, transaction.wakes);
   return transaction;
 }
 
 /** Commits one statement, and gives what it returned. */
-export async function commitOne<Of extends Statement>(core: Core, statement: Of): Promise<RowsOf<Of>> {
-  return (await commit(core, [statement])).rows(statement);
+export async function commitOne<Of extends Statement>(handle: Control | Core, statement: Of): Promise<RowsOf<Of>> {
+  return (await commit(handle, [statement])).rows(statement);
 }
 
 /** The rows of several queries of one shape, in one round trip. */

@@ -1,16 +1,16 @@
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 import { type Log, writeLog } from "./log.ts";
+import type { TeamLocation } from "./messages.ts";
+import { QUEUE_NAMES, type QueueMessage, type QueueName } from "./messages.ts";
 import { type Keyring, openKeyring } from "./secrets.ts";
 import { readSettings, type Settings } from "./settings.ts";
-import type { QueueMessage, QueueName } from "./wakes.ts";
 
 /** The bindings that both Workers have. Their variables are read by `readSettings`. */
-export interface CoreEnv {
+export interface CoreEnv extends Record<`${Uppercase<QueueName>}_QUEUE`, Queue<QueueMessage>> {
   DB: D1Database;
-  DIRECT_QUEUE: Queue<QueueMessage>;
-  BULK_QUEUE: Queue<QueueMessage>;
-  EVENTS_QUEUE: Queue<QueueMessage>;
-  DEAD_QUEUE: Queue<QueueMessage>;
+  [further: `DB_${number}`]: D1Database | undefined;
+  /** Where the control tables are, if not in `DB`. Tests set it, so that a query that crosses fails. */
+  CONTROL_DB?: D1Database;
 }
 
 /** Time, chance, the network and the log. */
@@ -22,13 +22,45 @@ export interface Runtime {
   log: Log;
 }
 
-/** Everything that domain logic may touch. */
-export interface Core extends Runtime {
-  db: DrizzleD1Database & { $client: D1Database };
+/** On whose behalf a handle writes. A visitor has shown neither a key nor a login. */
+export type Actor = { type: "member" | "operator" | "key"; id: string } | { type: "system" | "visitor" };
+
+/** What a layer needs of those above it. Each declares its own members, and `plugins.ts` supplies them. */
+export interface Plugins {
+  /** Queue messages name their team, and a row of work knows only its app. */
+  teamsOfApps(core: Core, appIds: string[]): Promise<Map<string, number>>;
+}
+
+/** Everything that domain logic may touch, but for a database. */
+export interface Services extends Runtime {
   queues: Record<QueueName, Queue<QueueMessage>>;
   settings: Settings;
   keyring: Keyring;
+  plugins: Plugins;
+  actor: Actor;
+  /** Those that hold teams, by number. Reach them through `openTeam` and `openDatabase`. */
+  databases: ReadonlyMap<number, D1Database>;
 }
+
+type Database = DrizzleD1Database & { $client: D1Database };
+
+/** The handle on the control tables: members, teams and the directory. */
+export interface Control extends Services {
+  side: "control";
+  db: Database;
+}
+
+/** The handle on teams' data in one database. `transact` points it to the next when it finds that its team has moved. */
+export interface Core extends Services {
+  side: "team";
+  db: Database;
+  database: number;
+  /** The number of the team whose fence its writes check. Null for work across a database, which is safe to lose. */
+  team: number | null;
+}
+
+/** It also holds the control tables, and whatever the directory does not name. */
+export const FIRST_DATABASE = 1;
 
 export const workerRuntime: Runtime = {
   now: () => Date.now(),
@@ -38,13 +70,41 @@ export const workerRuntime: Runtime = {
   log: writeLog,
 };
 
-export function createCore(env: CoreEnv, runtime: Runtime): Core {
+const databasesByEnv = new WeakMap<CoreEnv, Services["databases"]>();
+
+function boundDatabases(env: CoreEnv): Services["databases"] {
+  const known = databasesByEnv.get(env);
+  if (known) return known;
+  const databases = new Map<number, D1Database>();
+  for (let next: D1Database | undefined = env.DB; next; next = env[`DB_${databases.size + 1}`]) {
+    databases.set(databases.size + 1, next);
+  }
+  databasesByEnv.set(env, databases);
+  return databases;
+}
+
+export function openControl(env: CoreEnv, runtime: Runtime, plugins: Plugins, actor: Actor): Control {
   const settings = readSettings(env);
+  const queues = QUEUE_NAMES.map((name) => [name, env[`${name.toUpperCase() as Uppercase<QueueName>}_QUEUE`]]);
   return {
     ...runtime,
-    db: drizzle(env.DB),
-    queues: { direct: env.DIRECT_QUEUE, bulk: env.BULK_QUEUE, events: env.EVENTS_QUEUE, dead: env.DEAD_QUEUE },
+    queues: Object.fromEntries(queues),
     settings,
     keyring: openKeyring(settings.masterKeys),
+    plugins,
+    actor,
+    databases: boundDatabases(env),
+    side: "control",
+    db: drizzle(env.CONTROL_DB ?? env.DB),
   };
+}
+
+export function openDatabase(services: Services, database: number): Core {
+  const d1 = services.databases.get(database);
+  if (!d1) throw new Error(`Database ${database} is not bound. Deploy with --databases ${database} or more.`);
+  return { ...services, side: "team", db: drizzle(d1), database, team: null };
+}
+
+export function openTeam(services: Services, { team, database }: TeamLocation): Core {
+  return { ...openDatabase(services, database), team };
 }

@@ -1,5 +1,4 @@
-import type { Core } from "./core.ts";
-
+import type { Services } from "./core.ts";
 /** A Worker has six. A seventh request would wait in the runtime while its timeout runs. */
 export const CONNECTIONS = 6;
 
@@ -13,7 +12,7 @@ export interface Unanswered {
  * would carry the credentials to another host.
  */
 export async function post<Result>(
-  core: Core,
+  core: Services,
   url: string,
   request: Pick<RequestInit, "headers" | "body">,
   timeoutMs: number,

@@ -1,12 +1,35 @@
+import type { PlanName } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
-import { check, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { QueueName } from "./wakes.ts";
+import { check, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { QueueName } from "./messages.ts";
 
 /** Always empty: an insert fails its check, which is how `ensure` rolls a transaction back. */
 export const guards = sqliteTable("guards", { id: integer().primaryKey() }, () => [check("guard_failed", sql`0`)]);
 
 /** One row. */
-export const cronRuns = sqliteTable("cronRuns", { id: integer().primaryKey(), at: integer().notNull() });
+export const cronRuns = sqliteTable("cronRuns", {
+  id: integer().primaryKey(),
+  at: integer().notNull(),
+  /** When the database's size was last told to the first database. */
+  sizeReportedAt: integer().notNull().default(0),
+});
+
+/** What a team's own database knows of it, so that no query of its data needs the control tables. */
+export const teamStates = sqliteTable(
+  "teamStates",
+  {
+    id: text().primaryKey(),
+    /** `number`, `plan` and `suspendedAt` are copies, as of this `version` of the team. */
+    number: integer().notNull().default(0),
+    plan: text().$type<PlanName>().notNull().default("free"),
+    suspendedAt: integer(),
+    version: integer().notNull().default(1),
+    /** Set while the last of its rows are copied to another database, and for good once it has left. */
+    fenced: integer({ mode: "boolean" }).notNull().default(false),
+    movedTo: integer(),
+  },
+  (table) => [uniqueIndex("teamStates_number").on(table.number)],
+);
 
 /** The columns of a row that is work to be done. Index `sweepAt` where it is not null. */
 export const workColumns = {

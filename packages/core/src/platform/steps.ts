@@ -1,17 +1,18 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { transact } from "./commit.ts";
 import type { Core } from "./core.ts";
 
 /** D1 has one thread, and every tenant waits while a statement runs. */
 const ROWS_PER_STEP = 1000;
 
-export function firstRows(table: string, where: SQL, limit = ROWS_PER_STEP): SQL {
-  return sql`SELECT rowid FROM ${sql.identifier(table)} WHERE ${where} LIMIT ${limit}`;
+export function firstRows(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP): SQL {
+  return sql`SELECT rowid FROM ${table} WHERE ${where} LIMIT ${limit}`;
 }
 
 /** Deletes one step's worth of the matching rows, and returns a row for each. */
-export function deleteSome(table: string, where: SQL, limit = ROWS_PER_STEP): SQL {
-  return sql`DELETE FROM ${sql.identifier(table)} WHERE rowid IN (${firstRows(table, where, limit)}) RETURNING 1`;
+export function deleteSome(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP): SQL {
+  return sql`DELETE FROM ${table} WHERE rowid IN (${firstRows(table, where, limit)}) RETURNING 1`;
 }
 
 /**

@@ -1,26 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import type { Core } from "./core.ts";
+import type { Core, Services } from "./core.ts";
 import { describeError } from "./log.ts";
+import type { QueueMessage, QueueName, TeamMessage, Wake } from "./messages.ts";
 import { chunked } from "./sql.ts";
-
-export type QueueName = "direct" | "bulk" | "events" | "dead";
-
-/** A wake-up call. D1 holds the work itself, so losing, repeating or delaying one changes nothing. */
-export type Wake =
-  | { kind: "plan"; id: string }
-  | { kind: "send"; id: number }
-  | { kind: "bury"; id: number }
-  | { kind: "webhook"; id: string };
-
-export interface ReceiptMessage {
-  kind: "receipt";
-  batchId: number;
-  slot: number;
-  event: "displayed" | "clicked";
-}
-
-export type QueueMessage = Wake | ReceiptMessage;
 
 /** What a statement returns, through `waking`, for each row of work that it wrote. */
 export interface WakeRow {
@@ -56,7 +39,7 @@ export function returningWakes(table: WorkTable, kind: Wake["kind"] | SQL): SQL 
 }
 
 /** The work columns of a row whose next step is due at `dueAt`, or never. */
-export function due(core: Core, dueAt: number | null): { dueAt: number | null; sweepAt: number | null; sweeps: 0 } {
+export function due(core: Services, dueAt: number | null): { dueAt: number | null; sweepAt: number | null; sweeps: 0 } {
   if (dueAt === null) return { dueAt, sweepAt: null, sweeps: 0 };
   const now = core.now();
   // Distant work is enqueued by cron shortly before its time, so that it does not hang on one long-delayed message.
@@ -67,16 +50,31 @@ export function due(core: Core, dueAt: number | null): { dueAt: number | null; s
 /** Never throws: the rows are committed, and the sweeper finds whatever could not be enqueued. */
 export async function enqueue(core: Core, rows: WakeRow[]): Promise<void> {
   const now = core.now();
-  for (const [queue, waiting] of Map.groupBy(rows, (row) => row.queue)) {
-    const messages = waiting.flatMap(({ wake, id, dueAt }) => {
-      if (dueAt === null) return [];
-      const delaySeconds = Math.max(0, Math.ceil((dueAt - now) / 1000));
-      return delaySeconds > MAX_DELAY_SECONDS ? [] : [{ body: { kind: wake, id } as Wake, delaySeconds }];
-    });
+  const delayOf = ({ dueAt }: WakeRow): number => Math.max(0, Math.ceil(((dueAt ?? Infinity) - now) / 1000));
+  const near = rows.filter((row) => delayOf(row) <= MAX_DELAY_SECONDS);
+  let teams: Map<string, number> | undefined;
+  for (const [queue, waiting] of Map.groupBy(near, (row) => row.queue)) {
     try {
-      for (const chunk of chunked(messages, MAX_SEND_BATCH)) await core.queues[queue].sendBatch(chunk);
+      if (core.team === null)
+        teams ??= await core.plugins.teamsOfApps(
+          core,
+          near.map(({ appId }) => appId),
+        );
+      const messages = waiting.map((row) => {
+        const location = { team: core.team ?? teams?.get(row.appId), database: core.database };
+        return { body: { kind: row.wake, id: row.id, ...location } as TeamMessage, delaySeconds: delayOf(row) };
+      });
+      await sendMessages(core, queue, messages);
     } catch (error) {
       core.log("warn", "enqueue.failed", { queue, error: describeError(error) });
     }
   }
+}
+
+export async function sendMessages(
+  services: Services,
+  queue: QueueName,
+  messages: MessageSendRequest<QueueMessage>[],
+): Promise<void> {
+  for (const chunk of chunked(messages, MAX_SEND_BATCH)) await services.queues[queue].sendBatch(chunk);
 }

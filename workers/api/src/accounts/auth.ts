@@ -3,7 +3,7 @@ import { ERROR_STATUS, ShiraseError } from "@shirase/contract/errors";
 import { Name } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
 import { findMemberByLogin, type MemberRow } from "@shirase/core/control/members";
-import { readOperatorSettings } from "@shirase/core/control/operator";
+import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
 import type { Auth } from "better-auth";
 import { verify } from "hono/jwt";
@@ -50,7 +50,7 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
 
 /** Under the current master key and, during a rotation, the previous one. */
 function authSecrets(c: ApiContext): Promise<string[]> {
-  return c.var.core.keyring.signAll("login", "better-auth");
+  return c.var.control.keyring.signAll("login", "better-auth");
 }
 
 /** Better Auth is loaded on first use, so that a request with an API key never pays for it. */
@@ -64,12 +64,12 @@ export async function openAuth(c: ApiContext, options: Partial<AuthOptions> = {}
 export async function findLoggedIn(c: ApiContext): Promise<MemberRow | undefined> {
   const auth = await openAuth(c);
   const login = await auth.api.getSession({ headers: c.req.raw.headers, query: { disableRefresh: true } });
-  return login ? findMemberByLogin(c.var.core, login.session.token) : undefined;
+  return login ? findMemberByLogin(c.var.control, login.session.token) : undefined;
 }
 
 export async function readLoginOptions(c: ApiContext): Promise<LoginOptions> {
   const { sender, github } = readAccountSettings(c.env);
-  const { signUpOpen, requireVerifiedEmail } = await readOperatorSettings(c.var.core);
+  const { signUpOpen, requireVerifiedEmail } = await readOperatorSettings(c.var.control);
   const email = sender !== undefined;
   // Should e-mail be taken away later, nobody could meet the requirement.
   return { signUpOpen, requireVerifiedEmail: requireVerifiedEmail && email, github: github !== undefined, email };

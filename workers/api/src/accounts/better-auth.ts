@@ -3,7 +3,7 @@ import { resetEmail, verificationEmail } from "@shirase/core/control/emails";
 import { openMailer, sendWithinLimit } from "@shirase/core/control/mailer";
 import { credentials, logins, members, oneTimeTokens } from "@shirase/core/control/schema";
 import { readAccountSettings } from "@shirase/core/control/settings";
-import type { Core } from "@shirase/core/platform/core";
+import type { Control } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
 import { describeError } from "@shirase/core/platform/log";
 import { randomToken } from "@shirase/core/platform/secrets";
@@ -30,16 +30,16 @@ const dropTokens = {
   before: async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } }),
 };
 
-function resetUrl(core: Core, token: string): string {
-  return `${core.settings.publicUrl}/reset-password?token=${token}`;
+function resetUrl(control: Control, token: string): string {
+  return `${control.settings.publicUrl}/reset-password?token=${token}`;
 }
 
 function emailOptions(
   c: ApiContext,
   requireVerifiedEmail: boolean,
 ): Pick<BetterAuthOptions, "emailAndPassword" | "emailVerification"> {
-  const { core } = c.var;
-  const mailer = openMailer(core, c.env);
+  const { control } = c.var;
+  const mailer = openMailer(control, c.env);
   return {
     // Its hash is scrypt from node:crypto, which is native in workerd and outside the cap on PBKDF2.
     emailAndPassword: {
@@ -52,7 +52,7 @@ function emailOptions(
       sendResetPassword:
         mailer &&
         (async ({ user, token }) => {
-          await sendWithinLimit(core, mailer, user.email, resetEmail(resetUrl(core, token)));
+          await sendWithinLimit(control, mailer, user.email, resetEmail(resetUrl(control, token)));
         }),
     },
     emailVerification: mailer && {
@@ -60,59 +60,59 @@ function emailOptions(
       sendOnSignIn: true,
       expiresIn: DAY / 1000,
       async sendVerificationEmail({ user, token }) {
-        const url = `${core.settings.publicUrl}/api/auth/verify-email?token=${token}&callbackURL=%2Fverified`;
-        await sendWithinLimit(core, mailer, user.email, verificationEmail(url));
+        const url = `${control.settings.publicUrl}/api/auth/verify-email?token=${token}&callbackURL=%2Fverified`;
+        await sendWithinLimit(control, mailer, user.email, verificationEmail(url));
       },
     },
   };
 }
 
 export function createAuth(c: ApiContext, { secret, requireVerifiedEmail }: AuthOptions): Auth {
-  const { core, requestId } = c.var;
+  const { control, requestId } = c.var;
   const { github } = readAccountSettings(c.env);
   const schema = { user: members, account: credentials, session: logins, verification: oneTimeTokens };
   return betterAuth<BetterAuthOptions>({
     appName: "Shirase",
-    baseURL: core.settings.publicUrl,
+    baseURL: control.settings.publicUrl,
     trustedOrigins: ownOrigins(c),
     secret,
-    database: drizzleAdapter(core.db, { provider: "sqlite", schema }),
-    secondaryStorage: kvStore(core, c.env.SESSIONS),
+    database: drizzleAdapter(control.db, { provider: "sqlite", schema }),
+    secondaryStorage: kvStore(control, c.env.SESSIONS),
     session: { fields: { userId: "memberId" }, storeSessionInDatabase: true, expiresIn: LOGIN_LIFETIME / 1000 },
     account: { fields: { userId: "memberId" }, updateAccountOnSignIn: false },
     verification: { storeInDatabase: true, storeIdentifier: "hashed", disableCleanup: true },
     ...emailOptions(c, requireVerifiedEmail),
     socialProviders: github && { github: { ...github, requireEmailVerification: requireVerifiedEmail } },
-    databaseHooks: { user: signUpHooks(core), account: { create: dropTokens } },
+    databaseHooks: { user: signUpHooks(control), account: { create: dropTokens } },
     // The rate-limit binding does this without a write for each attempt.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },
-    onAPIError: { throw: true, errorURL: `${core.settings.publicUrl}/login` },
+    onAPIError: { throw: true, errorURL: `${control.settings.publicUrl}/login` },
     logger: {
       level: "error",
       log(_level, message, ...details: unknown[]) {
         const error = [message, ...details].find((detail) => detail instanceof Error);
-        core.log("warn", "auth.failed", { requestId, error: describeError(error ?? message) });
+        control.log("warn", "auth.failed", { requestId, error: describeError(error ?? message) });
       },
     },
     advanced: {
       // Left unset, this follows NODE_ENV.
       disableOriginCheck: false,
       ipAddress: { ipAddressHeaders: ["cf-connecting-ip"] },
-      database: { generateId: ({ model }) => newId(ID_PREFIXES[model] ?? model, core.now()) },
+      database: { generateId: ({ model }) => newId(ID_PREFIXES[model] ?? model, control.now()) },
     },
   });
 }
 
 /** The token that /request-password-reset would e-mail. */
-export async function createResetLink(core: Core, auth: Auth, memberId: string): Promise<ResetLink> {
+export async function createResetLink(control: Control, auth: Auth, memberId: string): Promise<ResetLink> {
   const token = randomToken(24);
-  const expiresAt = core.now() + RESET_LIFETIME;
+  const expiresAt = control.now() + RESET_LIFETIME;
   const { internalAdapter } = await auth.$context;
   await internalAdapter.createVerificationValue({
     identifier: `reset-password:${token}`,
     value: memberId,
     expiresAt: new Date(expiresAt),
   });
-  return { url: resetUrl(core, token), expiresAt: iso(expiresAt) };
+  return { url: resetUrl(control, token), expiresAt: iso(expiresAt) };
 }

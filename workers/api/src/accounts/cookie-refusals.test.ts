@@ -48,7 +48,7 @@ async function furnish() {
     app.fill(path.replace(":teamId", teamId).replace(":memberId", owner.id).replace(":invitationId", invitation.id));
 
   async function expectRefused(applies, headers, expected: string, teamId?: string) {
-    const before = await dump(world.env.DB);
+    const before = await dump();
     const answers = {};
     for (const { method, path, body } of DOORS.filter(applies)) {
       const answer = await world.request(method, `/api/v1${fill(path, teamId)}`, body && { role: "viewer" }, {
@@ -59,7 +59,7 @@ async function furnish() {
     }
     expect(Object.keys(answers).length).toBeGreaterThan(2);
     expect(answers).toEqual(Object.fromEntries(Object.keys(answers).map((name) => [name, expected])));
-    expect(await dump(world.env.DB)).toEqual(before);
+    expect(await dump()).toEqual(before);
   }
   return { world, app, owner, caller, seat, fill, expectRefused };
 }

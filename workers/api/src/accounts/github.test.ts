@@ -81,7 +81,7 @@ test("GitHub signs someone up with a team, finds them again under a new address,
   });
   person.email = "lee@example.com";
   expect(await logIn()).toEqual(account);
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain(ACCESS_TOKEN);
+  expect(JSON.stringify(await dump())).not.toContain(ACCESS_TOKEN);
 });
 
 test("the state is in KV, and works once, in the browser that started, with GitHub's code", async () => {

@@ -30,7 +30,7 @@ export const invitationRoutes: Route[] = [
       query: PageQuery,
       response: pageOf(Invitation),
     },
-    ({ core, team, query }) => listInvitations(core, team.id, query),
+    ({ control, team, query }) => listInvitations(control, team.id, query),
   ),
   route(
     teamAccess("owner"),
@@ -43,9 +43,9 @@ export const invitationRoutes: Route[] = [
       response: CreatedInvitation,
       statuses: [201],
     },
-    ({ c, core, team, member, body }) => {
+    ({ c, control, team, member, body }) => {
       requireActiveTeam(team);
-      return invite(core, openMailer(core, c.env), { team, member }, body);
+      return invite(control, openMailer(control, c.env), { team, member }, body);
     },
   ),
   route(
@@ -56,7 +56,7 @@ export const invitationRoutes: Route[] = [
       path: "/teams/:teamId/invitations/:invitationId",
       summary: "Withdraw an invitation",
     },
-    ({ core, team, params }) => withdrawInvitation(core, team.id, params.invitationId),
+    ({ control, team, params }) => withdrawInvitation(control, team.id, params.invitationId),
   ),
   route(
     visitorAccess,
@@ -68,8 +68,8 @@ export const invitationRoutes: Route[] = [
       body: InvitationToken,
       response: InvitationPreview,
     },
-    async ({ core, body }) => {
-      const { teamName, email, role } = await readInvitation(core, body.token);
+    async ({ control, body }) => {
+      const { teamName, email, role } = await readInvitation(control, body.token);
       return { teamName, email, role };
     },
   ),
@@ -83,6 +83,6 @@ export const invitationRoutes: Route[] = [
       body: InvitationToken,
       response: TeamSummary,
     },
-    ({ core, member, body }) => acceptInvitation(core, member, body.token),
+    ({ control, member, body }) => acceptInvitation(control, member, body.token),
   ),
 ];

@@ -1,4 +1,4 @@
-import type { Core } from "@shirase/core/platform/core";
+import type { Control } from "@shirase/core/platform/core";
 import { describeError } from "@shirase/core/platform/log";
 import type { BetterAuthOptions } from "better-auth";
 
@@ -6,9 +6,9 @@ import type { BetterAuthOptions } from "better-auth";
 const MIN_TTL_SECONDS = 60;
 
 /** Logins and OAuth state, as Better Auth's secondary storage. */
-export function kvStore(core: Core, kv: KVNamespace): NonNullable<BetterAuthOptions["secondaryStorage"]> {
+export function kvStore(control: Control, kv: KVNamespace): NonNullable<BetterAuthOptions["secondaryStorage"]> {
   // KV takes one write a second for a key, which two quick logins pass. D1 has the same change, and decides.
-  const lost = (error: unknown): void => core.log("warn", "kv.write_failed", { error: describeError(error) });
+  const lost = (error: unknown): void => control.log("warn", "kv.write_failed", { error: describeError(error) });
   const notAtomic = (): never => {
     throw new Error("KV has no atomic operations. Single-use tokens and counters belong in D1.");
   };

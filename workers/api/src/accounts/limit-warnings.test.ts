@@ -1,3 +1,4 @@
+import { syncTeams } from "@shirase/core/apps/team-state";
 import { pruneAccounts } from "@shirase/core/control/prune";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { expect, test } from "vitest";
@@ -94,11 +95,12 @@ test("a warning whose e-mail failed is sent later, once", async () => {
 });
 
 test("with nothing due, the duties read a few rows, however many teams there are", async () => {
-  const world = await accountsWorld(WITH_EMAIL);
+  const world = await accountsWorld(WITH_EMAIL, { whole: true });
   const thousand = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)";
   const later = world.now + DAY;
   for (const insert of [
-    "teams (id, name, createdAt) SELECT i, i, 0",
+    "teams (id, name, syncedVersion, createdAt) SELECT i, i, 1, 0",
+    "teamStates (id, number) SELECT i, i",
     "members (id, name, email, createdAt, updatedAt) SELECT i, i, i, 0, 0",
     `logins (id, memberId, token, expiresAt, createdAt, updatedAt) SELECT i, i, i, ${later}, 0, 0`,
     `oneTimeTokens (id, identifier, value, expiresAt, createdAt, updatedAt) SELECT i, i, i, ${later}, 0, 0`,
@@ -119,8 +121,9 @@ test("with nothing due, the duties read a few rows, however many teams there are
     },
   });
   world.env = { ...world.env, DB: { prepare, batch: (statements) => db.batch(statements) } };
-  await sendLimitWarnings(world.core, world.env);
-  await pruneAccounts(world.core);
+  await sendLimitWarnings(world.core, world.control, world.env);
+  await pruneAccounts(world.control);
+  await syncTeams(world.control);
   const results = await db.batch(noted);
   expect(results.length).toBeGreaterThan(1);
   // A whole idle cron run may read 100, and a scan of any of these tables would read 1,000.

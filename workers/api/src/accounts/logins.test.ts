@@ -42,13 +42,13 @@ test("signing up makes a free team and logs in, and a script goes on to an app a
     upgrade_url: `${ORIGIN}/plan?team=${app.teamId}`,
   });
   expect(world.emails).toEqual([]);
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain(PASSWORD);
+  expect(JSON.stringify(await dump())).not.toContain(PASSWORD);
 });
 
 test("bad input is refused with its cause, and nothing is stored", async () => {
   const world = await accountsWorld();
   await signUp(world, "ann");
-  const before = await dump(world.env.DB);
+  const before = await dump();
   const bob = { ...ANN, email: "bob@example.com" };
   for (const [path, body, code, headers] of [
     ["/sign-up/email", ANN, "USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL"],
@@ -71,7 +71,7 @@ test("bad input is refused with its cause, and nothing is stored", async () => {
       requestId: text,
     });
   }
-  expect(await dump(world.env.DB)).toEqual(before);
+  expect(await dump()).toEqual(before);
 });
 
 test("a login is in KV, and ends at once even where KV is behind or refuses writes", async () => {
@@ -108,7 +108,7 @@ test("a visit extends a login, and cron removes what has expired", async () => {
   const keptAfter = async (ms: number) => {
     world.advance(ms);
     await world.cron();
-    const rows = await dump(world.env.DB);
+    const rows = await dump();
     return ["logins", "invitations", "oneTimeTokens", "mailCounts"].filter((table) => rows[table].length > 0);
   };
   expect(await keptAfter(0)).toHaveLength(4);
@@ -126,7 +126,7 @@ test("a reset link works once, also when used twice at a time, and ends the othe
   ]);
   const token = tokenIn(lastLink(world));
   expect(lastLink(world)).toBe(`${ORIGIN}/reset-password?token=${token}`);
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain(token);
+  expect(JSON.stringify(await dump())).not.toContain(token);
 
   const reset = () => visitor(world).code("POST", "/auth/reset-password", { token, newPassword: "a new password" });
   expect((await Promise.all([reset(), reset()])).sort()).toEqual(["INVALID_TOKEN", undefined]);

@@ -1,8 +1,10 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
 import type { App } from "@shirase/core/apps/app";
+import { appAs } from "@shirase/core/apps/member-apps";
 import type { MemberRow } from "@shirase/core/control/members";
-import { appAs, teamAs } from "@shirase/core/control/teams";
+import { teamAs } from "@shirase/core/control/teams";
+import type { Core } from "@shirase/core/platform/core";
 import type { ApiContext } from "../http/context.ts";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import type { Access } from "../http/route.ts";
@@ -20,6 +22,7 @@ async function authorizeLogin(c: ApiContext): Promise<MemberRow> {
   await rateLimit(c, "IP_LIMITER", clientAddress(c));
   const member = await findLoggedIn(c);
   if (!member) throw new ShiraseError("INVALID_SESSION", "Your login has ended. Log in again.");
+  c.var.control.actor = { type: "member", id: member.id };
   return member;
 }
 
@@ -30,9 +33,9 @@ export async function renewLogin(c: ApiContext): Promise<void> {
   for (const cookie of ok ? headers.getSetCookie() : []) c.header("Set-Cookie", cookie, { append: true });
 }
 
-export async function authorizeMember(c: ApiContext, appId: string, role: Role): Promise<App> {
+export async function authorizeMember(c: ApiContext, appId: string, role: Role): Promise<{ core: Core; app: App }> {
   const member = await authorizeLogin(c);
-  return appAs(c.var.core, member.id, appId, role);
+  return appAs(c.var.control, member.id, appId, role);
 }
 
 export const loginAccess: Access<{ member: MemberRow }> = {
@@ -46,7 +49,7 @@ export function teamAccess(role: Role): Access<{ member: MemberRow; team: TeamSu
     kind: "member",
     async authorize(c) {
       const member = await authorizeLogin(c);
-      return { member, team: await teamAs(c.var.core, member.id, c.req.param("teamId") ?? "", role) };
+      return { member, team: await teamAs(c.var.control, member.id, c.req.param("teamId") ?? "", role) };
     },
   };
 }
@@ -54,8 +57,10 @@ export function teamAccess(role: Role): Access<{ member: MemberRow; team: TeamSu
 export const operatorAccess: Access<object> = {
   kind: "member",
   async authorize(c) {
-    if ((await authorizeLogin(c)).operator) return {};
-    throw new ShiraseError("INSUFFICIENT_SCOPE", "Only the operator of this service may do this.");
+    const { id, operator } = await authorizeLogin(c);
+    if (!operator) throw new ShiraseError("INSUFFICIENT_SCOPE", "Only the operator of this service may do this.");
+    c.var.control.actor = { type: "operator", id };
+    return {};
   },
 };
 

@@ -12,9 +12,10 @@ import {
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { pageOf } from "@shirase/contract/fields";
 import { findMemberByEmail } from "@shirase/core/control/members";
-import { changeOperatorSettings, changeTeam, listAllTeams, readOperatorSettings } from "@shirase/core/control/operator";
-import { setUpOperator, verifySetupToken } from "@shirase/core/control/operator-setup";
+import { changeOperatorSettings, readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
+import { setUpOperator, verifySetupToken } from "@shirase/core/lifecycle/operator-setup";
+import { changeTeam, listAllTeams } from "@shirase/core/lifecycle/operator-teams";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Access, type Route, route } from "../http/route.ts";
 import { openAuth } from "./auth.ts";
@@ -27,7 +28,7 @@ const setupAccess: Access<object> = {
     await rateLimit(c, "LOGIN_LIMITER", clientAddress(c));
     const [, token] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
     if (!token) throw new ShiraseError("UNAUTHORIZED", "Send a set-up token as `Authorization: Bearer TOKEN`.");
-    await verifySetupToken(c.var.core, token);
+    await verifySetupToken(c.var.control, token);
     return {};
   },
 };
@@ -43,9 +44,9 @@ export const operatorRoutes: Route[] = [
       body: OperatorSetupInput,
       response: OperatorSetup,
     },
-    async ({ c, core, body }) => {
+    async ({ c, control, body }) => {
       const { password } = await (await openAuth(c)).$context;
-      return setUpOperator(core, password, body);
+      return setUpOperator(control, password, body);
     },
   ),
   route(
@@ -57,7 +58,7 @@ export const operatorRoutes: Route[] = [
       summary: "Read who may sign up",
       response: OperatorSettings,
     },
-    ({ core }) => readOperatorSettings(core),
+    ({ control }) => readOperatorSettings(control),
   ),
   route(
     operatorAccess,
@@ -69,11 +70,11 @@ export const operatorRoutes: Route[] = [
       body: OperatorSettingsChange,
       response: OperatorSettings,
     },
-    ({ c, core, body }) => {
+    ({ c, control, body }) => {
       if (body.requireVerifiedEmail && !readAccountSettings(c.env).sender) {
         throw fieldError("INVALID_INPUT", "requireVerifiedEmail", "needs e-mail. Set EMAIL_FROM first");
       }
-      return changeOperatorSettings(core, body);
+      return changeOperatorSettings(control, body);
     },
   ),
   route(
@@ -86,7 +87,7 @@ export const operatorRoutes: Route[] = [
       query: OperatorTeamQuery,
       response: pageOf(OperatorTeam),
     },
-    ({ core, query }) => listAllTeams(core, query),
+    ({ control, query }) => listAllTeams(control, query),
   ),
   route(
     operatorAccess,
@@ -98,7 +99,7 @@ export const operatorRoutes: Route[] = [
       body: OperatorTeamChange,
       response: OperatorTeam,
     },
-    ({ core, params, body }) => changeTeam(core, params.teamId, body),
+    ({ control, params, body }) => changeTeam(control, params.teamId, body),
   ),
   route(
     operatorAccess,
@@ -110,11 +111,11 @@ export const operatorRoutes: Route[] = [
       body: ResetLinkInput,
       response: ResetLink,
     },
-    async ({ c, core, body }) => {
-      const member = await findMemberByEmail(core, body.email);
+    async ({ c, control, body }) => {
+      const member = await findMemberByEmail(control, body.email);
       if (!member) throw fieldError("NOT_FOUND", "email", "has no account");
       const { createResetLink } = await import("./better-auth.ts");
-      return createResetLink(core, await openAuth(c), member.id);
+      return createResetLink(control, await openAuth(c), member.id);
     },
   ),
 ];

@@ -4,7 +4,7 @@ import type { ApiContext } from "../http/context.ts";
 
 /** The dashboard also answers under its pages.dev name, and locally as both localhost and 127.0.0.1. */
 export function ownOrigins(c: ApiContext): string[] {
-  return [c.var.core.settings.publicUrl, new URL(c.req.url).origin].filter(isWebUrl);
+  return [c.var.control.settings.publicUrl, new URL(c.req.url).origin].filter(isWebUrl);
 }
 
 /** A browser names its page's origin on every write. A request without one comes from a script that holds the cookie. */
@@ -14,6 +14,6 @@ export function refuseForeignWrite(c: ApiContext): void {
   if (origin === undefined || ownOrigins(c).includes(origin)) return;
   throw new ShiraseError(
     "ORIGIN_NOT_ALLOWED",
-    `A login works only from the dashboard at ${c.var.core.settings.publicUrl}. From elsewhere, use an API key.`,
+    `A login works only from the dashboard at ${c.var.control.settings.publicUrl}. From elsewhere, use an API key.`,
   );
 }

@@ -2,7 +2,8 @@ import { Account, LoginOptions, TeamAppInput } from "@shirase/contract/accounts"
 import { App } from "@shirase/contract/apps";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { createApp, toAppResponse } from "@shirase/core/apps/apps";
-import { defaultTeam, listApps, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
+import { listApps } from "@shirase/core/apps/member-apps";
+import { defaultTeam, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
 import { type Route, route } from "../http/route.ts";
 import { readLoginOptions } from "./auth.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
@@ -25,9 +26,9 @@ export const accountRoutes: Route[] = [
   route(
     loginAccess,
     { id: "getAccount", method: "GET", path: "/account", summary: "Your account and teams", response: Account },
-    async ({ c, core, member: { id, name, email, emailVerified, operator } }) => {
+    async ({ c, control, member: { id, name, email, emailVerified, operator } }) => {
       await renewLogin(c);
-      return { id, name, email, emailVerified, operator, teams: await teamsOf(core, id) };
+      return { id, name, email, emailVerified, operator, teams: await teamsOf(control, id) };
     },
   ),
   route(
@@ -40,7 +41,7 @@ export const accountRoutes: Route[] = [
       query: PageQuery,
       response: pageOf(App),
     },
-    ({ core, member, query }) => listApps(core, member.id, query),
+    ({ control, member, query }) => listApps(control, member.id, query),
   ),
   route(
     loginAccess,
@@ -53,10 +54,10 @@ export const accountRoutes: Route[] = [
       response: App,
       statuses: [201],
     },
-    async ({ core, member, body: { teamId, ...input } }) => {
-      const team = await (teamId ? teamAs(core, member.id, teamId, "editor") : defaultTeam(core, member.id));
+    async ({ control, member, body: { teamId, ...input } }) => {
+      const team = await (teamId ? teamAs(control, member.id, teamId, "editor") : defaultTeam(control, member.id));
       requireActiveTeam(team);
-      return toAppResponse(await createApp(core, { teamId: team.id, plan: team.plan }, input));
+      return toAppResponse(await createApp(control, team.id, input));
     },
   ),
   ...teamRoutes,

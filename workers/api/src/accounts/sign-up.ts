@@ -1,9 +1,9 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { acceptInvitation, readInvitationFor } from "@shirase/core/control/invitations";
-import { readOperatorSettings } from "@shirase/core/control/operator";
+import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { createTeam } from "@shirase/core/control/teams";
-import type { Core } from "@shirase/core/platform/core";
+import type { Control } from "@shirase/core/platform/core";
 import type { BetterAuthOptions } from "better-auth";
 import { APIError, getOAuthState } from "better-auth/api";
 
@@ -16,13 +16,13 @@ async function invitationOf(body: { invitation?: unknown } | undefined): Promise
 }
 
 /** These are 400s because Better Auth turns a 403 into a false success where addresses must be verified. */
-async function admit(core: Core, email: string, invitation: string | undefined): Promise<void> {
+async function admit(control: Control, email: string, invitation: string | undefined): Promise<void> {
   if (invitation) {
-    await readInvitationFor(core, invitation, email).catch((error: unknown) => {
+    await readInvitationFor(control, invitation, email).catch((error: unknown) => {
       if (!(error instanceof ShiraseError)) throw error;
       throw new APIError("BAD_REQUEST", { code: "INVALID_INVITATION", message: error.message });
     });
-  } else if (!(await readOperatorSettings(core)).signUpOpen) {
+  } else if (!(await readOperatorSettings(control)).signUpOpen) {
     const message = "Sign-up is closed. Ask a team's owner for an invitation.";
     throw new APIError("BAD_REQUEST", { code: "SIGN_UP_CLOSED", message });
   }
@@ -35,16 +35,18 @@ function usableName(name: string, email: string): string {
 }
 
 /** Runs for every new member, by password or by GitHub. An invited one joins that team; any other gets their own. */
-export function signUpHooks(core: Core): MemberHooks {
+export function signUpHooks(control: Control): MemberHooks {
   return {
     create: {
       async before(member, context) {
-        await admit(core, member.email, await invitationOf(context?.body));
+        await admit(control, member.email, await invitationOf(context?.body));
         return { data: { ...member, name: usableName(member.name, member.email), image: null } };
       },
       async after(member, context) {
         const invitation = await invitationOf(context?.body);
-        await (invitation ? acceptInvitation(core, member, invitation) : createTeam(core, member.id, member.name));
+        await (invitation
+          ? acceptInvitation(control, member, invitation)
+          : createTeam(control, member.id, member.name));
       },
     },
   };

@@ -2,9 +2,10 @@ import { Member, MemberChange, Team, TeamInput, type TeamSummary } from "@shiras
 import { ShiraseError } from "@shirase/contract/errors";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { warningsOf } from "@shirase/core/apps/limit-levels";
+import { openTeamById } from "@shirase/core/apps/team-state";
 import { readUsage } from "@shirase/core/apps/usage";
 import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/control/members";
-import { readOperatorSettings } from "@shirase/core/control/operator";
+import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { checkoutUrlFor, readAccountSettings } from "@shirase/core/control/settings";
 import { createTeam, renameTeam, teamAs } from "@shirase/core/control/teams";
 import type { ApiContext } from "../http/context.ts";
@@ -12,7 +13,7 @@ import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess } from "./member-access.ts";
 
 async function withUsage(c: ApiContext, member: MemberRow, team: TeamSummary): Promise<Team> {
-  const usage = await readUsage(c.var.core, { teamId: team.id, plan: team.plan });
+  const usage = await readUsage(await openTeamById(c.var.control, team.id), { teamId: team.id, plan: team.plan });
   const checkoutUrl = checkoutUrlFor(readAccountSettings(c.env), team.id, member.email);
   return { ...team, usage, warnings: warningsOf(usage), checkoutUrl };
 }
@@ -29,13 +30,13 @@ export const teamRoutes: Route[] = [
       response: Team,
       statuses: [201],
     },
-    async ({ c, core, member, body }) => {
-      if (!(await readOperatorSettings(core)).signUpOpen) {
+    async ({ c, control, member, body }) => {
+      if (!(await readOperatorSettings(control)).signUpOpen) {
         throw new ShiraseError("INSUFFICIENT_SCOPE", "This service takes no new teams. Ask an owner to invite you.");
       }
-      const teamId = await createTeam(core, member.id, body.name);
+      const teamId = await createTeam(control, member.id, body.name);
       if (!teamId) throw new ShiraseError("CONFLICT", "You own a team already. Add apps to that one.");
-      return withUsage(c, member, await teamAs(core, member.id, teamId, "owner"));
+      return withUsage(c, member, await teamAs(control, member.id, teamId, "owner"));
     },
   ),
   route(
@@ -59,7 +60,7 @@ export const teamRoutes: Route[] = [
       body: TeamInput,
       response: Team,
     },
-    async ({ c, core, member, team, body }) => withUsage(c, member, await renameTeam(core, team, body.name)),
+    async ({ c, control, member, team, body }) => withUsage(c, member, await renameTeam(control, team, body.name)),
   ),
   route(
     teamAccess("viewer"),
@@ -71,7 +72,7 @@ export const teamRoutes: Route[] = [
       query: PageQuery,
       response: pageOf(Member),
     },
-    ({ core, team, query }) => listMembers(core, team.id, query),
+    ({ control, team, query }) => listMembers(control, team.id, query),
   ),
   route(
     teamAccess("owner"),
@@ -83,16 +84,16 @@ export const teamRoutes: Route[] = [
       body: MemberChange,
       response: Member,
     },
-    ({ core, team, params, body }) => setRole(core, team.id, params.memberId, body.role),
+    ({ control, team, params, body }) => setRole(control, team.id, params.memberId, body.role),
   ),
   route(
     teamAccess("owner"),
     { id: "removeMember", method: "DELETE", path: "/teams/:teamId/members/:memberId", summary: "Remove a member" },
-    ({ core, team, params }) => removeMember(core, team.id, params.memberId),
+    ({ control, team, params }) => removeMember(control, team.id, params.memberId),
   ),
   route(
     teamAccess("viewer"),
     { id: "leaveTeam", method: "POST", path: "/teams/:teamId/leave", summary: "Leave a team" },
-    ({ core, team, member }) => removeMember(core, team.id, member.id),
+    ({ control, team, member }) => removeMember(control, team.id, member.id),
   ),
 ];

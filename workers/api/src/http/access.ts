@@ -4,12 +4,15 @@ import { matchesOrigin } from "@shirase/contract/origins";
 import { useKey } from "@shirase/core/apps/api-keys";
 import type { App } from "@shirase/core/apps/app";
 import { verifyUserToken } from "@shirase/core/apps/identity";
+import type { Core } from "@shirase/core/platform/core";
 import { authorizeMember } from "../accounts/member-access.ts";
 import type { ApiContext } from "./context.ts";
 import { clientAddress, rateLimit } from "./rate-limit.ts";
 import type { Access } from "./route.ts";
 
 export interface AppCaller {
+  /** The handle on the data of the app's team. */
+  core: Core;
   app: App;
   /** False for the public key, which anyone can read from a page. */
   trusted: boolean;
@@ -39,14 +42,15 @@ export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCal
   const trusted = key.startsWith("sk_");
   if (!trusted) await rateLimit(c, "IP_LIMITER", clientAddress(c));
 
-  const { app, scope } = await useKey(c.var.core, key);
+  const { core, app, scope } = await useKey(c.var.control, key);
   if ((c.req.param("appId") ?? app.id) !== app.id) throw notFound("app");
   if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed)) {
     throw new ShiraseError("INSUFFICIENT_SCOPE", `This needs a key with the scope ${needed}, and yours has ${scope}.`);
   }
   if (trusted) await rateLimit(c, "APP_LIMITER", app.id);
   else checkOrigin(c, app);
-  return { app, scope, trusted };
+  c.var.control.actor = core.actor;
+  return { core, app, scope, trusted };
 }
 
 const isSuspended = ({ app }: AppCaller): boolean => app.suspendedAt !== null;
@@ -61,8 +65,8 @@ export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
     async authorize(c) {
       const appId = c.req.param("appId");
       if (appId === undefined || c.req.header("Authorization") !== undefined) return authorizeKey(c, scope);
-      const app = await authorizeMember(c, appId, role ?? (c.req.method === "GET" ? "viewer" : "editor"));
-      return { app, trusted: true };
+      const found = await authorizeMember(c, appId, role ?? (c.req.method === "GET" ? "viewer" : "editor"));
+      return { ...found, trusted: true };
     },
   };
 }
@@ -73,10 +77,10 @@ export const userAccess: Access<UserCaller> = {
   cors: true,
   isSuspended,
   async authorize(c) {
-    const { app } = await authorizeKey(c, "subscribe_only");
+    const { core, app } = await authorizeKey(c, "subscribe_only");
     const token = c.req.header("Shirase-User");
     if (!token) throw new ShiraseError("INVALID_USER_TOKEN", "Send the user's token in the header `Shirase-User`.");
-    return { app, trusted: false, userId: await verifyUserToken(c.var.core, app, token) };
+    return { core, app, trusted: false, userId: await verifyUserToken(core, app, token) };
   },
 };
 

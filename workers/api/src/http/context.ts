@@ -1,4 +1,4 @@
-import type { Core, CoreEnv } from "@shirase/core/platform/core";
+import type { Control, CoreEnv } from "@shirase/core/platform/core";
 import type { Context } from "hono";
 
 export interface ApiEnv extends CoreEnv {
@@ -11,7 +11,7 @@ export interface ApiEnv extends CoreEnv {
 
 export interface HonoEnv {
   Bindings: ApiEnv;
-  Variables: { core: Core; requestId: string };
+  Variables: { control: Control; requestId: string };
 }
 
 export type ApiContext = Context<HonoEnv>;

@@ -14,7 +14,8 @@ function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
 export function answerError(error: Error, c: ApiContext, log: Log): Response {
   const { code, message, details } = toRefusal(error, c, log);
   const body: ErrorBody = { error: message, code, requestId: c.var.requestId, issues: details.issues };
-  if (details.teamToUpgrade) body.upgrade_url = `${c.var.core.settings.publicUrl}/plan?team=${details.teamToUpgrade}`;
+  if (details.teamToUpgrade)
+    body.upgrade_url = `${c.var.control.settings.publicUrl}/plan?team=${details.teamToUpgrade}`;
   if (details.retryAfter) c.header("Retry-After", String(details.retryAfter));
   return c.json(body, ERROR_STATUS[code]);
 }

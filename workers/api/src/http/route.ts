@@ -2,7 +2,7 @@ import type { Scope } from "@shirase/contract/apps";
 import { ShiraseError } from "@shirase/contract/errors";
 import { PageQuery } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
-import type { Core } from "@shirase/core/platform/core";
+import type { Control } from "@shirase/core/platform/core";
 import { z } from "zod";
 import { readJson, refuseBody } from "./body.ts";
 import type { ApiContext } from "./context.ts";
@@ -53,7 +53,7 @@ export interface Spec {
 
 export type Input<S extends Spec, Caller> = Caller & {
   c: ApiContext;
-  core: Core;
+  control: Control;
   params: Record<ParamNames<S["path"]>, string>;
   query: Parsed<S["query"]>;
   headers: Parsed<S["headers"]>;
@@ -96,7 +96,7 @@ export function route<Caller extends object, const S extends Spec>(
     const input = {
       ...caller,
       c,
-      core: c.var.core,
+      control: c.var.control,
       params: { ...c.req.param(), ...(spec.params && parse(spec.params, c.req.param(), "path")) },
       query: parse(query, c.req.query(), "query"),
       headers: spec.headers && parse(spec.headers, c.req.header(), "headers"),

@@ -23,7 +23,7 @@ function callAs(c: ApiContext, api: Hono<HonoEnv>): CallApi {
 export async function serveMcp(c: ApiContext, api: Hono<HonoEnv>): Promise<Response> {
   // The protocol demands this check, against DNS rebinding.
   const origin = c.req.header("Origin");
-  if (origin !== undefined && origin !== new URL(c.var.core.settings.publicUrl).origin) {
+  if (origin !== undefined && origin !== new URL(c.var.control.settings.publicUrl).origin) {
     throw new ShiraseError("ORIGIN_NOT_ALLOWED", "A web page may not use /mcp, since it would expose a secret key.");
   }
   const { scope } = await authorizeKey(c, "notify");

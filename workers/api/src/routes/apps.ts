@@ -32,7 +32,7 @@ export const appRoutes: Route[] = [
   route(
     appAccess("full", "owner"),
     { id: "deleteApp", method: "DELETE", path: "/apps/:appId", summary: "Delete an app and all its data" },
-    ({ core, app }) => deleteApp(core, app),
+    ({ control, core, app }) => deleteApp(control, core, app),
   ),
   route(
     appAccess("full", "editor"),

@@ -274,7 +274,7 @@ test("entries leave with the app's retention, and the unread count with them", a
   expect(await seen()).toEqual(["New", 1]);
   world.advance(3 * DAY);
   await world.cron();
-  expect(await dump(world.env.DB)).toMatchObject({
+  expect(await dump()).toMatchObject({
     inboxEntries: [],
     inboxContents: [],
     entryResources: [],

@@ -28,11 +28,11 @@ export const keyRoutes: Route[] = [
       response: CreatedKey,
       statuses: [201],
     },
-    ({ core, app, body }) => createKey(core, app, body),
+    ({ control, core, app, body }) => createKey(control, core, app, body),
   ),
   route(
     appAccess("full"),
     { id: "revokeKey", method: "DELETE", path: "/keys/:id", summary: "Revoke an API key at once" },
-    ({ core, app, params }) => revokeKey(core, app, params.id),
+    ({ control, core, app, params }) => revokeKey(control, core, app, params.id),
   ),
 ];

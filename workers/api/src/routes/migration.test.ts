@@ -38,13 +38,13 @@ describe("VAPID keys", () => {
   });
 
   test("an imported pair is stored once and sealed, and exports as it came", async () => {
-    const { world, app, current, first } = await setUp();
+    const { app, current, first } = await setUp();
     const pair = await generateVapidKeys();
     await app.ok("PUT", "/vapid-key", pair);
     await app.ok("PUT", "/vapid-key", { privateKey: pair.privateKey });
     const { data } = await app.ok("GET", "/export/vapid-keys");
     expect(data).toEqual([{ publicKey: first, privateKey: expect.any(String) }, pair]);
-    expect(JSON.stringify(await dump(world.env.DB))).not.toContain(pair.privateKey);
+    expect(JSON.stringify(await dump())).not.toContain(pair.privateKey);
 
     await app.ok("PUT", "/vapid-key", data[0]);
     expect(await current()).toBe(first);
@@ -52,13 +52,13 @@ describe("VAPID keys", () => {
   });
 
   test("halves of two pairs are refused, and neither that nor a dry run stores anything", async () => {
-    const { world, app, first } = await setUp();
+    const { app, first } = await setUp();
     const { privateKey, publicKey } = await generateVapidKeys();
-    const before = await dump(world.env.DB);
+    const before = await dump();
     const { body } = await app.api("PUT", "/vapid-key", { privateKey, publicKey: first });
     expect(body).toMatchObject({ code: "INVALID_KEYS", error: expect.stringContaining("other half") });
     expect(await app.ok("PUT", "/vapid-key", { privateKey, dryRun: true })).toMatchObject({ publicKey });
-    expect(await dump(world.env.DB)).toEqual(before);
+    expect(await dump()).toEqual(before);
   });
 
   test.each([

@@ -16,7 +16,7 @@ import {
   getNotification,
   listNotifications,
 } from "@shirase/core/delivery/log/notifications";
-import { acceptReceipt } from "@shirase/core/delivery/log/receipts";
+import { acceptReceipt } from "@shirase/core/delivery/store/receipt-token";
 import { appAccess, openAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -89,6 +89,6 @@ export const notificationRoutes: Route[] = [
       summary: "Report that a push was displayed or clicked. Its receipt is the credential",
       body: Receipt,
     },
-    ({ core, body }) => acceptReceipt(core, body),
+    ({ control, body }) => acceptReceipt(control, body),
   ),
 ];

@@ -142,7 +142,7 @@ describe("the subscriber limit", () => {
     const { world, app } = await setUp({ plan: "pro" });
     const sibling = await world.tenant({ teamId: app.teamId });
     await sibling.subscribeMany(998);
-    await world.sql("UPDATE teams SET plan = 'free'");
+    await world.changeTeam(app.teamId, { plan: "free" });
     const subscriptions = Array.from({ length: 3 }, () => world.push.device().subscription);
     expect(await app.ok("POST", "/subscriptions/import", { subscriptions })).toMatchObject({
       created: 2,

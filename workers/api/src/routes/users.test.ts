@@ -30,7 +30,7 @@ test("erasing a user leaves nothing of theirs, in the logs or waiting to be sent
   const requestsBefore = theirs.requests.length;
   await app.ok("DELETE", "/users/erasable");
 
-  expect(JSON.stringify(await dump(world.env.DB))).not.toContain("erasable");
+  expect(JSON.stringify(await dump())).not.toContain("erasable");
   expect((await app.api("GET", "/users/erasable")).status).toBe(404);
   expect((await app.stats()).activeSubscribers).toBe(1);
   const returned = await app.subscribe({ userId: "erasable" });

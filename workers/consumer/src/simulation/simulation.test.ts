@@ -76,7 +76,7 @@ test("a seed takes the same course whatever ran before it", async () => {
 
 /** Each check is broken from outside, by rewriting its SQL on the way to D1. */
 test.each([
-  ["only the lease's holder may record", /(?<=INTO guards .*)batches\.leaseToken = \?/],
+  ["only the lease's holder may record", /(?<=INTO "guards" .*\n?.*)batches\.leaseToken = \?/],
   ["a batch under lease cannot be claimed", /"batches"\."leaseUntil" <= \?/],
 ])(
   "the simulation fails without the check that %s",

@@ -29,7 +29,7 @@ export const USERS = ["ana", "ben", "cy", "dee", "eli", "fay", "deviceless"];
 const CROWD = 1100;
 
 /** What a seed leaves as it found it, or nearly. Every other table is emptied before each. */
-const KEPT = `teams apps apiKeys vapidKeys subscriptions subscriptionLabels audienceCounts users userTags appZones
+const KEPT = `teamStates apps apiKeys vapidKeys subscriptions subscriptionLabels audienceCounts users userTags appZones
   d1_migrations`.split(/\s+/);
 const UNDO = [
   "UPDATE subscriptions SET inactiveReason = NULL WHERE inactiveReason = 'gone'",

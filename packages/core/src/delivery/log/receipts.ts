@@ -1,47 +1,16 @@
-import { fieldError } from "@shirase/contract/errors";
-import type { Receipt } from "@shirase/contract/notifications";
-import { RECEIPT_LENGTH } from "@shirase/contract/wire";
 import { eq, sql } from "drizzle-orm";
 import { addDailyCounts } from "../../apps/daily-counts.ts";
 import { raise } from "../../apps/events.ts";
 import { contentIdOf } from "../../features/inbox/plan-entries.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { sameSecret } from "../../platform/secrets.ts";
+import type { ReceiptMessage } from "../../platform/messages.ts";
 import { among, chunked, rowsOf } from "../../platform/sql.ts";
-import type { ReceiptMessage } from "../../platform/wakes.ts";
 import { unpackDeliveries } from "../store/deliveries.ts";
 import { type BatchRow, batches } from "../store/schema.ts";
 
-/** A receipt is the batch and the slot in base 36, then 132 bits of their signature. */
-const BATCH_DIGITS = 8;
-const PLACE_DIGITS = BATCH_DIGITS + 2;
 /** Each batch row is read whole, and a hundred receipts can name a hundred batches. */
 const BATCHES_AT_ONCE = 20;
-
-function receiptFor(place: string, signature: string): string {
-  return (place + signature).slice(0, RECEIPT_LENGTH);
-}
-
-export async function signReceipt(core: Core, batchId: number, slot: number): Promise<string> {
-  const place =
-    batchId.toString(36).padStart(BATCH_DIGITS, "0") + slot.toString(36).padStart(PLACE_DIGITS - BATCH_DIGITS, "0");
-  return receiptFor(place, await core.keyring.sign("receipt", place));
-}
-
-/** Checks the signature and enqueues. It never touches D1, so a flood of clicks cannot slow a send. */
-export async function acceptReceipt(core: Core, { receipt, event }: Receipt): Promise<void> {
-  const place = receipt.slice(0, PLACE_DIGITS);
-  const signatures = await core.keyring.signAll("receipt", place);
-  if (!signatures.some((signature) => sameSecret(receiptFor(place, signature), receipt))) {
-    throw fieldError("INVALID_INPUT", "receipt", "must be the one that came with the push");
-  }
-  const [batchId, slot] = [
-    Number.parseInt(place.slice(0, BATCH_DIGITS), 36),
-    Number.parseInt(place.slice(BATCH_DIGITS), 36),
-  ];
-  await core.queues.events.send({ kind: "receipt", batchId, slot, event });
-}
 
 function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Statement[] {
   const fresh = (event: ReceiptMessage["event"]): number[] =>

@@ -1,8 +1,8 @@
 import { LIMITS } from "@shirase/contract/limits";
 import { LOCAL_TIME_PASSED, type ReasonCode } from "@shirase/contract/reasons";
 import { eq, sql } from "drizzle-orm";
-import { type App, appColumns, toApp } from "../../apps/app.ts";
-import { apps, teams } from "../../apps/schema.ts";
+import { type App, appColumns, ofTeam, toApp } from "../../apps/app.ts";
+import { apps } from "../../apps/schema.ts";
 import { type Amounts, charge, remaining, usedBy } from "../../apps/usage.ts";
 import type { Message } from "../../content/message.ts";
 import { type BlockCheck, readBlocks } from "../../features/inbox/access.ts";
@@ -10,6 +10,7 @@ import { planEntries } from "../../features/inbox/plan-entries.ts";
 import { readReminderPage } from "../../features/reminders/due-reminders.ts";
 import { ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
+import { teamStates } from "../../platform/schema.ts";
 import { utcMonth } from "../../platform/time.ts";
 import { CLOCK_SKEW, due, type WakeRow, waking } from "../../platform/wakes.ts";
 import { indexNamedRecipients } from "../log/recipient-index.ts";
@@ -31,12 +32,12 @@ interface Planning {
 
 async function readPlanning(core: Core, id: string): Promise<Planning | undefined> {
   const month = sql<string>`coalesce(notifications.month, ${utcMonth(core.now())})`;
-  const used = { sends: usedBy(teams.id, month, "sends"), inboxEntries: usedBy(teams.id, month, "inboxEntries") };
+  const used = { sends: usedBy(apps.teamId, month, "sends"), inboxEntries: usedBy(apps.teamId, month, "inboxEntries") };
   const [row] = await core.db
     .select({ notification: notifications, app: appColumns, month, used })
     .from(notifications)
     .innerJoin(apps, eq(apps.id, notifications.appId))
-    .innerJoin(teams, eq(teams.id, apps.teamId))
+    .innerJoin(teamStates, ofTeam)
     .where(eq(notifications.id, id));
   return row && { ...row, app: toApp(row.app) };
 }

@@ -1,10 +1,11 @@
 import { and, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
-import { type App, appColumns, toApp } from "../../apps/app.ts";
-import { apps, teams } from "../../apps/schema.ts";
+import { type App, appColumns, ofTeam, toApp } from "../../apps/app.ts";
+import { apps } from "../../apps/schema.ts";
 import { type SubscriptionRow, subscriptions, type UserRow, users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
 import { commitOne, transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
+import { teamStates } from "../../platform/schema.ts";
 import { randomToken } from "../../platform/secrets.ts";
 import { CLOCK_SKEW, enqueue } from "../../platform/wakes.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
@@ -106,7 +107,7 @@ export async function claimBatch(core: Core, batchId: number, condition: SQL): P
     db
       .select(appColumns)
       .from(apps)
-      .innerJoin(teams, eq(teams.id, apps.teamId))
+      .innerJoin(teamStates, ofTeam)
       .where(eq(apps.id, ofBatch(sql`appId`))),
     db
       .select(deviceColumns)

@@ -2,7 +2,7 @@ import { defaultUrgency } from "../../content/message.ts";
 import { privateContent } from "../../content/private-wording.ts";
 import type { Core } from "../../platform/core.ts";
 import { MINUTE } from "../../platform/time.ts";
-import { signReceipt } from "../log/receipts.ts";
+import { signReceipt } from "../store/receipt-token.ts";
 import type { Push } from "./channel.ts";
 import type { Claim } from "./claim.ts";
 import type { Sendable } from "./recheck.ts";

@@ -2,8 +2,9 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Message } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
+import type { QueueName } from "../../platform/messages.ts";
 import { chunked, rowsOf } from "../../platform/sql.ts";
-import { due, type QueueName, waking } from "../../platform/wakes.ts";
+import { due, waking } from "../../platform/wakes.ts";
 import { type Delivery, isOpen, packDeliveries } from "./deliveries.ts";
 import { batches, type NotificationRow } from "./schema.ts";
 

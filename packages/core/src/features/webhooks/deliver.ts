@@ -2,6 +2,7 @@ import type { WebhookMessage } from "@shirase/contract/webhooks";
 import { and, between, eq, lte, sql } from "drizzle-orm";
 import { Webhook as Signer } from "standardwebhooks";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
+import { appIsUnfenced } from "../../apps/team-state.ts";
 import { commit, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { CONNECTIONS, post } from "../../platform/post.ts";
@@ -104,12 +105,19 @@ export async function deliverWebhooks(core: Core, ids: string[]): Promise<void> 
   const claim = core.db
     .update(webhookMessages)
     .set({ leaseUntil: start + LEASE })
-    .where(and(named, lte(webhookMessages.dueAt, start), lte(webhookMessages.leaseUntil, start)))
+    .where(
+      and(
+        named,
+        lte(webhookMessages.dueAt, start),
+        lte(webhookMessages.leaseUntil, start),
+        appIsUnfenced(webhookMessages.appId),
+      ),
+    )
     .returning();
   const ofMessages = core.db
     .select()
     .from(webhooks)
-    .where(sql`id IN (SELECT webhookId FROM webhookMessages WHERE ${named})`);
+    .where(sql`${webhooks.id} IN (SELECT ${webhookMessages.webhookId} FROM ${webhookMessages} WHERE ${named})`);
   const early = core.db
     .select(waking(webhookMessages, "webhook"))
     .from(webhookMessages)

@@ -1,0 +1,95 @@
+import type { OperatorTeam, OperatorTeamChange, OperatorTeamQuery } from "@shirase/contract/accounts";
+import { ShiraseError } from "@shirase/contract/errors";
+import type { Page } from "@shirase/contract/fields";
+import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { toUsage } from "../apps/limit-levels.ts";
+import { syncTeam } from "../apps/team-state.ts";
+import { meterColumns } from "../apps/usage.ts";
+import { members, memberships, teams } from "../control/schema.ts";
+import type { TeamRow } from "../control/teams.ts";
+import { describeTeam } from "../control/teams.ts";
+import { commitOne } from "../platform/commit.ts";
+import { type Control, openDatabase } from "../platform/core.ts";
+import { describeError } from "../platform/log.ts";
+import { idCursor, toPage } from "../platform/pages.ts";
+import { rowsOf } from "../platform/sql.ts";
+import { utcMonth } from "../platform/time.ts";
+
+type Used = Parameters<typeof toUsage>[2];
+
+const NOTHING_USED: Used = { apps: 0, subscribers: 0, sends: 0, inboxEntries: 0 };
+
+const ITS_MEMBERS = sql`FROM ${memberships} CROSS JOIN ${members} ON ${members.id} = ${memberships.memberId}
+  WHERE ${memberships.teamId} = ${teams.id}`;
+
+/** One query for each database. The teams of one that does not answer are left out, so the others can still be managed. */
+async function readUsed(control: Control, rows: TeamRow[], month: string): Promise<Map<string, Used>> {
+  const used = new Map<string, Used>();
+  const id = sql<string>`team.value`;
+  for (const [database, there] of Map.groupBy(rows, (row) => row.database)) {
+    try {
+      const found = await openDatabase(control, database)
+        .db.select({ id, ...meterColumns(id, month) })
+        .from(sql`${rowsOf(there.map((team) => team.id))} AS team`);
+      for (const row of found) used.set(row.id, row);
+    } catch (error) {
+      control.log("warn", "database.unreachable", { database, error: describeError(error) });
+    }
+  }
+  return used;
+}
+
+async function selectTeams(control: Control, where: SQL | undefined, limit: number): Promise<OperatorTeam[]> {
+  const month = utcMonth(control.now());
+  const owners = sql`SELECT json_group_array(${members.email}) ${ITS_MEMBERS} AND ${memberships.role} = 'owner'`;
+  const rows = await control.db
+    .select({ team: teams, owners: sql<string>`(${owners})` })
+    .from(teams)
+    .where(where)
+    .orderBy(desc(teams.id))
+    .limit(limit);
+  const used = await readUsed(
+    control,
+    rows.map(({ team }) => team),
+    month,
+  );
+  return rows.map(({ team, owners }) => ({
+    ...describeTeam(team),
+    owners: JSON.parse(owners),
+    usage: toUsage(team.plan, month, used.get(team.id) ?? NOTHING_USED),
+    ...(!used.has(team.id) && { unreachable: true as const }),
+  }));
+}
+
+function matching(search: string): SQL {
+  return sql`(${teams.id} = ${search} OR instr(lower(${teams.name}), lower(${search}))
+    OR EXISTS (SELECT 1 ${ITS_MEMBERS} AND instr(${members.email}, lower(${search}))))`;
+}
+
+export async function listAllTeams(control: Control, query: OperatorTeamQuery): Promise<Page<OperatorTeam>> {
+  const search = query.search?.trim();
+  const where = and(lt(teams.id, idCursor("team", query.cursor)), search ? matching(search) : undefined);
+  return toPage(await selectTeams(control, where, query.limit + 1), query.limit);
+}
+
+export async function getOperatorTeam(control: Control, teamId: string): Promise<OperatorTeam> {
+  const [team] = await selectTeams(control, eq(teams.id, teamId), 1);
+  if (!team) throw new ShiraseError("NOT_FOUND", "No such team. Check its id.");
+  return team;
+}
+
+/** If the team's database cannot be written now, this fails, and cron carries the change there later. */
+export async function changeTeam(control: Control, teamId: string, change: OperatorTeamChange): Promise<OperatorTeam> {
+  const { plan, suspended } = change;
+  const since = suspended ? sql`coalesce(${teams.suspendedAt}, ${control.now()})` : null;
+  const [changed] = await commitOne(
+    control,
+    control.db
+      .update(teams)
+      .set({ plan, suspendedAt: suspended === undefined ? undefined : since, version: sql`${teams.version} + 1` })
+      .where(eq(teams.id, teamId))
+      .returning(),
+  );
+  if (changed) await syncTeam(control, changed);
+  return getOperatorTeam(control, teamId);
+}

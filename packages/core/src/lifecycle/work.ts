@@ -1,0 +1,72 @@
+import type { SQL } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { webhookMessages } from "../apps/events-schema.ts";
+import { buryExhausted, plan, send } from "../delivery/pipeline.ts";
+import { rescue } from "../delivery/send/dead-letters.ts";
+import { BATCH_WAKE } from "../delivery/store/batches.ts";
+import { batches, notifications } from "../delivery/store/schema.ts";
+import { deliverWebhooks } from "../features/webhooks/deliver.ts";
+import type { Core } from "../platform/core.ts";
+import type { Wake } from "../platform/messages.ts";
+import type { WorkTable } from "../platform/wakes.ts";
+
+type WakeId = Wake["id"];
+
+/** What the consumer does with a wake-up call of one kind. */
+export type Job =
+  | { each(core: Core, id: WakeId): Promise<void> }
+  /** For all of a database's calls in a batch at once. It must leave fenced teams' rows alone. */
+  | { together(core: Core, ids: WakeId[]): Promise<void> };
+
+export interface WorkKind {
+  table: WorkTable;
+  /** The name of a row's id in the log, so that one search finds all of its lines. */
+  idName: string;
+  /** The kind of wake-up call that a row needs now. */
+  wake: Wake["kind"] | SQL;
+  /** Until when a consumer holds the row, if they are leased. */
+  leaseUntil?: SQLiteColumn;
+  /** Whether its being overdue is the service's fault, and shows in `/healthz`. */
+  vital: boolean;
+  jobs: Partial<Record<Wake["kind"], Job>>;
+  /** For calls in the dead-letter queue. With none, the row is still due, so the sweeper goes on waking it. */
+  deadLettered: Partial<Record<Wake["kind"], Job>>;
+}
+
+const deadLetter: Job = { each: (core, id) => buryExhausted(core, Number(id)) };
+
+/** Every kind of row that is work. Sweeping, health, a move's hand-over and the consumer's dispatch read this list. */
+export const WORK: WorkKind[] = [
+  {
+    table: notifications,
+    idName: "notificationId",
+    wake: "plan",
+    vital: true,
+    jobs: { plan: { each: (core, id) => plan(core, String(id)) } },
+    deadLettered: {},
+  },
+  {
+    table: batches,
+    idName: "batchId",
+    wake: BATCH_WAKE,
+    leaseUntil: batches.leaseUntil,
+    vital: true,
+    jobs: { send: { each: (core, id) => send(core, Number(id)) }, bury: deadLetter },
+    deadLettered: { send: { each: (core, id) => rescue(core, Number(id)) }, bury: deadLetter },
+  },
+  {
+    table: webhookMessages,
+    idName: "webhookMessageId",
+    wake: "webhook",
+    leaseUntil: webhookMessages.leaseUntil,
+    vital: false,
+    jobs: { webhook: { together: (core, ids) => deliverWebhooks(core, ids.map(String)) } },
+    deadLettered: {},
+  },
+];
+
+export function workOf(kind: Wake["kind"]): WorkKind {
+  const work = WORK.find(({ jobs }) => kind in jobs);
+  if (!work) throw new Error(`No work is of the kind ${kind}. A later release of Shirase wrote this message.`);
+  return work;
+}

@@ -1,0 +1,33 @@
+export const QUEUE_NAMES = ["direct", "bulk", "events", "cron", "dead"] as const;
+export type QueueName = (typeof QUEUE_NAMES)[number];
+
+/** A wake-up call. D1 holds the work itself, so losing, repeating or delaying one changes nothing. */
+export type Wake =
+  | { kind: "plan"; id: string }
+  | { kind: "send"; id: number }
+  | { kind: "bury"; id: number }
+  | { kind: "webhook"; id: string };
+
+export interface ReceiptMessage {
+  kind: "receipt";
+  batchId: number;
+  slot: number;
+  event: "displayed" | "clicked";
+}
+
+/** Runs cron's duties for one database. */
+export interface CronMessage {
+  kind: "cron";
+  database: number;
+}
+
+/** A message names its team, and the database that the team was in. One from the first release names neither. */
+export type TeamMessage = (Wake | ReceiptMessage) & Partial<TeamLocation>;
+
+export type QueueMessage = TeamMessage | CronMessage;
+
+export interface TeamLocation {
+  /** Its number. */
+  team: number;
+  database: number;
+}
