@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Timestamp } from "./fields.ts";
-import { Reminder } from "./reminders.ts";
+import { RuleFields } from "./reminders.ts";
 import { Subscription } from "./subscriptions.ts";
 import { User } from "./users.ts";
 
@@ -32,6 +32,6 @@ export const ExportedUser = User.omit({ id: true }).extend({
   userId: z.string(),
   deviceTimezone: z.string().optional(),
   deviceLocale: z.string().optional(),
-  reminders: z.array(Reminder.omit({ nextAt: true })),
+  reminders: z.array(RuleFields),
 });
 export type ExportedUser = z.output<typeof ExportedUser>;

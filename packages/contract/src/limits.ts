@@ -33,6 +33,9 @@ export const LIMITS = {
   /** Dead letters that one request replays. Each takes several calls to the database. */
   replays: 20,
   remindersPerUser: 50,
+  /** How often a new time brings a reminder back on a day when it has already fired. */
+  reminderRepeats: 2,
+  skippedDates: 50,
   schedulesPerApp: 100,
   keysPerApp: 100,
   webhooksPerApp: 10,

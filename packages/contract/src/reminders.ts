@@ -27,6 +27,7 @@ const Recurrence = z.strictObject({
 
 export const ReminderInput = Recurrence.extend({
   timezone: TimeZone.nullish().meta({ description: "Default: the user's, else the device's, else the app's." }),
+  enabled: z.boolean().optional().meta({ description: "False pauses it. True at first; left out, it is kept." }),
   category: Name.nullish(),
   bypassQuietHours: z.boolean().optional(),
   grace: z.int().min(1).max(86_400).optional().meta({ description: "Seconds it may be late. Default: an hour." }),
@@ -37,24 +38,50 @@ export type ReminderInput = z.output<typeof ReminderInput>;
 export const LabelledReminder = ReminderInput.extend({ label: Name });
 export type LabelledReminder = z.output<typeof LabelledReminder>;
 
-export const Reminder = z.object({
+export const EnabledInput = z.strictObject({ enabled: z.boolean() });
+export type EnabledInput = z.output<typeof EnabledInput>;
+
+export const SkipInput = z.strictObject({
+  date: z
+    .string()
+    .refine(
+      (date) => date === "today" || z.iso.date().safeParse(date).success,
+      'must be a date such as 2027-01-05, or "today"',
+    )
+    .optional()
+    .meta({ description: "A local date, or `today`. Default: the day of the next occurrence.", examples: ["today"] }),
+});
+export type SkipInput = z.output<typeof SkipInput>;
+
+/** What reminders and schedules share, and what an export holds of them. */
+export const RuleFields = z.object({
   label: z.string(),
   time: z.string(),
   days: z.array(z.enum(WEEKDAYS)),
   timezone: z.string().nullable(),
+  enabled: z.boolean(),
   category: z.string().nullable(),
   bypassQuietHours: z.boolean(),
   grace: z.int(),
   payload: ReminderInput.shape.payload,
-  nextAt: Timestamp,
+});
+export type RuleFields = z.output<typeof RuleFields>;
+
+const NextAt = Timestamp.nullable().meta({ description: "When it next goes out. Null while it is paused." });
+
+export const Reminder = RuleFields.extend({
+  nextAt: NextAt,
+  nextDate: z.string().nullable().meta({ description: "The local date of `nextAt`." }),
+  skippedDates: z.array(z.string()).meta({ description: "The local dates to come on which it is skipped." }),
+  warnings: z.array(z.string()).meta({ description: "Such as that it falls in the user's quiet hours." }),
 });
 export type Reminder = z.output<typeof Reminder>;
 
 export const ScheduleInput = ReminderInput.extend({ to: To.optional(), ...Narrowing.shape });
 export type ScheduleInput = z.output<typeof ScheduleInput>;
 
-/** Its `nextAt` is in its own zone or, where each recipient's counts, in the app's. */
-export const Schedule = Reminder.extend({ to: To.optional(), ...Narrowing.shape });
+/** Where each recipient's zone counts, `nextAt` is the earliest time among the audience's zones. */
+export const Schedule = RuleFields.extend({ nextAt: NextAt, to: To.optional(), ...Narrowing.shape });
 export type Schedule = z.output<typeof Schedule>;
 
 export const PreviewInput = Recurrence.extend({

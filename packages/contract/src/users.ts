@@ -17,6 +17,10 @@ export type UserInput = z.output<typeof UserInput>;
 export const User = z.object({
   id: z.string(),
   timezone: z.string().nullable(),
+  deviceTimezone: z
+    .string()
+    .nullable()
+    .meta({ description: "What their devices last reported. It counts where `timezone` is null." }),
   locale: z.string().nullable(),
   tags: z.array(z.string()),
   preferences: Preferences,

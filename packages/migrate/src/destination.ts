@@ -66,7 +66,12 @@ export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): De
     const { label, ...rule } = isObject(schedule) ? schedule : ({} as Row);
     const wanted = parse(LabelledSchedule, { ...rule, label }, "schedule");
     const { nextAt: _, ...known } = schedules.find((each) => each.label === label) ?? {};
-    if (JSON.stringify(LabelledSchedule.safeParse(known).data) === JSON.stringify(wanted)) return "unchanged";
+    // A row that leaves `enabled` out keeps it.
+    const stored = LabelledSchedule.safeParse({
+      ...known,
+      enabled: wanted.enabled === undefined ? undefined : known.enabled,
+    });
+    if (JSON.stringify(stored.data) === JSON.stringify(wanted)) return "unchanged";
     if (!dryRun) await api("PUT", `/schedules/${encodeURIComponent(wanted.label)}`, rule);
     return "label" in known ? "changed" : "created";
   }

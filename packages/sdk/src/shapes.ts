@@ -38,7 +38,16 @@ export {
   NotifyBatch,
   NotifyBulk,
 } from "@shirase/contract/notify";
-export { Preview, PreviewInput, Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
+export {
+  EnabledInput,
+  Preview,
+  PreviewInput,
+  Reminder,
+  ReminderInput,
+  Schedule,
+  ScheduleInput,
+  SkipInput,
+} from "@shirase/contract/reminders";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";
 export {
   Registration,

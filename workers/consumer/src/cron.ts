@@ -2,7 +2,7 @@ import { syncTeams } from "@shirase/core/apps/team-state";
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
-import { openDueSchedules } from "@shirase/core/features/reminders/schedules";
+import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { purgeDeletedApps } from "@shirase/core/lifecycle/delete-app";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
@@ -20,7 +20,7 @@ type Duties<Args extends unknown[]> = Record<string, (...args: Args) => Promise<
 /** The most urgent first. Each is safe to overlap with itself, and reads next to nothing when it has nothing to do. */
 const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
   createDueReminderRuns,
-  openDueSchedules: (core) => openDueSchedules(core),
+  createDueScheduleRuns: (core) => createDueScheduleRuns(core),
   sweep,
   noteCronRun,
   sendLimitWarnings,

@@ -26,7 +26,29 @@ function ofUser(...described: Parameters<typeof command>): Command {
   return command(...described).requiredOption("--user <id>", "whose; required", once);
 }
 
-const describeNext = ({ label, nextAt }: Reminder): string[] => [`${label} is next due at ${time(nextAt)}.`];
+function describeNext({ label, nextAt, skippedDates, warnings }: Reminder): string[] {
+  return [
+    nextAt ? `${label} is next due at ${time(nextAt)}.` : `${label} is paused.`,
+    ...(skippedDates.length > 0 ? [`It is skipped on ${skippedDates.join(", ")}.`] : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ];
+}
+
+function describeReminder(reminder: Reminder): string[] {
+  const { time, timezone, payload } = reminder;
+  const when = `${time}, ${describeDays(reminder)}, in ${timezone ?? "the user's zone"}`;
+  return [`${clipped(payload.title)}: ${when}`, ...describeNext(reminder)];
+}
+
+const describeDays = ({ days }: Reminder): string => (days.length === 7 ? "every day" : days.join(","));
+
+function enabling(name: string, description: string, enabled: boolean): Command {
+  return ofUser(`${name} <label>`, description, [`reminders ${name} lunch --user u_42`]).action(
+    async (label: string, flags: UserFlags) => {
+      show(flags, await connect().reminders.update(flags.user, label, { enabled }), describeNext);
+    },
+  );
+}
 
 export function remindersCommand(): Command {
   const list = withPaging(ofUser("list", "List a user's reminders", ["reminders --user u_42"])).action(
@@ -35,9 +57,9 @@ export function remindersCommand(): Command {
       await showList(flags, "reminders", (paging) => reminders.list(flags.user, paging), {
         label: (row) => row.label,
         time: (row) => row.time,
-        days: (row) => (row.days.length === 7 ? "every day" : row.days.join(",")),
+        days: describeDays,
         zone: (row) => row.timezone ?? "the user's",
-        next: (row) => time(row.nextAt),
+        next: (row) => (row.nextAt ? time(row.nextAt) : "paused"),
         title: (row) => clipped(row.payload.title),
       });
     },
@@ -61,11 +83,26 @@ export function remindersCommand(): Command {
       show(flags, await connect().reminders.put(user, label, reminder), describeNext);
     });
 
-  const skip = ofUser("skip <label>", "Skip its next occurrence", ["reminders skip lunch --user u_42"]).action(
+  const get = ofUser("get <label>", "Show one reminder", ["reminders get lunch --user u_42"]).action(
     async (label: string, flags: UserFlags) => {
-      show(flags, await connect().reminders.skip(flags.user, label), describeNext);
+      show(flags, await connect().reminders.get(flags.user, label), describeReminder);
     },
   );
+
+  const skip = ofUser("skip <label>", "Skip it on one day", ["reminders skip lunch --user u_42 --date today"])
+    .option("--date <date>", "such as 2027-01-05, or today (default: its next occurrence)", once)
+    .action(async (label: string, flags: UserFlags & { date?: string }) => {
+      show(flags, await connect().reminders.skip(flags.user, label, { date: flags.date }), describeNext);
+    });
+
+  const unskip = ofUser("unskip <label>", "Undo its skips", ["reminders unskip lunch --user u_42"]).action(
+    async (label: string, flags: UserFlags) => {
+      show(flags, await connect().reminders.unskip(flags.user, label), describeNext);
+    },
+  );
+
+  const pause = enabling("pause", "Stop it until it is resumed", false);
+  const resume = enabling("resume", "Let a paused reminder go out again", true);
 
   const remove = ofUser("delete <label>", "Delete a reminder", ["reminders delete lunch --user u_42"]).action(
     async (label: string, flags: UserFlags) => {
@@ -79,5 +116,14 @@ export function remindersCommand(): Command {
     },
   );
 
-  return group("reminders", "List, set, skip and delete a user's reminders", [list, set, skip, remove]);
+  return group("reminders", "List, set, skip, pause and delete a user's reminders", [
+    list,
+    get,
+    set,
+    skip,
+    unskip,
+    pause,
+    resume,
+    remove,
+  ]);
 }

@@ -5,8 +5,8 @@ import { parse } from "@shirase/contract/parse";
 import { type User, UserImportRow, type UserInput, type UserQuery } from "@shirase/contract/users";
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
-import { checkReminder, saveReminders } from "../features/reminders/reminders.ts";
-
+import { checkReminder } from "../features/reminders/rule.ts";
+import { saveReminders } from "../features/reminders/save-reminders.ts";
 import { commit, ensure, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
@@ -23,8 +23,8 @@ import { type UserRow, users } from "./schema.ts";
 type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule">;
 type UserChange = UserImportRow & { id: string };
 
-function toUser({ id, timezone, locale, tags, preferences, createdAt }: Profile): User {
-  return { id, timezone, locale, tags, preferences, createdAt: iso(createdAt) };
+function toUser({ id, timezone, deviceTimezone, locale, tags, preferences, createdAt }: Profile): User {
+  return { id, timezone, deviceTimezone, locale, tags, preferences, createdAt: iso(createdAt) };
 }
 
 function applyChange(change: UserChange, old: Profile | undefined, now: number): Profile {

@@ -4,6 +4,7 @@ import { and, eq, getTableColumns, gt, lte } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { vapidKeys } from "../apps/schema.ts";
 import { type SubscriptionRow, subscriptions, users } from "../audience/schema.ts";
+import { ruleFields } from "../features/reminders/rule.ts";
 import { reminders } from "../features/reminders/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { serialCursor } from "../platform/pages.ts";
@@ -84,13 +85,7 @@ export async function exportUsers(
       deviceLocale: deviceLocale ?? undefined,
       tags,
       preferences,
-      reminders: (byUser.get(id) ?? []).map(({ label, time, days, timezone, script }) => ({
-        label,
-        time,
-        days,
-        timezone,
-        ...script,
-      })),
+      reminders: (byUser.get(id) ?? []).map(ruleFields),
       createdAt: iso(createdAt),
     })),
     nextCursor: found.length > page.length ? (page.at(-1)?.id ?? null) : null,

@@ -38,6 +38,10 @@ export function windowOf(localTime: string): { first: number; last: number } {
   return { first: inUtc - 14 * HOUR, last: inUtc + 12 * HOUR };
 }
 
+export function dateIn(zone: string, time: number): string {
+  return Temporal.Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone).toPlainDate().toString();
+}
+
 function addDays(date: string, days: number): string {
   return utcDay(Date.parse(date) + days * DAY);
 }

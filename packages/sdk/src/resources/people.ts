@@ -45,15 +45,31 @@ export class Reminders extends Resource {
   list(user: UserRef, query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.Reminder> {
     return list(this.call, ...locate(user, "/reminders", { ...options, query }));
   }
+  async get(user: UserRef, label: string, options?: RequestOptions): Promise<api.Reminder> {
+    return this.call("GET", ...locate(user, path`/reminders/${label}`, options));
+  }
+  /** Pauses or resumes it. */
+  async update(user: UserRef, label: string, body: api.EnabledInput, options?: RequestOptions): Promise<api.Reminder> {
+    return this.call("PATCH", ...locate(user, path`/reminders/${label}`, { ...options, body }));
+  }
   async put(user: UserRef, label: string, body: api.ReminderInput, options?: RequestOptions): Promise<api.Reminder> {
     return this.call("PUT", ...locate(user, path`/reminders/${label}`, { ...options, body }));
   }
   async delete(user: UserRef, label: string, options?: RequestOptions): Promise<void> {
     return this.call("DELETE", ...locate(user, path`/reminders/${label}`, options));
   }
-  /** Skips the next occurrence. */
-  async skip(user: UserRef, label: string, options?: RequestOptions): Promise<api.Reminder> {
-    return this.call("POST", ...locate(user, path`/reminders/${label}/skip`, options));
+  /** Skips it on `date`, a local date or "today". Without one, skips the next occurrence. */
+  async skip(
+    user: UserRef,
+    label: string,
+    { date, ...options }: api.SkipInput & RequestOptions = {},
+  ): Promise<api.Reminder> {
+    const dated = date === undefined ? {} : { body: { date }, repeatable: true };
+    return this.call("POST", ...locate(user, path`/reminders/${label}/skip`, { ...options, ...dated }));
+  }
+  /** Undoes every skip whose time has not come. */
+  async unskip(user: UserRef, label: string, options?: RequestOptions): Promise<api.Reminder> {
+    return this.call("DELETE", ...locate(user, path`/reminders/${label}/skip`, options));
   }
 }
 

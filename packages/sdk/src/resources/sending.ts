@@ -70,6 +70,13 @@ export class Schedules extends Resource {
   list(query?: Partial<api.PageQuery>, options?: RequestOptions): List<api.Schedule> {
     return list(this.call, "/schedules", { ...options, query });
   }
+  async get(label: string, options?: RequestOptions): Promise<api.Schedule> {
+    return this.call("GET", path`/schedules/${label}`, options);
+  }
+  /** Pauses or resumes it. */
+  async update(label: string, body: api.EnabledInput, options?: RequestOptions): Promise<api.Schedule> {
+    return this.call("PATCH", path`/schedules/${label}`, { ...options, body });
+  }
   /** A recurring send to an audience, in each recipient's zone. */
   async put(label: string, body: api.ScheduleInput, options?: RequestOptions): Promise<api.Schedule> {
     refuseUndefined(body, "to", "endpoint");

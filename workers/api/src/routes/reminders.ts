@@ -1,8 +1,27 @@
 import { Name, PageQuery, pageOf } from "@shirase/contract/fields";
-import { Preview, PreviewInput, Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
-import { deleteReminder, listReminders, putReminder, skipReminder } from "@shirase/core/features/reminders/reminders";
+import {
+  EnabledInput,
+  Preview,
+  PreviewInput,
+  Reminder,
+  ReminderInput,
+  Schedule,
+  ScheduleInput,
+  SkipInput,
+} from "@shirase/contract/reminders";
+import {
+  deleteReminder,
+  enableReminder,
+  getReminder,
+  listReminders,
+  putReminder,
+  skipReminder,
+  undoSkips,
+} from "@shirase/core/features/reminders/reminders";
 import {
   deleteSchedule,
+  enableSchedule,
+  getSchedule,
   listSchedules,
   previewOccurrences,
   putSchedule,
@@ -13,6 +32,8 @@ import { type Route, route } from "../http/route.ts";
 import { userRoutes } from "../http/user-route.ts";
 
 const params = z.object({ label: Name });
+/** All that a suspended team may ask for. Of a PUT, only the pause is then stored. */
+const pausing = z.object({ enabled: z.literal(false) });
 
 export const reminderRoutes: Route[] = [
   ...userRoutes(
@@ -28,31 +49,71 @@ export const reminderRoutes: Route[] = [
   ),
   ...userRoutes(
     {
+      id: "getReminder",
+      method: "GET",
+      path: "/reminders/:label",
+      summary: "Get a reminder",
+      params,
+      response: Reminder,
+    },
+    ({ core, app, userId, params }) => getReminder(core, app, { userId, ...params }),
+  ),
+  ...userRoutes(
+    {
+      id: "changeReminder",
+      method: "PATCH",
+      path: "/reminders/:label",
+      summary: "Pause or resume a reminder",
+      whileSuspended: pausing,
+      params,
+      body: EnabledInput,
+      response: Reminder,
+    },
+    ({ core, app, userId, params, body }) => enableReminder(core, app, { userId, ...params }, body.enabled),
+  ),
+  ...userRoutes(
+    {
       id: "putReminder",
       method: "PUT",
       path: "/reminders/:label",
       summary: "Set a recurring reminder",
       params,
+      whileSuspended: pausing,
       body: ReminderInput,
       response: Reminder,
     },
-    ({ core, app, userId, params, body }) => putReminder(core, app, { ...body, userId, label: params.label }),
+    ({ core, app, userId, params, body }) =>
+      app.suspendedAt === null
+        ? putReminder(core, app, { ...body, userId, ...params })
+        : enableReminder(core, app, { userId, ...params }, false),
   ),
   ...userRoutes(
     { id: "deleteReminder", method: "DELETE", path: "/reminders/:label", summary: "Delete a reminder", params },
-    ({ core, app, userId, params }) => deleteReminder(core, app, userId, params.label),
+    ({ core, app, userId, params }) => deleteReminder(core, app, { userId, ...params }),
   ),
   ...userRoutes(
     {
       id: "skipReminder",
       method: "POST",
       path: "/reminders/:label/skip",
-      summary: "Skip a reminder's next occurrence",
+      summary: "Skip a reminder on one day",
       whileSuspended: true,
+      params,
+      body: SkipInput,
+      response: Reminder,
+    },
+    ({ core, app, userId, params, body }) => skipReminder(core, app, { userId, ...params }, body.date),
+  ),
+  ...userRoutes(
+    {
+      id: "unskipReminder",
+      method: "DELETE",
+      path: "/reminders/:label/skip",
+      summary: "Undo a reminder's skips",
       params,
       response: Reminder,
     },
-    ({ core, app, userId, params }) => skipReminder(core, app, userId, params.label),
+    ({ core, app, userId, params }) => undoSkips(core, app, { userId, ...params }),
   ),
   route(
     appAccess("notify"),
@@ -82,15 +143,45 @@ export const reminderRoutes: Route[] = [
   route(
     appAccess("notify"),
     {
+      id: "getSchedule",
+      method: "GET",
+      path: "/schedules/:label",
+      summary: "Get a schedule",
+      params,
+      response: Schedule,
+    },
+    ({ core, app, params }) => getSchedule(core, app, params.label),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "changeSchedule",
+      method: "PATCH",
+      path: "/schedules/:label",
+      summary: "Pause or resume a schedule",
+      whileSuspended: pausing,
+      params,
+      body: EnabledInput,
+      response: Schedule,
+    },
+    ({ core, app, params, body }) => enableSchedule(core, app, params.label, body.enabled),
+  ),
+  route(
+    appAccess("notify"),
+    {
       id: "putSchedule",
       method: "PUT",
       path: "/schedules/:label",
       summary: "Set a recurring send to an audience, in each recipient's zone",
       params,
+      whileSuspended: pausing,
       body: ScheduleInput,
       response: Schedule,
     },
-    ({ core, app, params, body }) => putSchedule(core, app, params.label, body),
+    ({ core, app, params, body }) =>
+      app.suspendedAt === null
+        ? putSchedule(core, app, params.label, body)
+        : enableSchedule(core, app, params.label, false),
   ),
   route(
     appAccess("notify"),

@@ -1,52 +1,60 @@
-import { sql } from "drizzle-orm";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { apps } from "../../apps/schema.ts";
 import { notifications } from "../../delivery/store/schema.ts";
 import { commit, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
-import { rowsOf } from "../../platform/sql.ts";
+import { bare, excluded, rowsOf } from "../../platform/sql.ts";
 import { due, LOOK_AHEAD, returningWakes } from "../../platform/wakes.ts";
+import { type ReminderRow, reminders } from "./schema.ts";
 
-interface Minute {
-  appId: string;
-  nextAt: number;
-}
+type DueTime = Pick<ReminderRow, "appId" | "nextAt">;
 
-const MINUTES_PER_RUN = 2000;
+const RUNS_PER_CRON = 2000;
 
 /**
- * Makes the notification that carries an app's reminders of one minute, for those minutes that are within the
- * look-ahead. A unique index allows only one. If it has already been planned, it is woken to plan what came late.
+ * A run is the notification that carries an app's reminders of one minute. This makes those that are
+ * within the look-ahead. One that has already been planned is woken, to plan what came late.
  */
-export function createReminderRuns(core: Core, minutes: Minute[]): Statement[] {
+export function createReminderRuns(core: Core, times: DueTime[]): Statement[] {
   const now = core.now();
-  const near = new Map(
-    minutes
-      .filter(({ nextAt }) => nextAt <= now + LOOK_AHEAD)
-      .map((minute) => [`${minute.appId} ${minute.nextAt}`, minute]),
-  );
-  if (near.size === 0) return [];
-  const rows = [...near.values()].map(({ appId, nextAt }) => ({
+  const near = times.filter(({ nextAt }) => nextAt <= now + LOOK_AHEAD);
+  if (near.length === 0) return [];
+  const distinct = new Map(near.map((time) => [`${time.appId} ${time.nextAt}`, time]));
+  const rows = [...distinct.values()].map((time) => ({
     id: newId("ntf", now),
-    appId,
-    occurrence: `reminders:${nextAt}`,
-    ...due(core, nextAt),
+    appId: time.appId,
+    occurrence: `reminders:${time.nextAt}`,
+    ...due(core, time.nextAt),
   }));
+  const { id, appId, teamId, kind, audience, occurrence, startAt, queue } = notifications;
+  const { dueAt, sweepAt, createdAt, source, finishedAt, revision } = notifications;
   return [
-    sql`INSERT INTO notifications (id, appId, teamId, kind, audience, occurrence, startAt, queue, dueAt, sweepAt, createdAt, source)
-        SELECT value ->> 'id', apps.id, apps.teamId, 'reminder', 'Users with a reminder due', value ->> 'occurrence',
-          value ->> 'dueAt', 'bulk', value ->> 'dueAt', value ->> 'sweepAt', ${now}, '{"kind":"reminders"}'
-        FROM ${rowsOf(rows)} CROSS JOIN apps ON apps.id = value ->> 'appId' WHERE apps.deletedAt IS NULL
-        ON CONFLICT (appId, occurrence) WHERE occurrence IS NOT NULL
-        DO UPDATE SET dueAt = excluded.dueAt, sweepAt = excluded.sweepAt, finishedAt = NULL, revision = revision + 1 WHERE dueAt IS NULL
-        ${returningWakes(notifications, "plan")}`,
+    sql`INSERT INTO ${notifications}
+        (${bare(id, appId, teamId, kind, audience, occurrence, startAt, queue, dueAt, sweepAt, createdAt, source)})
+      SELECT value ->> 'id', ${apps.id}, ${apps.teamId}, 'reminder', 'Users with a reminder due',
+        value ->> 'occurrence', value ->> 'dueAt', 'bulk', value ->> 'dueAt', value ->> 'sweepAt',
+        ${now}, '{"kind":"reminders"}'
+      FROM ${rowsOf(rows)} CROSS JOIN ${apps} ON ${apps.id} = value ->> 'appId'
+      WHERE ${apps.deletedAt} IS NULL
+      ON CONFLICT (${bare(appId, occurrence)}) WHERE ${bare(occurrence)} IS NOT NULL
+      DO UPDATE SET (${bare(dueAt, sweepAt, finishedAt, revision)})
+        = (${excluded(dueAt)}, ${excluded(sweepAt)}, NULL, ${revision} + 1) WHERE ${dueAt} IS NULL
+      ${returningWakes(notifications, "plan")}`,
   ];
 }
 
 export async function createDueReminderRuns(core: Core): Promise<void> {
-  const minutes = await core.db.all<Minute>(sql`
-    SELECT appId, nextAt FROM (SELECT DISTINCT nextAt, appId FROM reminders WHERE nextAt <= ${core.now() + LOOK_AHEAD}) AS minute
-    WHERE NOT EXISTS (SELECT 1 FROM notifications
-      WHERE appId = minute.appId AND occurrence = 'reminders:' || minute.nextAt AND dueAt IS NOT NULL)
-    LIMIT ${MINUTES_PER_RUN}`);
-  await commit(core, createReminderRuns(core, minutes));
+  const { appId, nextAt } = reminders;
+  const waitingRun = and(
+    eq(notifications.appId, appId),
+    eq(notifications.occurrence, sql`'reminders:' || ${nextAt}`),
+    isNotNull(notifications.dueAt),
+  );
+  const times = await core.db.all<DueTime>(sql`
+    SELECT ${appId}, ${nextAt} FROM (
+      SELECT DISTINCT ${nextAt}, ${appId} FROM ${reminders} WHERE ${nextAt} <= ${core.now() + LOOK_AHEAD}
+    ) AS ${reminders}
+    WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) LIMIT ${RUNS_PER_CRON}`);
+  await commit(core, createReminderRuns(core, times));
 }

@@ -1,19 +1,46 @@
+import { fieldError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import type { ReminderInput } from "@shirase/contract/reminders";
-import type { Message } from "../../content/message.ts";
-import type { Script } from "./schema.ts";
+import { type ReminderInput, type RuleFields, WEEKDAYS } from "@shirase/contract/reminders";
+import type { App } from "../../apps/app.ts";
+import { checkSize, type Message } from "../../content/message.ts";
+import type { ReminderRow } from "./schema.ts";
 
-export function toScript({
-  category = null,
-  bypassQuietHours = false,
-  grace = LIMITS.defaultGrace,
-  payload,
-}: ReminderInput): Script {
-  return { category, bypassQuietHours, grace, payload };
+/** What reminders and schedules have in common: what is sent, and when. */
+export type Rule = Pick<ReminderRow, "label" | "time" | "days" | "timezone" | "enabled" | "script">;
+
+/** The input replaces the whole of the `old` rule, except that a pause outlasts it. */
+export function toRule(label: string, input: ReminderInput, old?: Rule): Rule {
+  const { category = null, bypassQuietHours = false, grace = LIMITS.defaultGrace, payload } = input;
+  return {
+    label,
+    time: input.time,
+    days: input.days ?? [...WEEKDAYS],
+    timezone: input.timezone ?? null,
+    enabled: input.enabled ?? old?.enabled ?? true,
+    script: { category, bypassQuietHours, grace, payload },
+  };
 }
 
-/** The label is the collapse key, so a phone that was off gets the latest occurrence and not a burst of them. */
-export function scriptMessage(label: string, { category, bypassQuietHours, grace, payload }: Script): Message {
+/** The rule as the API shows it, and as `toRule` takes it back. */
+export function ruleFields({ label, time, days, timezone, enabled, script }: Rule): RuleFields {
+  return { label, time, days, timezone, enabled, ...script };
+}
+
+export function sameRule(a: Rule, b: Rule): boolean {
+  return JSON.stringify(ruleFields(a)) === JSON.stringify(ruleFields(b));
+}
+
+export function checkReminder(app: App, { payload }: ReminderInput, path = ""): void {
+  checkSize(payload, app.siteUrl, `${path}payload.`);
+  if (new TextEncoder().encode(JSON.stringify(payload)).length > LIMITS.reminderBytes) {
+    const problem = `must be at most ${LIMITS.reminderBytes} bytes, all languages together`;
+    throw fieldError("PAYLOAD_TOO_LARGE", `${path}payload`, problem);
+  }
+}
+
+/** The label is the collapse key, so a phone that was off gets the latest occurrence and no burst. */
+export function ruleMessage({ label, script }: Rule): Message {
+  const { category, bypassQuietHours, grace, payload } = script;
   const { urgency, ...content } = payload;
   return {
     content,

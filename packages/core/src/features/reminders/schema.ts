@@ -2,7 +2,10 @@ import type { Reminder, Schedule, Weekday } from "@shirase/contract/reminders";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 /** What a reminder or a schedule says, as opposed to when. */
-export type Script = Pick<Reminder, "category" | "bypassQuietHours" | "grace" | "payload">;
+type RuleMessage = Pick<Reminder, "category" | "bypassQuietHours" | "grace" | "payload">;
+
+/** The last instant that a `Date` holds. */
+export const NEVER = 8.64e15;
 
 const ruleColumns = {
   id: integer().primaryKey({ autoIncrement: true }),
@@ -16,7 +19,7 @@ const ruleColumns = {
   enabled: integer({ mode: "boolean" }).notNull().default(true),
   /** Raised whenever its owner changes it. */
   revision: integer().notNull().default(0),
-  script: text({ mode: "json" }).$type<Script>().notNull(),
+  script: text({ mode: "json" }).$type<RuleMessage>().notNull(),
 };
 
 export const reminders = sqliteTable(
@@ -54,7 +57,7 @@ export const schedules = sqliteTable(
     /** The next local day that has no notification yet, and when its time first comes in any zone it can be in. */
     nextDate: text().notNull(),
     nextAt: integer().notNull(),
-    /** It does not reach back to zones where its time had passed before this. */
+    /** When its time or days last changed. It does not reach back to zones where its time had passed by then. */
     updatedAt: integer().notNull(),
   },
   (table) => [uniqueIndex("schedules_label").on(table.appId, table.label), index("schedules_due").on(table.nextAt)],

@@ -1,0 +1,123 @@
+import { fieldError, type ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
+import type { LabelledReminder } from "@shirase/contract/reminders";
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { nameUsers } from "../../audience/indexes.ts";
+import { users } from "../../audience/schema.ts";
+import { commit, ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
+import { createReminderRuns } from "./reminder-runs.ts";
+import { timingAfterChange } from "./reminder-timing.ts";
+import { type Rule, sameRule, toRule } from "./rule.ts";
+import { type ReminderRow, reminders } from "./schema.ts";
+import { ensureUnchanged, reminderUser, USER_ZONE, zoneOf } from "./zone-changes.ts";
+
+export type UserReminder = LabelledReminder & { userId: string };
+type NewRow = Omit<ReminderRow, "id">;
+
+interface SavedReminders {
+  /** The users of whom a reminder changed, and those who would have too many. */
+  changed: Set<string>;
+  refused: Map<string, ShiraseError>;
+}
+
+/** Users whose reminders are written at once. Their other reminders are read too. */
+const SAVE_STEP = 1000;
+
+function ofUsers(app: App, userIds: string[]): SQL | undefined {
+  return and(eq(reminders.appId, app.id), among(reminders.userId, userIds));
+}
+
+/** The columns that a changed rule sets. */
+export function changedColumns(
+  rule: Rule,
+  zone: string,
+  old: ReminderRow | undefined,
+  now: number,
+): Omit<NewRow, "appId" | "userId"> {
+  const revision = (old?.revision ?? 0) + 1;
+  const stopsPushes = !old || !rule.enabled || old.time !== rule.time;
+  const minRevision = stopsPushes ? revision : old.minRevision;
+  return { ...rule, ...timingAfterChange(rule, zone, old, now), revision, minRevision };
+}
+
+export function writeReminders(core: Core, app: App, rows: NewRow[], replaced: ReminderRow[]): Statement[] {
+  if (rows.length === 0) return [];
+  const userIds = [...new Set(rows.map(({ userId }) => userId))];
+  const written = sql`${rowsOf(rows.map(({ userId, label }) => [userId, label]))}
+    CROSS JOIN ${reminders} ON ${reminders.appId} = ${app.id}
+    AND ${reminders.userId} = value ->> 0 AND ${reminders.label} = value ->> 1`;
+  return [
+    ensureUnchanged(replaced),
+    ensure("remindersKnown", sql`(SELECT count(*) FROM ${written}) = ${replaced.length}`),
+    ...nameUsers(app.id, userIds, core.now()),
+    ...upsert(reminders, ["appId", "userId", "label"], rows),
+    // A change of zone that came since the read has not seen these rows, and so has not moved them.
+    ensure(
+      "zoneUnchanged",
+      sql`NOT EXISTS (SELECT 1 FROM ${written} LEFT JOIN ${users} ON ${reminderUser}
+        WHERE ${reminders.zone} <> ${zoneOf(app)})`,
+    ),
+    ensure(
+      "reminderLimit",
+      sql`NOT EXISTS (SELECT 1 FROM ${reminders} WHERE ${ofUsers(app, userIds)}
+        GROUP BY ${reminders.userId} HAVING count(*) > ${LIMITS.remindersPerUser})`,
+    ),
+    ...createReminderRuns(core, rows),
+  ];
+}
+
+async function saveStep(
+  core: Core,
+  app: App,
+  wanted: Map<string, UserReminder[]>,
+  saved: SavedReminders,
+  dryRun: boolean,
+): Promise<true | null> {
+  const userIds = [...wanted.keys()];
+  const stored = core.db.select().from(reminders).where(ofUsers(app, userIds));
+  const zones = core.db
+    .select({ id: users.id, zone: USER_ZONE.as("zone") })
+    .from(users)
+    .where(and(eq(users.appId, app.id), among(users.id, userIds)));
+  const read = await transact(core, [stored, zones]);
+  const storedByUser = Map.groupBy(read.rows(stored), ({ userId }) => userId);
+  const userZones = new Map(read.rows(zones).map(({ id, zone }) => [id, zone]));
+
+  const replaced: ReminderRow[] = [];
+  const rows = [...wanted].flatMap(([userId, list]): NewRow[] => {
+    const own = new Map(storedByUser.get(userId)?.map((row) => [row.label, row]));
+    const inputs = new Map(list.map((input) => [input.label, input]));
+    if (new Set([...own.keys(), ...inputs.keys()]).size > LIMITS.remindersPerUser) {
+      const problem = `would be one too many: a user can have ${LIMITS.remindersPerUser} reminders`;
+      saved.refused.set(userId, fieldError("INVALID_INPUT", "label", problem));
+      return [];
+    }
+    return [...inputs].flatMap(([label, input]) => {
+      const old = own.get(label);
+      const rule = toRule(label, input, old);
+      if (old && sameRule(old, rule)) return [];
+      if (old) replaced.push(old);
+      const zone = rule.timezone ?? userZones.get(userId) ?? app.settings.timezone;
+      return { appId: app.id, userId, ...changedColumns(rule, zone, old, core.now()) };
+    });
+  });
+  if (!dryRun && !(await commit(core, writeReminders(core, app, rows, replaced))).ok) return null;
+  for (const { userId } of rows) saved.changed.add(userId);
+  return true;
+}
+
+export async function saveReminders(
+  core: Core,
+  app: App,
+  wanted: UserReminder[],
+  dryRun = false,
+): Promise<SavedReminders> {
+  const saved: SavedReminders = { changed: new Set(), refused: new Map() };
+  for (const step of chunked([...Map.groupBy(wanted, ({ userId }) => userId)], SAVE_STEP)) {
+    await untilCommitted(() => saveStep(core, app, new Map(step), saved, dryRun));
+  }
+  return saved;
+}

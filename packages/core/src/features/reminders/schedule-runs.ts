@@ -1,0 +1,163 @@
+import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { apps } from "../../apps/schema.ts";
+import { type Audience, describeAudience, isPersonal, toAudience } from "../../audience/audience.ts";
+import { leadWithRarestTag } from "../../audience/walk.ts";
+import { defaultUrgency, type Message } from "../../content/message.ts";
+import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
+import { commit, ensure, type Statement } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+import { newId } from "../../platform/ids.ts";
+import { rowsOf } from "../../platform/sql.ts";
+import { DAY, utcDay } from "../../platform/time.ts";
+import { due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
+import { ruleMessage } from "./rule.ts";
+import { isDayOver, nextRun, type RunState } from "./schedule-timing.ts";
+import { type ScheduleRow, schedules } from "./schema.ts";
+
+export type Run = RunState & Pick<NotificationRow, "id" | "appId" | "revision" | "dueAt" | "cursor">;
+/** Where in its day a run begins. */
+type RunStart = Pick<Run, "date" | "localTime" | "since" | "startAt" | "dueAt" | "cursor">;
+type ScheduleKey = Pick<ScheduleRow, "id" | "appId">;
+
+const RUNS_PER_ROUND = 100;
+/** A time can be under way somewhere on three local days at once. */
+const ROUNDS = 3;
+/** By then a day has ended in the last zone, and so has the longest grace. */
+const RUN_LIFETIME = 3 * DAY;
+
+/** A run's `occurrence` is `schedule:ID:REVISION:DATE`, and ";" is the character after ":". */
+export function runsOf(appId: string | SQL, scheduleId: number | SQL): SQL {
+  const { occurrence } = notifications;
+  const prefix = sql`'schedule:' || CAST(${scheduleId} AS INTEGER)`;
+  return sql`${notifications.appId} = ${appId} AND ${occurrence} IS NOT NULL
+    AND ${occurrence} > ${prefix} || ':' AND ${occurrence} < ${prefix} || ';'`;
+}
+
+const RUN_DATE = sql<string>`substr(${notifications.occurrence}, -10)`;
+
+export function isRecent(core: Core): SQL {
+  return sql`(${RUN_DATE} >= ${utcDay(core.now() - RUN_LIFETIME)} OR ${notifications.finishedAt} IS NULL)`;
+}
+
+/** The recent runs of each schedule, oldest first, by the schedule's id. */
+export async function readRuns(core: Core, keys: ScheduleKey[]): Promise<Map<number, Run[]>> {
+  if (keys.length === 0) return new Map();
+  const { id, appId, revision, dueAt, cursor, startAt, planned, canceledAt, source, message } = notifications;
+  const rows = await core.db
+    .select({
+      run: { id, appId, revision, dueAt, cursor, startAt },
+      scheduleId: sql<number>`value ->> 1`,
+      date: RUN_DATE,
+      localTime: sql<string | null>`${source} ->> '$.localTime'`,
+      since: sql<number | null>`${source} ->> '$.since'`,
+      started: sql`${planned} > 0`.mapWith(Boolean),
+      open: sql`${dueAt} IS NOT NULL AND ${canceledAt} IS NULL`.mapWith(Boolean),
+      canceled: sql`${canceledAt} IS NOT NULL AND ${message} ->> '$.stopped' IS NULL`.mapWith(Boolean),
+    })
+    .from(rowsOf(keys.map((key) => [key.appId, key.id])))
+    .crossJoin(notifications)
+    .where(and(runsOf(sql`value ->> 0`, sql`value ->> 1`), isRecent(core)))
+    .orderBy(sql`${notifications}.rowid`);
+  const runs = rows.map(({ run, ...state }) => ({ ...run, ...state }));
+  return Map.groupBy(runs, ({ scheduleId }) => scheduleId);
+}
+
+export function audienceOf({ audience }: ScheduleRow): Audience {
+  return toAudience(audience);
+}
+
+export function runMessage(schedule: ScheduleRow): Message {
+  const audience = audienceOf(schedule);
+  const urgency = schedule.script.payload.urgency ?? defaultUrgency(audience.kind);
+  return { ...ruleMessage(schedule), urgency, personal: isPersonal(audience) };
+}
+
+/** What a run sends, and to whom. It leaves out the devices that the day's other runs have taken. */
+export function runContent(
+  schedule: ScheduleRow,
+  audience: Audience,
+  { date, localTime, since }: RunStart,
+  runs: Run[],
+): Pick<NotificationRow, "audience" | "message" | "source"> {
+  const earlierRuns = runs.filter((run) => run.date === date && run.started).map(({ id }) => id);
+  return {
+    audience: describeAudience(audience),
+    message: runMessage(schedule),
+    source: {
+      kind: "audience",
+      audience,
+      localTime: localTime ?? undefined,
+      since: since ?? undefined,
+      earlierRuns: earlierRuns.length > 0 ? earlierRuns : undefined,
+    },
+  };
+}
+
+export function insertRun(
+  core: Core,
+  schedule: ScheduleRow,
+  audience: Audience,
+  start: RunStart,
+  runs: Run[],
+): Statement {
+  const { id, appId, revision } = schedule;
+  const createdAt = core.now();
+  return core.db
+    .insert(notifications)
+    .values({
+      id: newId("ntf", createdAt),
+      appId,
+      teamId: sql`(SELECT ${apps.teamId} FROM ${apps} WHERE ${apps.id} = ${appId})`,
+      kind: "schedule",
+      occurrence: `schedule:${id}:${revision}:${start.date}`,
+      startAt: start.startAt,
+      cursor: start.cursor,
+      queue: "bulk",
+      ...due(core, start.dueAt),
+      createdAt,
+      ...runContent(schedule, audience, start, runs),
+    })
+    .onConflictDoNothing()
+    .returning(waking(notifications, "plan"));
+}
+
+/** Fails the transaction if the schedule has been changed, or has got a run, since it was read. */
+export function ensureScheduleUnchanged({ id, revision, nextDate }: ScheduleRow): Statement {
+  const same = and(eq(schedules.id, id), eq(schedules.revision, revision), eq(schedules.nextDate, nextDate));
+  return ensure("scheduleUnchanged", sql`EXISTS (SELECT 1 FROM ${schedules} WHERE ${same})`);
+}
+
+/** Moves the schedule on by one day, and makes that day's run unless it has or has had one. */
+async function createNextRun(core: Core, schedule: ScheduleRow, runs: Run[]): Promise<void> {
+  const { id, appId, time, timezone, nextDate: date, nextAt, updatedAt } = schedule;
+  const writes = [
+    ensureScheduleUnchanged(schedule),
+    core.db
+      .update(schedules)
+      .set(nextRun(schedule, nextAt, date))
+      .where(eq(schedules.id, id)),
+  ];
+  const ofDay = runs.filter((run) => run.date === date);
+  if (!isDayOver(ofDay) && !ofDay.some((run) => run.open)) {
+    const zones = timezone ? { localTime: null, since: null } : { localTime: `${date}T${time}`, since: updatedAt };
+    const start = { date, ...zones, startAt: nextAt, dueAt: nextAt, cursor: null };
+    const audience = await leadWithRarestTag(core, appId, audienceOf(schedule));
+    writes.push(insertRun(core, schedule, audience, start, ofDay));
+  }
+  await commit(core, writes);
+}
+
+export async function createDueScheduleRuns(core: Core, only?: SQL): Promise<void> {
+  for (let round = 0; round < ROUNDS; round++) {
+    const rows = await core.db
+      .select({ schedule: schedules })
+      .from(schedules)
+      .innerJoin(apps, eq(apps.id, schedules.appId))
+      .where(and(only, lte(schedules.nextAt, core.now() + LOOK_AHEAD), isNull(apps.deletedAt)))
+      .limit(RUNS_PER_ROUND);
+    if (rows.length === 0) return;
+    const dueSchedules = rows.map(({ schedule }) => schedule);
+    const runs = await readRuns(core, dueSchedules);
+    for (const schedule of dueSchedules) await createNextRun(core, schedule, runs.get(schedule.id) ?? []);
+  }
+}
