@@ -78,7 +78,8 @@ export interface ReminderInput {
 
 export interface Reminder extends Required<ReminderInput> {
   label: string;
-  nextAt: string;
+  /** Null while it is paused. */
+  nextAt: string | null;
 }
 
 /** The identified user's own data. */
