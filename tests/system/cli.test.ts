@@ -191,12 +191,24 @@ test("subscribers are paged, shown and deleted", async () => {
   expect(await list("--status", "active", "--all")).toEqual(ids.slice(1));
 });
 
-test("a reminder is set, skipped and deleted", async () => {
+test("a reminder is set, skipped, paused and deleted", async () => {
   const reminders = (...args: string[]) => json("reminders", ...args, "--user", "eater");
   const flags = ["--time", "9:05", "--days", "Friday,", "--timezone", "UTC", "--title", "Lunch", "--body", "Log it"];
   const { nextAt } = await reminders("set", "lunch", ...flags);
   expect((await run("reminders", "--user", "eater")).stdout).toMatch(/lunch +09:05 +fri +UTC .* Lunch/);
   expect(Date.parse((await reminders("skip", "lunch")).nextAt) - Date.parse(nextAt)).toBe(7 * 86_400_000);
+  expect((await reminders("unskip", "lunch")).nextAt).toBe(nextAt);
+  expect((await reminders("skip", "lunch", "--date", "2100-01-01")).skippedDates).toEqual(["2100-01-01"]);
+  expect((await run("reminders", "pause", "lunch", "--user", "eater")).stdout).toContain("lunch is paused.");
+  expect((await run("reminders", "--user", "eater")).stdout).toMatch(/UTC +paused/);
+  expect((await reminders("resume", "lunch")).nextAt).toBe(nextAt);
+  await stack.api("PUT", "/users/eater", { preferences: { quietHours: { start: "09:00", end: "11:00" } } });
+  for (const args of [
+    ["get", "lunch"],
+    ["set", "lunch", ...flags],
+  ]) {
+    expect((await run("reminders", ...args, "--user", "eater")).stdout).toMatch(/Warning: 09:05 .* quiet hours/);
+  }
   expect(await run("reminders", "delete", "lnuch", "--user", "eater")).toMatchObject({ code: 1, stdout: "" });
   await reminders("delete", "lunch");
   expect((await reminders()).data).toEqual([]);

@@ -57,7 +57,7 @@ function UserDetails({ id }: { id: string }): ReactNode {
               description="This user's own, at their local time."
               noun="reminder"
               userId={id}
-              zone={user.timezone ?? app.timezone}
+              zone={user.timezone ?? user.deviceTimezone ?? app.timezone}
             />
             <UserInbox userId={id} />
             <UserDevices userId={id} />

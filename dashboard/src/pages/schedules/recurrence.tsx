@@ -1,4 +1,4 @@
-import type { PreviewInput, Reminder, ReminderInput, Weekday } from "@shirase/contract/reminders";
+import type { PreviewInput, ReminderInput, RuleFields, Weekday } from "@shirase/contract/reminders";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Choices, TextField, ZoneField } from "../../components/fields.tsx";
@@ -6,7 +6,6 @@ import type { Fields } from "../../components/form.tsx";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { formatInstant } from "../../format.ts";
-import { readWording } from "../compose/wording-fields.tsx";
 
 const DAYS: Record<Weekday, string> = {
   mon: "Mon",
@@ -18,7 +17,7 @@ const DAYS: Record<Weekday, string> = {
   sun: "Sun",
 };
 
-export function describeRecurrence({ time, days }: Reminder): string {
+export function describeRecurrence({ time, days }: RuleFields): string {
   const named = days.map((day) => DAYS[day]).join(", ");
   const when = days.length === 7 ? "Every day" : named === "Mon, Tue, Wed, Thu, Fri" ? "Weekdays" : named;
   return `${when} at ${time}`;
@@ -26,17 +25,6 @@ export function describeRecurrence({ time, days }: Reminder): string {
 
 export function readRecurrence(values: Fields): Pick<ReminderInput, "time" | "days" | "timezone"> {
   return { time: values.text("time"), days: values.all("days") as Weekday[], timezone: values.optional("timezone") };
-}
-
-/** A save replaces the whole rule, so what the form does not show is carried over from `before`. */
-export function readRule(values: Fields, before?: Reminder): ReminderInput {
-  return {
-    ...readRecurrence(values),
-    category: values.optional("category"),
-    bypassQuietHours: values.checked("bypassQuietHours"),
-    grace: before?.grace,
-    payload: { ...before?.payload, ...readWording(values, "payload."), url: values.optional("payload.url") },
-  };
 }
 
 export function NextOccurrences({ rule, zone }: { rule: ReturnType<typeof readRecurrence>; zone: string }): ReactNode {
@@ -59,7 +47,7 @@ export function NextOccurrences({ rule, zone }: { rule: ReturnType<typeof readRe
   );
 }
 
-export function RecurrenceFields({ initial }: { initial?: Reminder }): ReactNode {
+export function RecurrenceFields({ initial }: { initial?: RuleFields }): ReactNode {
   return (
     <>
       <div className="pair">

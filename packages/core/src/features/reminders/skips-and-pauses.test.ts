@@ -120,7 +120,7 @@ test("a suspended team can skip, pause and delete, and can neither resume nor st
   const rule = { time: "12:30", payload: HELLO };
   await remind();
   await app.ok("PUT", "/schedules/tip", rule);
-  await world.sql("UPDATE teams SET suspendedAt = 1 WHERE id = ?", app.teamId);
+  await world.changeTeam(app.teamId, { suspended: true });
 
   await app.ok("POST", `${LUNCH}/skip`, { date: "today" });
   for (const path of [LUNCH, "/schedules/tip"]) {

@@ -1,0 +1,88 @@
+import type { ScheduleInput } from "@shirase/contract/reminders";
+import { type ReactNode, useCallback, useState } from "react";
+import { fieldFault } from "../../api/client.ts";
+import { DialogButton } from "../../components/dialog.tsx";
+import { Checkbox, TextField } from "../../components/fields.tsx";
+import type { Fields, Values } from "../../components/form.tsx";
+import { AudienceFields, readTo } from "../compose/audience-fields.tsx";
+import { CategoryField, LinkField, readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
+import { NextOccurrences, RecurrenceFields, readRecurrence } from "./recurrence.tsx";
+import { type Rule, type RuleList, useRuleApi } from "./rule-api.ts";
+
+interface EditRuleProps {
+  list: RuleList;
+  rule?: Rule;
+  /** The labels in use. */
+  taken?: string[];
+}
+
+function readPayload(fields: Fields): ScheduleInput["payload"] {
+  return { ...readWording(fields, "payload."), url: fields.optional("payload.url") };
+}
+
+/** A save replaces the whole rule, so the person's changes are laid over what the server holds now. */
+function withChanges(current: Rule, values: Values, readSettings: (fields: Fields) => object): ScheduleInput {
+  const { label, enabled, nextAt, nextDate, skippedDates, warnings, ...input } = current;
+  const payload = { ...input.payload, ...values.changes(readPayload) };
+  return { ...input, ...values.changes(readSettings), payload };
+}
+
+function describeSaved({ enabled, warnings = [] }: Rule): string {
+  if (!enabled) return "Saved. It is still paused";
+  return warnings.length > 0 ? "Saved, with a warning" : "Saved";
+}
+
+export function EditRule({ list, rule, taken = [] }: EditRuleProps): ReactNode {
+  const rules = useRuleApi(list);
+  const [recurrence, setRecurrence] = useState<ReturnType<typeof readRecurrence>>();
+  const onValues = useCallback((values: Values) => setRecurrence(readRecurrence(values)), []);
+  const hasAudience = list.noun === "schedule";
+
+  const readSettings = (fields: Fields): Omit<ScheduleInput, "payload"> => ({
+    ...readRecurrence(fields),
+    category: fields.optional("category"),
+    bypassQuietHours: fields.checked("bypassQuietHours"),
+    to: hasAudience ? readTo(fields, rule?.to) : undefined,
+  });
+
+  const save = async (values: Values): Promise<Rule> => {
+    if (rule) return rules.put(rule.label, withChanges(await rules.get(rule.label), values, readSettings));
+    const label = values.text("label");
+    // A browser takes "." and ".." in a URL for steps, and would ask another route.
+    if (/^\.{0,2}$/.test(label)) throw fieldFault("label", "must be a name such as weekly-digest");
+    if (taken.includes(label)) throw fieldFault("label", `there is a ${list.noun} with this label already`);
+    return rules.put(label, { ...readSettings(values), payload: readPayload(values) });
+  };
+
+  return (
+    <DialogButton
+      label={rule ? "Change" : `New ${list.noun}`}
+      opener={rule ? "quiet" : "plain"}
+      title={rule ? `Change ${rule.label}` : `New ${list.noun}`}
+      submit="Save"
+      editing={Boolean(rule)}
+      onSubmit={save}
+      done={describeSaved}
+      onValues={onValues}
+    >
+      {!rule && <TextField label="Label" name="label" hint="Its name in the API. Recipients do not see it." />}
+      <RecurrenceFields initial={rule} />
+      {recurrence && <NextOccurrences rule={recurrence} zone={list.zone} />}
+      <WordingFields at="payload." initial={rule?.payload} />
+      {hasAudience && <AudienceFields initial={rule?.to} />}
+      <TranslationFields at="payload." initial={rule?.payload} />
+      <details>
+        <summary>More options</summary>
+        <div className="stack">
+          <LinkField name="payload.url" initial={rule?.payload.url} />
+          <CategoryField initial={rule?.category} />
+          <Checkbox
+            label="Send during quiet hours too"
+            name="bypassQuietHours"
+            defaultChecked={rule?.bypassQuietHours}
+          />
+        </div>
+      </details>
+    </DialogButton>
+  );
+}
