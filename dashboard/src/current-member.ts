@@ -24,12 +24,15 @@ export function useMember(): CurrentMember {
   return current;
 }
 
+/** A tab that is only looked at follows a change of role or a removal too. */
+const poll = (): number => 60_000;
+
 export function useAccount(): UseQueryResult<Account> {
-  return useGet(rootApi, "/account");
+  return useGet(rootApi, "/account", { poll });
 }
 
 export function useApps(): UseQueryResult<Page<App>> {
-  return useGet(rootApi, "/apps", { query: { limit: LIMITS.pageSize } });
+  return useGet(rootApi, "/apps", { query: { limit: LIMITS.pageSize }, poll });
 }
 
 export function useLoginOptions(): UseQueryResult<LoginOptions> {

@@ -25,6 +25,9 @@ export function fieldFault(path: string, message: string): ApiError {
 async function refusalOf(response: Response): Promise<ApiError> {
   const body: Partial<ErrorBody> & { message?: string } = await response.json().catch(() => ({}));
   const { code, issues, requestId, upgrade_url: upgradeUrl } = body;
+  if (code === "INVALID_SESSION" || (code === "UNAUTHORIZED" && body.error)) {
+    return new ApiError(response.status, "Your login had ended. Try again once you are logged in.", { code });
+  }
   const message = body.message ?? body.error ?? `The server answered ${response.status}. Try again in a moment.`;
   return new ApiError(response.status, message, { code, issues, requestId, upgradeUrl });
 }

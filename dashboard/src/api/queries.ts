@@ -4,11 +4,12 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  type QueryKey,
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
 import { useLocation, useNavigate } from "@tanstack/react-router";
-import { type AnyRequest, ApiError, type Client, fetchJson, isLoggedOut, rootApi, urlOf } from "./client.ts";
+import { type AnyRequest, ApiError, type Client, fetchJson, urlOf } from "./client.ts";
 import type { Argument, Base, PathOf, RequestOf, ResponseOf } from "./routes.ts";
 
 const PAGE_SIZE = 50;
@@ -24,16 +25,33 @@ export const queryClient: QueryClient = new QueryClient({
     // Otherwise a send made while offline would wait in silence and go out whenever the network returned.
     mutations: { networkMode: "always" },
   },
-  // A login can end while a page is open. The shell learns of it from the account, and leads to the login page.
   queryCache: new QueryCache({
     onError: (error, { queryKey }) => {
-      const account = urlOf(rootApi, "/account");
-      if (isLoggedOut(error) && queryKey[0] !== account) void queryClient.invalidateQueries({ queryKey: [account] });
+      if (isStalePage(error) && !isMembership(queryKey)) refreshMembership();
     },
   }),
   // A page shows few queries, so refetching them all costs less than knowing what each write touches.
-  mutationCache: new MutationCache({ onSuccess: () => void queryClient.invalidateQueries() }),
+  mutationCache: new MutationCache({
+    onSuccess: () => void queryClient.invalidateQueries(),
+    onError: (error) => {
+      if (isStalePage(error)) void queryClient.invalidateQueries();
+    },
+  }),
 });
+
+/** Errors that may mean the page is behind: a lost response, an ended login, another role, something deleted or changed. */
+function isStalePage(error: Error): boolean {
+  return error instanceof ApiError && [0, 401, 403, 404, 409].includes(error.status);
+}
+
+function isMembership([url]: QueryKey): boolean {
+  return /^\/api\/v1\/(account|apps)(\?|$)/.test(String(url));
+}
+
+/** A login can end, and a role change, while a page is open. The shell learns of it from the account and its apps. */
+export function refreshMembership(filters?: { stale: true }): void {
+  void queryClient.invalidateQueries({ ...filters, predicate: ({ queryKey }) => isMembership(queryKey) });
+}
 
 export interface GetOptions<Result> {
   enabled?: boolean;

@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { capitalize } from "../format.ts";
 import { useIssue } from "./form.tsx";
 import { useServerValue } from "./form-values.ts";
@@ -88,18 +88,40 @@ export function SelectField({ label, name, hint, ...select }: Labelled & Compone
   return <Field field={{ label, name, hint }}>{(control) => <Select {...control} {...select} />}</Field>;
 }
 
-export function ZoneField(props: Labelled & ComponentProps<"input">): ReactNode {
+interface SuggestProps extends Labelled, ComponentProps<"input"> {
+  suggestions: Options;
+  /** It holds several items, separated by commas, and the last is completed. */
+  commas?: boolean;
+}
+
+export function Suggestions({ id, options, after = "" }: { id: string; options: Options; after?: string }): ReactNode {
+  return (
+    <datalist id={id}>
+      {Object.entries(options).map(([value, label]) => (
+        <option key={value} value={after + value} label={label || undefined} />
+      ))}
+    </datalist>
+  );
+}
+
+export function SuggestField({ suggestions, commas, ...field }: SuggestProps): ReactNode {
   const id = useId();
+  const [earlier, setEarlier] = useState("");
   return (
     <>
-      <TextField list={id} {...props} />
-      <datalist id={id}>
-        {Intl.supportedValuesOf("timeZone").map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
+      <TextField
+        list={id}
+        onInput={({ currentTarget }) => commas && setEarlier(/^.*,\s*/.exec(currentTarget.value)?.[0] ?? "")}
+        {...field}
+      />
+      <Suggestions id={id} options={suggestions} after={earlier} />
     </>
   );
+}
+
+export function ZoneField(props: Labelled & ComponentProps<"input">): ReactNode {
+  const zones = Intl.supportedValuesOf("timeZone").map((zone) => [zone, ""]);
+  return <SuggestField suggestions={Object.fromEntries(zones)} {...props} />;
 }
 
 export function Checkbox({ label, name, hint, ...input }: Labelled & ComponentProps<"input">): ReactNode {

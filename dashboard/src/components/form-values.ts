@@ -70,11 +70,12 @@ const HALF_TYPED: Record<string, string> = {
   number: "must be a number",
 };
 
-/** A browser reports such a field as empty, which would clear what it was meant to set. */
-export function halfTyped(form: HTMLFormElement): Issue[] {
-  return [...form.querySelectorAll("input")]
-    .filter(({ validity }) => validity.badInput)
-    .map(({ name, type }) => ({ path: name, message: HALF_TYPED[type] ?? "is not complete" }));
+/** What is half typed, which a browser reports as empty, and what a field has itself refused. */
+export function inputIssues(form: HTMLFormElement): Issue[] {
+  return [...form.querySelectorAll("input")].flatMap(({ name: path, type, validity, validationMessage }) => {
+    if (validity.badInput) return { path, message: HALF_TYPED[type] ?? "is not complete" };
+    return validity.customError ? { path, message: validationMessage } : [];
+  });
 }
 
 export interface FormState {

@@ -3,7 +3,15 @@ import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ApiError } from "../api/client.ts";
 import { Button, type Variant } from "./button.tsx";
-import { editedNames, type Fields, FormStateContext, halfTyped, setAll, type Values, valuesOf } from "./form-values.ts";
+import {
+  editedNames,
+  type Fields,
+  FormStateContext,
+  inputIssues,
+  setAll,
+  type Values,
+  valuesOf,
+} from "./form-values.ts";
 import { ErrorNotice } from "./states.tsx";
 import { toast } from "./toast.tsx";
 
@@ -48,7 +56,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
   const { baseline } = state;
   const { mutate, error, isPending } = useMutation({
     mutationFn: async ({ values, issues }: { values: Values; issues: Issue[] }) => {
-      if (issues.length > 0) throw new ApiError(400, "A field is only partly filled in.", { issues });
+      if (issues.length > 0) throw new ApiError(400, "A field is not filled in correctly.", { issues });
       const edited = editing ? editedNames(values) : [];
       if (editing && edited.length === 0) return "Nothing was changed";
       const result = await onSubmit(values);
@@ -107,7 +115,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
         if (underWay.current) return;
         underWay.current = true;
         const data = new FormData(event.currentTarget, event.nativeEvent.submitter);
-        mutate({ values: valuesOf(data, baseline), issues: halfTyped(event.currentTarget) });
+        mutate({ values: valuesOf(data, baseline), issues: inputIssues(event.currentTarget) });
       }}
     >
       {children && (

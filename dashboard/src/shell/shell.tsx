@@ -1,8 +1,8 @@
 import type { TeamSummary } from "@shirase/contract/accounts";
 import { Link, linkOptions, Outlet, useLocation, useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { appApi, isLoggedOut, rootApi, withParams } from "../api/client.ts";
-import { useGet } from "../api/queries.ts";
+import { refreshMembership, useGet } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Page } from "../components/page.tsx";
 import { Empty, ErrorNotice, Loading, Notice } from "../components/states.tsx";
@@ -10,6 +10,8 @@ import { CurrentAppContext } from "../current-app.ts";
 import { type CurrentMember, CurrentMemberContext, useAccount, useApps, useMember } from "../current-member.ts";
 import { Gate } from "./gate.tsx";
 import { Sidebar } from "./sidebar.tsx";
+
+const LogInAgain = lazy(() => import("./log-in-again.tsx"));
 
 const LAST_APP = "shirase.lastApp";
 
@@ -52,6 +54,7 @@ function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): Reac
     // As after a page load, the keyboard and a screen reader begin at the new content.
     if (shownPath.current !== pathname) main.current?.focus({ preventScroll: true });
     shownPath.current = pathname;
+    refreshMembership({ stale: true });
   }, [pathname]);
 
   return (
@@ -69,11 +72,13 @@ function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): Reac
   );
 }
 
+function goToLogin(): void {
+  const next = location.pathname + location.search;
+  location.replace(withParams("/login", { next: next === "/" ? undefined : next }));
+}
+
 function ToLogin(): ReactNode {
-  useEffect(() => {
-    const next = location.pathname + location.search;
-    location.replace(withParams("/login", { next: next === "/" ? undefined : next }));
-  }, []);
+  useEffect(goToLogin, []);
   return null;
 }
 
@@ -81,8 +86,24 @@ function ToLogin(): ReactNode {
 export function Shell(): ReactNode {
   const account = useAccount();
   const apps = useApps();
-  if (isLoggedOut(account.error)) return <ToLogin />;
-  if (account.data && apps.data) return <Frame account={account.data} apps={apps.data.data} />;
+  const loggedOut = isLoggedOut(account.error);
+  const memberId = account.data?.id;
+  const firstMemberId = useRef(memberId);
+  useEffect(() => {
+    firstMemberId.current ??= memberId;
+    // Someone else has logged in from another tab, and nothing of the last member may stay in memory.
+    if (memberId !== firstMemberId.current) location.reload();
+  }, [memberId]);
+
+  if (account.data && apps.data) {
+    return (
+      <>
+        <Frame account={account.data} apps={apps.data.data} />
+        <Suspense>{loggedOut && <LogInAgain email={account.data.email} onClose={goToLogin} />}</Suspense>
+      </>
+    );
+  }
+  if (loggedOut) return <ToLogin />;
   const error = account.error ?? (account.data && apps.error);
   return <Gate>{error ? <ErrorNotice error={error} retry={() => location.reload()} /> : <Loading />}</Gate>;
 }

@@ -101,5 +101,11 @@ export const Accepted = z.object({
 });
 export type Accepted = z.output<typeof Accepted>;
 
-export const AudienceCount = z.object({ devices: z.int() });
+export const AudienceCount = z.object({
+  devices: z.int(),
+  unknownUserIds: z
+    .array(z.string())
+    .optional()
+    .meta({ description: "Those of `to.userIds` that no user has, if any." }),
+});
 export type AudienceCount = z.output<typeof AudienceCount>;

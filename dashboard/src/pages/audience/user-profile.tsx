@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { DialogButton } from "../../components/dialog.tsx";
 import { TextField, ZoneField } from "../../components/fields.tsx";
 import type { Values } from "../../components/form.tsx";
+import { LanguageField } from "../../components/language-field.tsx";
 import { Card, Facts, Labels } from "../../components/page.tsx";
 import { useApp } from "../../current-app.ts";
 import { BROWSER_ZONE, formatInstant, fromLocalInput, toLocalInput } from "../../format.ts";
@@ -43,7 +44,7 @@ export function Profile({ user }: { user: User }): ReactNode {
   const edit = (
     <Edit user={user} title="Change the profile" read={read}>
       <ZoneField label="Time zone" name="timezone" optional defaultValue={timezone ?? ""} />
-      <TextField label="Language" name="locale" optional hint="Such as en or pt-BR." defaultValue={locale ?? ""} />
+      <LanguageField label="Language" name="locale" optional hint="Such as en or pt-BR." defaultValue={locale ?? ""} />
       <TextField label="Tags" name="tags" optional hint="Separated by commas." defaultValue={tags.join(", ")} />
     </Edit>
   );
@@ -61,22 +62,26 @@ export function Profile({ user }: { user: User }): ReactNode {
 }
 
 export function UserPreferences({ user }: { user: User }): ReactNode {
-  const { categories, quietHours, pausedUntil } = user.preferences;
+  const { quietHours, pausedUntil } = user.preferences;
   const off = categoriesOff(user.preferences);
   const paused = pausedUntil && Date.parse(pausedUntil) > Date.now() ? pausedUntil : undefined;
   const read = (values: Values): UserInput => {
-    const preferences = values.changes(({ text, optional, list }) => {
+    const preferences = values.changes(({ text, optional }) => {
       const [start, end] = [text("preferences.quietHours.start"), text("preferences.quietHours.end")];
       const until = optional("preferences.pausedUntil");
-      const turnedOff = list("preferences.categories", off);
-      const names = [...Object.keys(categories ?? {}), ...turnedOff];
       return {
-        categories: Object.fromEntries(names.map((name) => [name, !turnedOff.includes(name)])),
         quietHours: start || end ? { start, end } : null,
         pausedUntil: until ? fromLocalInput(until) : null,
       };
     });
-    return { preferences };
+    // The server merges categories, so one that was not touched here keeps what the user has chosen since.
+    const [before, after] = [
+      values.untouched.list("preferences.categories", off),
+      values.list("preferences.categories", off),
+    ];
+    const toggled = [...before, ...after].filter((name) => before.includes(name) !== after.includes(name));
+    const categories = Object.fromEntries(toggled.map((name) => [name, !after.includes(name)]));
+    return { preferences: toggled.length > 0 ? { ...preferences, categories } : preferences };
   };
   const edit = (
     <Edit user={user} title="Change the preferences" read={read}>

@@ -73,6 +73,14 @@ export function describeTo(to: To | undefined): string {
   return `Tags: ${rules.join("; ")}`;
 }
 
+const IDS_SHOWN = 5;
+
+export function describeUnknown(ids: string[]): string {
+  const shown = ids.slice(0, IDS_SHOWN).map((id) => `“${id}”`);
+  const more = ids.length > IDS_SHOWN ? ` and ${plural(ids.length - IDS_SHOWN, "other")}` : "";
+  return `nobody has the ${ids.length === 1 ? "id" : "ids"} ${shown.join(", ")}${more}`;
+}
+
 export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNode {
   const { api } = useApp();
   const asked = useSettled(JSON.stringify(audience));

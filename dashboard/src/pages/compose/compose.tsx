@@ -2,13 +2,15 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { Notify } from "@shirase/contract/notify";
 import { useBlocker, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
+import { fieldFault } from "../../api/client.ts";
 import { Button } from "../../components/button.tsx";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
+import { LanguageField } from "../../components/language-field.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
 import { useApp, useAppNavigate } from "../../current-app.ts";
-import { AudienceFields, DeviceCount } from "./audience-fields.tsx";
+import { AudienceFields, DeviceCount, describeUnknown } from "./audience-fields.tsx";
 import { ConfirmSend, type Question } from "./confirm-send.tsx";
 import { checkDraft, readDraft } from "./draft.ts";
 import { Preview } from "./preview.tsx";
@@ -45,7 +47,7 @@ function Delivery({ draft, toInbox }: { draft: Notify; toInbox: boolean }): Reac
         <div className="stack">
           <div className="pair">
             <CategoryField />
-            <TextField label="Only these languages" name="onlyLocales" optional hint="Such as en, ja." />
+            <LanguageField commas label="Only these languages" name="onlyLocales" optional hint="Such as en, ja." />
             <SelectField
               label="Keep trying for"
               name="ttl"
@@ -84,10 +86,12 @@ export function ComposePage(): ReactNode {
   });
 
   const isConfirmed = async (final: Notify): Promise<boolean> => {
-    if (final.to?.userIds?.length === 1) return true;
-    const { devices } = await api.post("/audience/count", {
+    const { devices, unknownUserIds } = await api.post("/audience/count", {
       body: { to: final.to, onlyLocales: final.onlyLocales },
     });
+    // The API would make a user of each, since a server may write to someone before their first visit.
+    if (unknownUserIds) throw fieldFault("to.userIds", describeUnknown(unknownUserIds));
+    if (final.to?.userIds?.length === 1) return true;
     const confirmed = await new Promise<boolean>((answer) => setQuestion({ draft: final, devices, answer }));
     setQuestion(undefined);
     return confirmed;

@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { Button } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Facts } from "../../components/page.tsx";
+import { Notice } from "../../components/states.tsx";
 import { describeTiming, plural } from "../../format.ts";
 import { describeTo } from "./audience-fields.tsx";
+import { FIRST_ZONE, hasPassedIn } from "./draft.ts";
 
 export interface Question {
   draft: Notify;
@@ -28,6 +30,11 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
           When: later ?? "Now. What has gone out cannot be taken back.",
         }}
       />
+      {draft.localTime && hasPassedIn(FIRST_ZONE, draft.localTime) && (
+        <Notice tone="warn">
+          That time has passed in some zones. People there get it at once, unless it has expired for them.
+        </Notice>
+      )}
       {/* Going back comes first, so that a held Enter key lands on it. */}
       <div className="row end">
         <Button onClick={() => answer(false)}>Go back</Button>

@@ -31,6 +31,11 @@ export function readDraft(values: Values, userId?: string): Notify {
   };
 }
 
+/** What a draft says and how it is shown, without its audience, time and delivery. */
+export function contentOf({ title, body, locales, url, icon, image }: Notify): Content {
+  return { title, body, locales, url, icon, image };
+}
+
 /** A link that is still being typed cannot be resolved, so it is left out until it can. */
 export function renderable(draft: Content, siteUrl: string): Content {
   const whole = (link?: string): string | undefined => (link && URL.canParse(link, siteUrl) ? link : undefined);
@@ -41,6 +46,13 @@ export function pushBytes(draft: Content, siteUrl: string): ReturnType<typeof me
   return measurePush(renderable(draft, siteUrl), siteUrl);
 }
 
+/** Hours ahead of UTC, of the zones where a time comes first and last. */
+export const [FIRST_ZONE, LAST_ZONE] = [14, -12];
+
+export function hasPassedIn(offset: number, localTime: string): boolean {
+  return Date.parse(`${localTime}Z`) - offset * 3_600_000 <= Date.now();
+}
+
 /** The plainest faults, caught before anyone is asked to confirm. The API finds the rest. */
 export function checkDraft(draft: Notify, siteUrl: string): void {
   const { title, body, sendAt, localTime } = draft;
@@ -49,6 +61,10 @@ export function checkDraft(draft: Notify, siteUrl: string): void {
     const issues = blank.map(([path]) => ({ path, message: "is required" }));
     throw new ApiError(400, "Fill in the title, the message and the time.", { issues });
   }
+  if (sendAt && Date.parse(sendAt) <= Date.now())
+    throw fieldFault("sendAt", "that time has passed. Choose a later one, or Now");
+  if (localTime && hasPassedIn(LAST_ZONE, localTime))
+    throw fieldFault("localTime", "that time has passed in every zone. Choose a later one, or Now");
   const { bytes, locale } = pushBytes(draft, siteUrl);
   if (bytes > LIMITS.pushBytes && !draft.private) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");

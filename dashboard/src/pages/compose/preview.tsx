@@ -6,12 +6,12 @@ import { Bell } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Bar } from "../../components/bars.tsx";
 import { Select } from "../../components/fields.tsx";
+import { languageName } from "../../components/language-field.tsx";
 import { Card } from "../../components/page.tsx";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 import { pushBytes, renderable } from "./draft.ts";
-import { languageName } from "./wording-fields.tsx";
 
 const UNWORDED_PRIVATE = { title: "New notification", body: "Open the app to read it." };
 

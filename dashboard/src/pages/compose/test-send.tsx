@@ -1,6 +1,6 @@
 import type { Notify } from "@shirase/contract/notify";
 import { type ReactNode, useState } from "react";
-import { ApiError } from "../../api/client.ts";
+import { ApiError, type AppClient } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
 import { FormDialog } from "../../components/dialog.tsx";
 import { TextField } from "../../components/fields.tsx";
@@ -10,7 +10,24 @@ import { Empty, Loaded } from "../../components/states.tsx";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
+import { contentOf } from "./draft.ts";
 import { useSend } from "./use-send.ts";
+
+const LOOKS = 12;
+const LOOK_EVERY = 500;
+
+/** A send is accepted before a pause or a dead subscription comes to light, so the test is followed to its end. */
+async function awaitOutcome(api: AppClient, id: string): Promise<string> {
+  for (let look = 0; look < LOOKS; look++) {
+    await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY));
+    // The test has gone either way, so a failed look must not invite a second one.
+    const page = await api.get("/notifications/:id/deliveries", { params: { id } }).catch(() => undefined);
+    const delivery = page?.data[0];
+    if (delivery?.outcome === "sent") return "The push service accepted the test";
+    if (delivery && delivery.outcome !== "pending") throw new Error(`The test was not delivered. ${delivery.reason}`);
+  }
+  return "The test has not gone out yet. Notifications shows what becomes of it";
+}
 
 export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => void }): ReactNode {
   const { app, api } = useApp();
@@ -21,21 +38,21 @@ export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => voi
   const search = useSettled(typed.trim());
   const devices = useGet(api, "/subscriptions", { query: { status: "active", limit: 5, search }, keepPrevious: true });
 
-  const submit = async (values: Values): Promise<void> => {
+  const submit = async (values: Values): Promise<string> => {
     const device = devices.data?.data.find(({ id }) => id === values.text("device"));
     if (!device) throw new ApiError(400, "Choose the device to send the test to.");
-    const { title, body, locales, url, icon, image } = draft;
-    if (!title || !body) throw new ApiError(400, "Go back and write the title and the message first.");
-    await send({ title, body, locales, url, icon, image, endpoint: device.endpoint, bypassQuietHours: true });
+    if (!draft.title || !draft.body) throw new ApiError(400, "Go back and write the title and the message first.");
+    const { id } = await send({ ...contentOf(draft), endpoint: device.endpoint, bypassQuietHours: true });
     localStorage.setItem(storageKey, device.id);
+    return awaitOutcome(api, id);
   };
 
   return (
     <FormDialog
       title="Send a test to one device"
       submit="Send the test"
-      done="The test is on its way"
       onSubmit={submit}
+      done={(outcome) => outcome}
       onClose={onClose}
     >
       <TextField

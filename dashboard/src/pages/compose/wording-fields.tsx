@@ -1,35 +1,20 @@
 import type { Wording } from "@shirase/contract/content";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
 import { Button } from "../../components/button.tsx";
-import { TextArea, TextField } from "../../components/fields.tsx";
+import { Suggestions, TextArea, TextField } from "../../components/fields.tsx";
 import type { Fields } from "../../components/form.tsx";
 import { useServerValue } from "../../components/form-values.ts";
+import { explainLanguage, LANGUAGES, languageName, toLanguageTag } from "../../components/language-field.tsx";
 
 export type Translated = Wording & { locales?: Record<string, Wording> };
 
-const languages = new Intl.DisplayNames("en", { type: "language" });
-
-export function languageName(tag: string): string {
-  return languages.of(tag) ?? tag;
-}
-
-function spellTag(typed: string): string | undefined {
-  try {
-    const [tag] = Intl.getCanonicalLocales(typed.trim().replaceAll("_", "-"));
-    // "Japanese" is a well-formed tag too, which no device would ever match.
-    return tag && /^[a-z]{2,3}(-|$)/.test(tag) && languageName(tag) ? tag : undefined;
-  } catch {
-    // Intl refuses by throwing.
-    return undefined;
-  }
-}
-
 function AddLanguage({ onAdd }: { onAdd: (tag: string) => void }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
-  const [refused, setRefused] = useState(false);
+  const [refused, setRefused] = useState<string>();
+  const id = useId();
   const add = (): void => {
-    const tag = spellTag(input.current?.value ?? "");
-    setRefused(!tag);
+    const tag = toLanguageTag(input.current?.value ?? "");
+    setRefused(tag ? undefined : explainLanguage(input.current?.value ?? ""));
     if (!tag || !input.current) return;
     input.current.value = "";
     onAdd(tag);
@@ -40,7 +25,8 @@ function AddLanguage({ onAdd }: { onAdd: (tag: string) => void }): ReactNode {
         <input
           ref={input}
           aria-label="Language tag"
-          aria-invalid={refused}
+          aria-invalid={Boolean(refused)}
+          list={id}
           placeholder="ja, pt-BR…"
           size={12}
           onKeyDown={(event) => {
@@ -49,11 +35,12 @@ function AddLanguage({ onAdd }: { onAdd: (tag: string) => void }): ReactNode {
             add();
           }}
         />
+        <Suggestions id={id} options={LANGUAGES} />
         <Button onClick={add}>Add a language</Button>
       </div>
       {refused && (
         <small className="fault" role="alert">
-          Type a language tag such as ja or pt-BR.
+          {refused}
         </small>
       )}
     </div>
@@ -85,7 +72,7 @@ export function TranslationFields({ at = "", initial }: WordingProps): ReactNode
     <details open={Boolean(initial?.locales)}>
       <summary>Other languages</summary>
       <div className="stack">
-        <small>A device gets its own language, falling back from pt-BR to pt to the text above.</small>
+        <small>A device gets the closest of these languages, or else the text above.</small>
         {tags.map((tag) => (
           <fieldset key={tag} className="stack inset" aria-label={languageName(tag)}>
             <div className="row apart">

@@ -6,14 +6,14 @@ import { SelectField, TextField } from "../../components/fields.tsx";
 import type { Values } from "../../components/form.tsx";
 import { Badge, Page, Time } from "../../components/page.tsx";
 import { SecretDialog } from "../../components/secret-dialog.tsx";
-import { Empty } from "../../components/states.tsx";
+import { Empty, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useApp } from "../../current-app.ts";
 
 const SCOPES: Record<Scope, string> = {
   subscribe_only: "subscribe_only: public, safe in a page",
   notify: "notify: sends, users and reminders",
-  full: "full: also subscribers, keys and settings",
+  full: "full: everything, also the private VAPID keys",
 };
 
 function Revoke({ id, name }: ApiKey): ReactNode {
@@ -53,6 +53,27 @@ const COLUMNS: Column<ApiKey>[] = [
   { header: "Actions", kind: "actions", cell: (key) => <Revoke {...key} /> },
 ];
 
+function ScopeField(): ReactNode {
+  const [scope, setScope] = useState("notify");
+  return (
+    <>
+      <SelectField
+        label="Scope"
+        name="scope"
+        options={SCOPES}
+        defaultValue="notify"
+        onChange={({ target }) => setScope(target.value)}
+      />
+      {scope === "full" && (
+        <Notice tone="warn">
+          Whoever holds this key can export the private VAPID keys and every subscriber, make more keys, and delete the
+          app.
+        </Notice>
+      )}
+    </>
+  );
+}
+
 export function KeysPage(): ReactNode {
   const { api, canEdit } = useApp();
   const pages = usePages(api, "/keys");
@@ -62,7 +83,7 @@ export function KeysPage(): ReactNode {
   const createButton = (
     <DialogButton label="New key" opener="primary" title="New API key" submit="Create the key" onSubmit={create}>
       <TextField label="Name" name="name" hint="Where it is used, such as “Production server”." />
-      <SelectField label="Scope" name="scope" options={SCOPES} defaultValue="notify" />
+      <ScopeField />
     </DialogButton>
   );
   return (

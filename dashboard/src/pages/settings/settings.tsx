@@ -1,19 +1,16 @@
 import type { AppChange } from "@shirase/contract/apps";
 import { type ReactNode, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
-import { useGet } from "../../api/queries.ts";
-import { Button } from "../../components/button.tsx";
-import { CopyBlock } from "../../components/copy.tsx";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
 import { type Fields, Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
-import { Loaded } from "../../components/states.tsx";
 import { useApp } from "../../current-app.ts";
 import { restartAt } from "../../current-member.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.tsx";
 import { ExpoToken } from "./expo-token.tsx";
+import { IdentitySecret } from "./identity-secret.tsx";
 
 interface SectionProps {
   title: string;
@@ -123,40 +120,6 @@ function Inbox(): ReactNode {
       {worded && <WordingFields at="privateWording." initial={privateWording} />}
       {worded && <TranslationFields at="privateWording." initial={privateWording} />}
     </Section>
-  );
-}
-
-function IdentitySecret(): ReactNode {
-  const { api } = useApp();
-  const [shown, setShown] = useState(false);
-  const secret = useGet(api, "/identity-secret", { enabled: shown });
-  return (
-    <Card
-      title="Identity secret"
-      description="Your server signs user tokens with it, which prove who is logged in to your site."
-    >
-      {shown && (
-        <Loaded query={secret}>
-          {({ identitySecret }) => <CopyBlock label="the identity secret" text={identitySecret} />}
-        </Loaded>
-      )}
-      <div className="row">
-        <Button onClick={() => setShown(!shown)}>{shown ? "Hide the secret" : "Show the secret"}</Button>
-        <DialogButton
-          label="Rotate"
-          title="Rotate the identity secret?"
-          submit="Rotate it"
-          variant="danger"
-          done="Rotated"
-          onSubmit={() => api.post("/identity-secret/rotate").then(() => setShown(true))}
-        >
-          <p>
-            Every user token signed with the old secret stops working at once. Give your server the new one straight
-            away.
-          </p>
-        </DialogButton>
-      </div>
-    </Card>
   );
 }
 

@@ -16,7 +16,7 @@ import { readWebhookFields, useWebhooks, WebhookFields, WebhookStatus } from "./
 
 const TONES = { pending: "info", delivered: "good", failed: "bad" } as const;
 
-function answerOf({ httpStatus, error }: WebhookMessage["attempts"][number]): string {
+function responseOf({ httpStatus, error }: WebhookMessage["attempts"][number]): string {
   return error ?? `HTTP ${httpStatus}`;
 }
 
@@ -28,7 +28,7 @@ function Attempts({ id, type, data, attempts }: WebhookMessage): ReactNode {
         <ol>
           {attempts.map((attempt) => (
             <li key={attempt.at}>
-              <span className="muted">{formatInstant(attempt.at)}</span> {answerOf(attempt)}
+              <span className="muted">{formatInstant(attempt.at)}</span> {responseOf(attempt)}
             </li>
           ))}
         </ol>
@@ -52,10 +52,10 @@ function Messages({ id, enabled }: Webhook): ReactNode {
     { header: "Event", kind: "main", cell: (message) => <Attempts {...message} /> },
     { header: "Status", cell: ({ status }) => <Badge tone={TONES[status]}>{capitalize(status)}</Badge> },
     {
-      header: "Last answer",
+      header: "Last response",
       cell: ({ attempts, nextAttemptAt }) => (
         <>
-          {attempts.slice(-1).map(answerOf)}
+          {attempts.slice(-1).map(responseOf)}
           <small>
             {plural(attempts.length, "attempt")}
             {nextAttemptAt && (
@@ -104,6 +104,10 @@ function Messages({ id, enabled }: Webhook): ReactNode {
   );
 }
 
+function describeSaved({ enabled, failingSince }: Webhook): string {
+  return `Saved. The webhook is ${enabled ? (failingSince ? "still failing" : "enabled") : "disabled"}.`;
+}
+
 function Actions({ webhook }: { webhook: Webhook }): ReactNode {
   const { api } = useApp();
   const navigate = useAppNavigate();
@@ -117,7 +121,14 @@ function Actions({ webhook }: { webhook: Webhook }): ReactNode {
     api.delete("/webhooks/:id", { params }).then(() => navigate({ to: "./webhooks" }));
   return (
     <>
-      <DialogButton label="Change" title="Change the webhook" submit="Save" editing done="Saved" onSubmit={save}>
+      <DialogButton
+        label="Change"
+        title="Change the webhook"
+        submit="Save"
+        editing
+        onSubmit={save}
+        done={describeSaved}
+      >
         <WebhookFields webhook={webhook} />
         <Checkbox label="Enabled" name="enabled" defaultChecked={webhook.enabled} />
       </DialogButton>
@@ -142,8 +153,8 @@ function Details({ webhook }: { webhook: Webhook }): ReactNode {
     <Form
       submit="Enable"
       variant="plain"
-      done="Enabled"
       onSubmit={() => api.patch("/webhooks/:id", { params: { id }, body: { enabled: true } })}
+      done={describeSaved}
     />
   );
   return (

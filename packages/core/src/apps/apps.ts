@@ -2,14 +2,14 @@ import { type AppChange, type AppInput, type App as AppResponse, DEFAULT_APP_SET
 import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull, like, notExists, sql } from "drizzle-orm";
 
 import { addEntries, removeEntries } from "../control/directory.ts";
 import { readTeamRow } from "../control/teams.ts";
 
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
-import { newId } from "../platform/ids.ts";
+import { idPrefix, idSuffixOf } from "../platform/ids.ts";
 import { DAY, iso } from "../platform/time.ts";
 import { mintKey } from "./api-keys.ts";
 import { type App, findApp } from "./app.ts";
@@ -46,13 +46,26 @@ async function reload(core: Core, appId: string): Promise<App> {
   return app;
 }
 
-/** A new app comes with its VAPID pair, its identity secret and a public key for the snippet. */
-export async function createApp(control: Control, teamId: string, { name, siteUrl }: AppInput): Promise<App> {
+/**
+ * A new app comes with its VAPID pair, its identity secret and a public key for the snippet.
+ * A repeat with the same `idempotencyKey` and input gives the app that the first request made.
+ */
+export async function createApp(
+  control: Control,
+  teamId: string,
+  { name, siteUrl }: AppInput,
+  idempotencyKey: string = crypto.randomUUID(),
+): Promise<App> {
   const team = await readTeamRow(control, teamId);
   const { plan } = team;
   const core = await syncTeam(control, team);
   const createdAt = core.now();
-  const id = newId("app", createdAt);
+  const suffix = await idSuffixOf([teamId, idempotencyKey, name, siteUrl]);
+  const id = idPrefix("app", createdAt) + suffix;
+  const repeated = core.db
+    .select({ id: apps.id })
+    .from(apps)
+    .where(and(eq(apps.teamId, teamId), isNull(apps.deletedAt), like(apps.id, `%${suffix}`)));
   const vapidKey = await sealVapidKeys(core, id, await generateVapidKeys());
   const sealedIdentitySecret = await core.keyring.seal(id, newIdentitySecret());
   const snippetKey = await mintKey(core, id, { name: "Snippet", scope: "subscribe_only" });
@@ -61,6 +74,7 @@ export async function createApp(control: Control, teamId: string, { name, siteUr
   await addEntries(control, teamId, entries);
 
   const { ok } = await commit(core, [
+    ensure("firstRequest", notExists(repeated)),
     ...(limit === null ? [] : [ensure("appLimit", sql`${appsOf(teamId)} < ${limit}`)]),
     core.db.insert(apps).values({
       id,
@@ -76,11 +90,15 @@ export async function createApp(control: Control, teamId: string, { name, siteUr
     core.db.insert(apiKeys).values(snippetKey.row),
     ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
   ]);
-  if (!ok) {
-    await removeEntries(control, entries);
-    throw planLimitExceeded({ teamId, plan }, "apps");
-  }
-  return reload(core, id);
+  if (ok) return reload(core, id);
+  const [earlier] = await repeated;
+  // A repeat within the same millisecond has the very same id.
+  await removeEntries(
+    control,
+    entries.filter((entry) => entry !== earlier?.id),
+  );
+  if (!earlier) throw planLimitExceeded({ teamId, plan }, "apps");
+  return reload(core, earlier.id);
 }
 
 export async function changeApp(core: Core, app: App, { name, siteUrl, ...settings }: AppChange): Promise<App> {

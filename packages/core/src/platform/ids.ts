@@ -6,6 +6,12 @@ export function newId(prefix: string, now: number): string {
   return idPrefix(prefix, now) + random;
 }
 
+/** Stands for an id's random part where the same request must come to the same id. */
+export async function idSuffixOf(request: unknown): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(request)));
+  return base32nopad.encode(new Uint8Array(digest, 0, 8)).toLowerCase();
+}
+
 /** An id without its random part, for ids that SQL completes. */
 export function idPrefix(prefix: string, now: number): string {
   return `${prefix}_${Math.floor(now).toString(36).padStart(9, "0")}`;

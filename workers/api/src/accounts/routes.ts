@@ -1,9 +1,10 @@
 import { Account, LoginOptions, TeamAppInput } from "@shirase/contract/accounts";
 import { App } from "@shirase/contract/apps";
-import { PageQuery, pageOf } from "@shirase/contract/fields";
+import { Key, PageQuery, pageOf } from "@shirase/contract/fields";
 import { createApp, toAppResponse } from "@shirase/core/apps/apps";
 import { listApps } from "@shirase/core/apps/member-apps";
 import { defaultTeam, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
+import { z } from "zod";
 import { type Route, route } from "../http/route.ts";
 import { readLoginOptions } from "./auth.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
@@ -50,14 +51,19 @@ export const accountRoutes: Route[] = [
       method: "POST",
       path: "/apps",
       summary: "Create an app",
+      headers: z.object({
+        "idempotency-key": Key.optional().meta({
+          description: "A repeat with the same key and body gets the same app.",
+        }),
+      }),
       body: TeamAppInput,
       response: App,
       statuses: [201],
     },
-    async ({ control, member, body: { teamId, ...input } }) => {
+    async ({ control, member, headers, body: { teamId, ...input } }) => {
       const team = await (teamId ? teamAs(control, member.id, teamId, "editor") : defaultTeam(control, member.id));
       requireActiveTeam(team);
-      return toAppResponse(await createApp(control, team.id, input));
+      return toAppResponse(await createApp(control, team.id, input, headers["idempotency-key"]));
     },
   ),
   ...teamRoutes,

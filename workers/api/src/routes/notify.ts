@@ -2,6 +2,7 @@ import { Key } from "@shirase/contract/fields";
 import { Accepted, AudienceCount, AudienceInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
 import type { App } from "@shirase/core/apps/app";
 import { toAudience } from "@shirase/core/audience/audience";
+import { unknownUserIds } from "@shirase/core/audience/unknown-users";
 import { countAudience } from "@shirase/core/audience/walk";
 import { accept, type Draft } from "@shirase/core/delivery/accept/accept";
 import { draftBulk, draftSend } from "@shirase/core/delivery/accept/drafts";
@@ -69,6 +70,10 @@ export const notifyRoutes: Route[] = [
       body: AudienceInput,
       response: AudienceCount,
     },
-    async ({ core, app, body }) => ({ devices: await countAudience(core, app.id, toAudience(body)) }),
+    async ({ core, app, body }) => {
+      const devices = await countAudience(core, app.id, toAudience(body));
+      const unknown = await unknownUserIds(core, app.id, body.to?.userIds ?? []);
+      return unknown.length > 0 ? { devices, unknownUserIds: unknown } : { devices };
+    },
   ),
 ];

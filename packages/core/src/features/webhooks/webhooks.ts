@@ -3,7 +3,7 @@ import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
-import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { insertMessages } from "../../apps/events.ts";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
@@ -93,9 +93,15 @@ export async function changeWebhook(
 ): Promise<Webhook> {
   checkTarget(core, url);
   const disabledReason = enabled === undefined ? undefined : enabled ? null : "It was turned off by hand.";
+  // Only another URL, or enabling what was disabled, is a fresh start.
+  const restarts = or(
+    url === undefined ? undefined : ne(webhooks.url, url),
+    enabled ? isNotNull(webhooks.disabledReason) : undefined,
+  );
+  const failingSince = restarts && sql`iif(${restarts}, NULL, ${webhooks.failingSince})`;
   const [row] = await commitOne(
     core,
-    core.db.update(webhooks).set({ url, events, disabledReason, failingSince: null }).where(named(app, id)).returning(),
+    core.db.update(webhooks).set({ url, events, disabledReason, failingSince }).where(named(app, id)).returning(),
   );
   if (!row) throw notFound("webhook");
   return toWebhook(row);
