@@ -1,11 +1,12 @@
 import type { AudienceInput, To } from "@shirase/contract/notify";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { Choices, TextArea, TextField } from "../../components/fields.tsx";
+import { Choices, TextArea } from "../../components/fields.tsx";
 import type { Fields } from "../../components/form.tsx";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
+import { LabelField } from "./label-field.tsx";
 
 const KINDS = { everyone: "Everyone", topics: "Topics", tags: "Tags", userIds: "Users" };
 const TAG_RULES = { any: "Any of these tags", all: "All of these tags", none: "None of these tags" } as const;
@@ -19,7 +20,9 @@ export function AudienceFields({ initial }: { initial?: To }): ReactNode {
     <>
       <Choices label="Send to" name="audience" options={KINDS} chosen={[initialKind]} onChoose={setKind} />
       {kind === "topics" && (
-        <TextField
+        <LabelField
+          of="topics"
+          commas
           label="Any of these topics"
           name="to.topics"
           hint={commas}
@@ -28,7 +31,9 @@ export function AudienceFields({ initial }: { initial?: To }): ReactNode {
       )}
       {kind === "tags" &&
         RULES.map((rule) => (
-          <TextField
+          <LabelField
+            of="tags"
+            commas
             key={rule}
             label={TAG_RULES[rule]}
             name={`to.tags.${rule}`}

@@ -12,6 +12,7 @@ import { Notice } from "../../components/states.tsx";
 import { useApp, useAppNavigate } from "../../current-app.ts";
 import { AudienceFields, DeviceCount, describeUnknown } from "./audience-fields.tsx";
 import { ConfirmSend, type Question } from "./confirm-send.tsx";
+import { DisplayFields } from "./display-fields.tsx";
 import { checkDraft, readDraft } from "./draft.ts";
 import { Preview } from "./preview.tsx";
 import { TestSend } from "./test-send.tsx";
@@ -21,7 +22,7 @@ import { CategoryField, LinkField, TranslationFields, WordingFields } from "./wo
 
 const TIMINGS = { now: "Now", sendAt: "At a set time", localTime: "At each recipient's local time" };
 const TTLS = { 900: "15 minutes", 3600: "1 hour", 86400: "1 day", 604800: "1 week", [LIMITS.ttl]: "4 weeks" };
-const URGENCIES = { high: "High", "": "Normal", low: "Low", "very-low": "Very low" };
+const URGENCIES = { "": "Automatic", high: "High", normal: "Normal", low: "Low", "very-low": "Very low" };
 
 function Delivery({ draft, toInbox }: { draft: Notify; toInbox: boolean }): ReactNode {
   const [when, setWhen] = useState("now");
@@ -55,7 +56,12 @@ function Delivery({ draft, toInbox }: { draft: Notify; toInbox: boolean }): Reac
               defaultValue={LIMITS.defaultTtl}
               hint="While a device is offline."
             />
-            <SelectField label="Urgency" name="urgency" options={URGENCIES} defaultValue="" />
+            <SelectField
+              label="Urgency"
+              name="urgency"
+              options={URGENCIES}
+              hint="Automatic is high for named users, else normal."
+            />
           </div>
           <TextField
             label="Collapse key"
@@ -136,6 +142,7 @@ export function ComposePage(): ReactNode {
                 <TextField label="Image URL" name="image" optional inputMode="url" />
               </div>
             </details>
+            <DisplayFields />
             <TranslationFields />
           </Card>
           <Card title="Audience" actions={<DeviceCount audience={{ to: draft.to, onlyLocales: draft.onlyLocales }} />}>

@@ -32,7 +32,8 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
       />
       {draft.localTime && hasPassedIn(FIRST_ZONE, draft.localTime) && (
         <Notice tone="warn">
-          That time has passed in some zones. People there get it at once, unless it has expired for them.
+          That time has passed in some zones. People there get it at once, or no push at all if it passed over an hour
+          ago.
         </Notice>
       )}
       {/* Going back comes first, so that a held Enter key lands on it. */}

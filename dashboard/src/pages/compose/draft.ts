@@ -6,6 +6,7 @@ import { ApiError, fieldFault } from "../../api/client.ts";
 import type { Values } from "../../components/form.tsx";
 import { fromLocalInput, plural } from "../../format.ts";
 import { readTo } from "./audience-fields.tsx";
+import { readDisplay } from "./display-fields.tsx";
 import { readWording } from "./wording-fields.tsx";
 
 /** `userId` is the one recipient, where the page was opened for a user. */
@@ -17,6 +18,7 @@ export function readDraft(values: Values, userId?: string): Notify {
     url: values.optional("url"),
     icon: values.optional("icon"),
     image: values.optional("image"),
+    ...readDisplay(values),
     to: readTo(values, userId ? { userIds: [userId] } : undefined),
     onlyLocales: onlyLocales.length > 0 ? onlyLocales : undefined,
     sendAt: when === "sendAt" ? fromLocalInput(values.text("sendAt")) : undefined,
@@ -32,8 +34,9 @@ export function readDraft(values: Values, userId?: string): Notify {
 }
 
 /** What a draft says and how it is shown, without its audience, time and delivery. */
-export function contentOf({ title, body, locales, url, icon, image }: Notify): Content {
-  return { title, body, locales, url, icon, image };
+export function contentOf(draft: Notify): Content {
+  const { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent } = draft;
+  return { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent };
 }
 
 /** A link that is still being typed cannot be resolved, so it is left out until it can. */
@@ -61,6 +64,8 @@ export function checkDraft(draft: Notify, siteUrl: string): void {
     const issues = blank.map(([path]) => ({ path, message: "is required" }));
     throw new ApiError(400, "Fill in the title, the message and the time.", { issues });
   }
+  if (draft.renotify && !draft.tag)
+    throw fieldFault("tag", "is needed to alert again, since only a tag replaces a notification");
   if (sendAt && Date.parse(sendAt) <= Date.now())
     throw fieldFault("sendAt", "that time has passed. Choose a later one, or Now");
   if (localTime && hasPassedIn(LAST_ZONE, localTime))

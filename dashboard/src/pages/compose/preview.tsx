@@ -35,10 +35,10 @@ function BytesLeft({ bytes }: { bytes: number }): ReactNode {
 }
 
 export function Preview({ draft }: { draft: Notify }): ReactNode {
-  const { siteUrl, privateWording } = useApp().app;
+  const { siteUrl, privateWording, defaultIcon } = useApp().app;
   const [locale, setLocale] = useState("");
   const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : renderable(draft, siteUrl);
-  const shown = resolveContent(content, { notificationId: "", siteUrl, locale });
+  const shown = resolveContent(content, { notificationId: "", siteUrl, locale, defaultIcon });
   const languages = Object.keys(content.locales ?? {}).map((tag) => [tag, languageName(tag)]);
   const picker = languages.length > 0 && (
     <Select
@@ -56,8 +56,8 @@ export function Preview({ draft }: { draft: Notify }): ReactNode {
             <Picture url={shown.icon} fallback={<Bell />} />
           </span>
           <div>
-            <strong dir="auto">{shown.title || "Your title"}</strong>
-            <p dir="auto">{shown.body || "Your message appears here."}</p>
+            <strong dir={shown.dir ?? "auto"}>{shown.title || "Your title"}</strong>
+            <p dir={shown.dir ?? "auto"}>{shown.body || "Your message appears here."}</p>
             <small>{new URL(siteUrl).host}</small>
           </div>
           <Picture url={shown.image} />

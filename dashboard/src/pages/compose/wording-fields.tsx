@@ -5,6 +5,7 @@ import { Suggestions, TextArea, TextField } from "../../components/fields.tsx";
 import type { Fields } from "../../components/form.tsx";
 import { useServerValue } from "../../components/form-values.ts";
 import { explainLanguage, LANGUAGES, languageName, toLanguageTag } from "../../components/language-field.tsx";
+import { LabelField } from "./label-field.tsx";
 
 export type Translated = Wording & { locales?: Record<string, Wording> };
 
@@ -104,5 +105,7 @@ export function LinkField({ name = "url", initial }: { name?: string; initial?: 
 
 export function CategoryField({ initial }: { initial?: string | null }): ReactNode {
   const hint = "People who turned it off are skipped.";
-  return <TextField label="Category" name="category" optional defaultValue={initial ?? ""} hint={hint} />;
+  return (
+    <LabelField of="categories" label="Category" name="category" optional defaultValue={initial ?? ""} hint={hint} />
+  );
 }

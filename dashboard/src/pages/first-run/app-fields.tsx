@@ -22,7 +22,7 @@ export function AppFields({ app }: { app?: App }): ReactNode {
 /** People type `example.com`, and mean https. */
 export function withScheme(typed: string): string {
   const scheme = /^(localhost|127\.0\.0\.1)(:|\/|$)/.test(typed) ? "http" : "https";
-  const isBareHost = /^[\p{L}\p{N}.-]+(:\d+)?(\/|$)/u.test(typed) && (scheme === "http" || typed.includes("."));
+  const isBareHost = /^(\*\.)?[\p{L}\p{N}.-]+(:\d+)?(\/|$)/u.test(typed) && (scheme === "http" || typed.includes("."));
   return isBareHost ? `${scheme}://${typed}` : typed;
 }
 

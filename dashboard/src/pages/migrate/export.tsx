@@ -50,7 +50,7 @@ export function ExportCard(): ReactNode {
             hint={
               isOwner
                 ? "A move needs them. Whoever has such a file can push to every subscriber."
-                : "A move needs them, and only an owner can export them."
+                : "A move needs them. An owner can export them here, and any full API key can."
             }
           />
         </Form>

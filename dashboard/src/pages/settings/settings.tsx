@@ -1,8 +1,9 @@
 import type { AppChange } from "@shirase/contract/apps";
+import type { PayloadFormat } from "@shirase/contract/subscriptions";
 import { type ReactNode, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
-import { Checkbox, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
+import { Checkbox, SelectField, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
 import { type Fields, Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { useApp } from "../../current-app.ts";
@@ -55,13 +56,55 @@ function Site(): ReactNode {
         name="allowedOrigins"
         optional
         defaultValue={app.allowedOrigins.join("\n")}
-        hint="One on each line. Only their pages may use the public key. Left empty, any page may."
+        hint="One on each line, and https://*.example.com for all subdomains. Only their pages may use the public key. Left empty, any page may."
       />
       <ZoneField
         label="Time zone"
         name="timezone"
         defaultValue={app.timezone}
         hint="For people whose own zone is unknown."
+      />
+    </Section>
+  );
+}
+
+const FORMATS: Record<PayloadFormat, string> = {
+  declarative: "Declarative Web Push",
+  flat: "title, body and url at the top level",
+  onesignal: "OneSignal's payload",
+};
+
+function Defaults(): ReactNode {
+  const { defaultIcon, defaultBadge, defaultFormat } = useApp().app;
+  const read = ({ text, optional }: Fields): AppChange => ({
+    defaultIcon: optional("defaultIcon") ?? null,
+    defaultBadge: optional("defaultBadge") ?? null,
+    defaultFormat: text("defaultFormat") as PayloadFormat,
+  });
+  return (
+    <Section title="Defaults" read={read}>
+      <TextField
+        label="Icon URL"
+        name="defaultIcon"
+        optional
+        inputMode="url"
+        defaultValue={defaultIcon ?? ""}
+        hint="For pushes that name no icon. An https URL, or a path on your site."
+      />
+      <TextField
+        label="Badge URL"
+        name="defaultBadge"
+        optional
+        inputMode="url"
+        defaultValue={defaultBadge ?? ""}
+        hint="The small one-colour picture in Android's status bar."
+      />
+      <SelectField
+        label="Payload format"
+        name="defaultFormat"
+        options={FORMATS}
+        defaultValue={defaultFormat}
+        hint="What your own service worker reads, on devices that register without the snippet from now on."
       />
     </Section>
   );
@@ -158,6 +201,7 @@ export function SettingsPage(): ReactNode {
     >
       <div className="stack narrow">
         <Site />
+        <Defaults />
         <Delivery />
         <Inbox />
         {canEdit && <IdentitySecret />}
