@@ -92,9 +92,12 @@ export function TranslationFields({ at = "", initial }: WordingProps): ReactNode
   );
 }
 
-export function readWording(values: Fields, at = ""): Translated {
+/** A translation's own link, image and buttons are not in the form, and are carried over from `before`. */
+export function readWording(values: Fields, at = "", before?: Translated): Translated {
   const read = (path: string): Wording => ({ title: values.text(`${path}title`), body: values.text(`${path}body`) });
-  const locales = values.all("language").map((tag) => [tag, read(`${at}locales.${tag}.`)]);
+  const locales = values
+    .all("language")
+    .map((tag) => [tag, { ...before?.locales?.[tag], ...read(`${at}locales.${tag}.`) }]);
   return { ...read(at), locales: locales.length > 0 ? Object.fromEntries(locales) : undefined };
 }
 
