@@ -143,7 +143,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     }
     expect(workers["shirase-api"].metadata.placement).toEqual({ mode: "smart" });
     expect(workers["shirase-consumer"].crons).toEqual([{ cron: "* * * * *" }]);
-    expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(4).fill("shirase-consumer"));
+    expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(5).fill("shirase-consumer"));
     expect(site.headers).toContain("Content-Security-Policy");
     expect(await (await fetch(`${cloudflare.url}/shirase.js`)).text()).toBe(
       readFileSync("dist/site/shirase.js", "utf8"),
@@ -211,7 +211,8 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
       type: "send_email",
     });
     await cloudflare.tick();
-    await expect.poll(() => cloudflare.logs.join("")).toContain("master_key.rotated");
+    const rotated = () => [...cloudflare.logs.join("").matchAll(/master_key\.rotated.*?"database":(\d)/g)];
+    await expect.poll(() => new Set(rotated().map(([, id]) => id)), { timeout: 30_000 }).toEqual(new Set("123"));
   });
 
   test("those runs finished adding the databases, with no flag, and moved nothing", async () => {

@@ -25,12 +25,13 @@ export async function backUp({ blueprint, wrangler, cloudflare }: Job, folder: s
   const before = await readDirectory(cloudflare, first);
   if (before.moving) throw new Error("A team is moving to another database. Make the backup when that has finished.");
   const digests: string[] = [];
-  for (const [index, database] of inUse.entries()) {
+  // The first goes last, so that its directory knows every team, app and key in the other files.
+  for (const [index, database] of [...inUse.entries()].reverse()) {
     note(`Exporting ${database.name}`);
     const path = exportPath(folder, index + 1);
     const args = ["d1", "export", "DB", "--remote", `--output=${path}`];
     await wrangler.run(args, databaseConfig([database]), cloudflare.accountId);
-    digests.push((await readExport(path)).digest);
+    digests.unshift((await readExport(path)).digest);
   }
   if (movedBetween(before, await readDirectory(cloudflare, first))) {
     throw new Error("A team moved to another database meanwhile, so these files do not fit together. Run this again.");

@@ -97,7 +97,7 @@ export async function inspectDatabases({ blueprint, cloudflare }: Job, set: Data
   }
 
   const after = first && set.found.length > 1 ? await readDirectory(cloudflare, first) : before;
-  const lost = [...after.teams.values()].find((number) => !contents[number - 1]?.migrations.length);
+  const lost = after.used.find((number) => !contents[number - 1]?.migrations.length);
   if (lost) {
     throw new Error(
       `${set.name} says that there are teams in ${databaseName(set.name, lost)}, which is missing or empty. ` +

@@ -2,29 +2,30 @@ import type { Database } from "./blueprint.ts";
 import type { Cloudflare } from "./cloudflare.ts";
 import { query } from "./database.ts";
 
-/** Where the first database says that the teams are. */
+/** What the first database says of where the teams are. */
 export interface Directory {
-  /** The number of each team's database, by the team's id. */
-  teams: Map<string, number>;
+  /** The numbers of the databases that hold a team. */
+  used: number[];
   moving: boolean;
+  /** Every move takes a database that no team has had, so this rises with each. */
+  moves: number;
 }
 
-export const NO_TEAMS: Directory = { teams: new Map(), moving: false };
+export const NO_TEAMS: Directory = { used: [], moving: false, moves: 0 };
 
 export async function readDirectory(cloudflare: Cloudflare, first: Database): Promise<Directory> {
-  const placed = "SELECT 1 FROM sqlite_master WHERE name = 'teams' AND instr(sql, 'movingTo')";
+  const [found = []] = await query(cloudflare, first, ["SELECT 1 FROM sqlite_master WHERE name = 'usedDatabases'"]);
   // Under an older schema every team is in the first database.
-  if ((await query(cloudflare, first, [placed])).flat().length === 0) return NO_TEAMS;
-  const [rows = []] = await query<{ id: string; database: number; movingTo: number | null }>(cloudflare, first, [
-    'SELECT id, "database", movingTo FROM teams',
+  if (found.length === 0) return NO_TEAMS;
+  const [used = [], moving = [], dedicated = []] = await query<{ id: number }>(cloudflare, first, [
+    'SELECT DISTINCT "database" AS id FROM teams',
+    "SELECT movingTo AS id FROM teams WHERE movingTo IS NOT NULL",
+    "SELECT id FROM usedDatabases WHERE dedicated",
   ]);
-  return {
-    teams: new Map(rows.map(({ id, database }) => [id, database])),
-    moving: rows.some(({ movingTo }) => movingTo !== null),
-  };
+  return { used: used.map(({ id }) => id), moving: moving.length > 0, moves: dedicated.length };
 }
 
 /** Whether any part of a move ran between two readings. */
 export function movedBetween(before: Directory, after: Directory): boolean {
-  return before.moving || after.moving || [...after.teams].some(([id, now]) => (before.teams.get(id) ?? now) !== now);
+  return before.moving || after.moving || before.moves !== after.moves;
 }

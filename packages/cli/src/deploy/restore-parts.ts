@@ -32,8 +32,12 @@ const OWN_TABLES = `CREATE TABLE ${PROGRESS_TABLE} (start INTEGER PRIMARY KEY, d
 CREATE TABLE restoredPieces (literal INTEGER, text TEXT);
 `;
 
-/** Callers may still hold ids such as `sub_17` from after the backup, and those must never name another device. */
-const SKIP_IDS = "UPDATE sqlite_sequence SET seq = seq + 100000000 WHERE name <> 'd1_migrations';";
+/**
+ * Callers may still hold ids such as `sub_17` from after the backup, and those must never name another device. A team's
+ * number skips fewer, since a receipt has only 28 bits for it.
+ */
+const SKIP_IDS =
+  "UPDATE sqlite_sequence SET seq = seq + iif(name = 'teams', 1000000, 100000000) WHERE name <> 'd1_migrations';";
 
 /** The export from the row `start` on, as files that D1 takes. Only one is in memory at a time. */
 export async function* partsOf(file: ExportFile, start = 0, partBytes = PART_BYTES): AsyncGenerator<Part> {

@@ -10,6 +10,9 @@ import type { ExportFile } from "./export-file.ts";
 import type { Job } from "./job.ts";
 import { PROGRESS_TABLE, type Progress, partsOf } from "./restore-parts.ts";
 
+/** A team may have been made, or changed its plan, after its own database was exported. This has cron catch those up. */
+const SYNC_TEAMS = "UPDATE teams SET syncedVersion = 0;\n";
+
 /** Fills empty databases, or goes on where an earlier run with the same backup stopped. */
 export async function restore(job: Job, path: string, set: DatabaseSet, flags: DeployFlags): Promise<DatabaseSet> {
   const progress: (Progress | undefined)[] = [];
@@ -36,7 +39,9 @@ export async function restore(job: Job, path: string, set: DatabaseSet, flags: D
   chooseDatabaseCount(Math.max(files.length, set.found.length), flags.databases);
   const found = await growDatabases(job.cloudflare, set, files.length, flags.location);
   for (const [index, file] of [...files.entries()].reverse()) {
-    if (!progress[index]?.finished) await fill(job, found[index] as Database, file, progress[index]?.rows);
+    if (progress[index]?.finished) continue;
+    const ending = file.ending + (index === 0 && files.length > 1 ? SYNC_TEAMS : "");
+    await fill(job, found[index] as Database, { ...file, ending }, progress[index]?.rows);
   }
   return { ...set, found };
 }
