@@ -58,6 +58,19 @@ export async function dump(): Promise<Record<string, object[]>> {
   return rows;
 }
 
+/** Each `table.column: word` where one of the words is stored, in any table that `sqlite_master` lists. */
+export async function findStored(...words: string[]): Promise<string[]> {
+  const cells = Object.entries(await dump()).flatMap(([table, rows]) =>
+    rows.flatMap(Object.entries).map(([column, value]) => [`${table}.${column}`, String(value)]),
+  );
+  const found = cells.flatMap(([place, text]) =>
+    words
+      .filter((word) => text.includes(word) || text.includes(JSON.stringify(word).slice(1, -1)))
+      .map((word) => `${place}: ${word}`),
+  );
+  return [...new Set(found)];
+}
+
 export async function schemaOf(db: D1Database): Promise<{ type: string; name: string; sql: string }[]> {
   const { results } = await db.prepare(`SELECT type, name, sql FROM sqlite_master WHERE ${OURS} ORDER BY name`).all();
   return results.map((object) => ({ ...object, sql: object.sql.replace(/\s+/g, " ") }));

@@ -24,6 +24,9 @@ export const To = z
   );
 export type To = z.output<typeof To>;
 
+/** Erasing the last of its users leaves `userIds` empty, which means nobody. */
+export const StoredTo = z.strictObject({ ...To.shape, userIds: listOf(UserId, LIMITS.userIds).optional() });
+
 export const Narrowing = z.strictObject({
   exceptUserIds: listOf(UserId, LIMITS.userIds).optional(),
   onlyLocales: nonEmptyListOf(Locale, LIMITS.locales).optional(),

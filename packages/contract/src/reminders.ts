@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Content } from "./content.ts";
 import { Instant, Name, nonEmptyListOf, TimeOfDay, Timestamp, TimeZone } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { Narrowing, To, Transport } from "./notify.ts";
+import { Narrowing, StoredTo, To, Transport } from "./notify.ts";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 export type Weekday = (typeof WEEKDAYS)[number];
@@ -81,7 +81,7 @@ export const ScheduleInput = ReminderInput.extend({ to: To.optional(), ...Narrow
 export type ScheduleInput = z.output<typeof ScheduleInput>;
 
 /** Where each recipient's zone counts, `nextAt` is the earliest time among the audience's zones. */
-export const Schedule = RuleFields.extend({ nextAt: NextAt, to: To.optional(), ...Narrowing.shape });
+export const Schedule = RuleFields.extend({ nextAt: NextAt, to: StoredTo.optional(), ...Narrowing.shape });
 export type Schedule = z.output<typeof Schedule>;
 
 export const PreviewInput = Recurrence.extend({

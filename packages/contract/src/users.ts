@@ -11,6 +11,7 @@ export const UserInput = z.strictObject({
   locale: Locale.nullish(),
   tags: Labels.optional(),
   preferences: Preferences.optional(),
+  create: z.boolean().optional().meta({ description: "With `false`, an unknown user is a 404. Default: true." }),
 });
 export type UserInput = z.output<typeof UserInput>;
 
@@ -34,7 +35,7 @@ export const UserQuery = PageQuery.extend({
 export type UserQuery = z.output<typeof UserQuery>;
 
 /** A row names its user as `id` or as `userId`. */
-export const UserImportRow = UserInput.extend({
+export const UserImportRow = UserInput.omit({ create: true }).extend({
   id: UserId.optional(),
   userId: UserId.optional(),
   reminders: listOf(LabelledReminder, LIMITS.remindersPerUser).optional(),

@@ -48,6 +48,7 @@ export {
   ScheduleInput,
   SkipInput,
 } from "@shirase/contract/reminders";
+export { Removal, Removed } from "@shirase/contract/removals";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";
 export {
   Registration,
@@ -59,6 +60,7 @@ export {
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
 export { Obstacle, Trace, TraceItem, TraceQuery } from "@shirase/contract/trace";
+export { UserExport, UserExportQuery } from "@shirase/contract/user-export";
 export { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
 export { ImportedVapidKey, VapidKey, VapidKeyInput, VapidKeyPair } from "@shirase/contract/vapid-keys";
 export { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";

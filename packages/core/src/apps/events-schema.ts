@@ -44,6 +44,10 @@ export const webhookMessages = sqliteTable(
     index("webhookMessages_webhook").on(table.appId, table.webhookId, table.id),
     index("webhookMessages_age").on(table.createdAt),
     index("webhookMessages_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
+    index("webhookMessages_user").on(table.appId, sql`data ->> 'userId'`).where(sql`data ->> 'userId' IS NOT NULL`),
+    index("webhookMessages_subscription")
+      .on(table.appId, sql`data ->> 'subscriptionId'`)
+      .where(sql`data ->> 'subscriptionId' IS NOT NULL`),
     uniqueIndex("webhookMessages_once").on(table.webhookId, table.once).where(sql`once IS NOT NULL`),
   ],
 );

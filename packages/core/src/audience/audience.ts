@@ -14,10 +14,18 @@ export type Selection =
   | { kind: "topics"; topics: string[] }
   | ({ kind: "tags" } & TagFilter);
 
-export type Audience = Selection & Pick<AudienceInput, "exceptUserIds" | "onlyLocales">;
+/** `exceptErased` holds the hashes of users who were in `exceptUserIds` and have been erased. It is never shown. */
+type Exclusions = { exceptErased?: string[] };
 
-export function toAudience({ endpoint, to, exceptUserIds, onlyLocales }: AudienceInput): Audience {
-  const narrowing = { exceptUserIds: exceptUserIds?.length ? exceptUserIds : undefined, onlyLocales };
+export type Audience = Selection & Pick<AudienceInput, "exceptUserIds" | "onlyLocales"> & Exclusions;
+
+export function toAudience(input: AudienceInput & Exclusions): Audience {
+  const { endpoint, to, exceptUserIds, exceptErased, onlyLocales } = input;
+  const narrowing = {
+    exceptUserIds: exceptUserIds?.length ? exceptUserIds : undefined,
+    exceptErased: exceptErased?.length ? exceptErased : undefined,
+    onlyLocales,
+  };
   if (endpoint !== undefined) return { kind: "endpoints", endpoints: [endpoint], ...narrowing };
   if (to?.userIds) return { kind: "users", userIds: [...new Set(to.userIds)], ...narrowing };
   if (to?.topics) return { kind: "topics", topics: to.topics, ...narrowing };
@@ -53,8 +61,9 @@ function describeSelection(selection: Selection): string {
 }
 
 export function describeAudience(audience: Audience): string {
-  const { exceptUserIds, onlyLocales } = audience;
-  const except = exceptUserIds && `except ${counted(exceptUserIds.length, "user")}`;
+  const { exceptUserIds = [], exceptErased = [], onlyLocales } = audience;
+  const excepted = exceptUserIds.length + exceptErased.length;
+  const except = excepted > 0 && `except ${counted(excepted, "user")}`;
   return [describeSelection(audience), except, onlyLocales && `in ${onlyLocales.join(" or ")}`]
     .filter(Boolean)
     .join(", ");

@@ -1,6 +1,17 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { ImportResult } from "@shirase/contract/imports";
-import type { Effect } from "./save-subscriptions.ts";
+
+export type Effect = "created" | "changed" | "unchanged";
+
+/** A refusal is the effect of one change, and does not stop the others. */
+export function effectOf(change: () => Effect): Effect | ShiraseError {
+  try {
+    return change();
+  } catch (error) {
+    if (error instanceof ShiraseError) return error;
+    throw error;
+  }
+}
 
 /** Reads each row on its own, saves the good ones together, and reports every row by its index. */
 export async function importRows<Change>(

@@ -19,6 +19,16 @@ import { type SubscriptionRow, subscriptions } from "./schema.ts";
 import { notOwned, provesOwnership, type SubscriptionChange } from "./subscription-changes.ts";
 import { deactivate, toSubscription } from "./subscriptions.ts";
 
+/** What a resync of an erased device is told. Nothing is stored until the person asks again. */
+const ERASED: Registration = {
+  id: "sub_0",
+  status: "inactive",
+  inactiveReason: "unsubscribed",
+  userId: null,
+  topics: [],
+  preferences: {},
+};
+
 export function secretKeyOnly(field: string): ShiraseError {
   return fieldError("INSUFFICIENT_SCOPE", field, "can only be set by your server, with a secret key");
 }
@@ -43,7 +53,8 @@ export async function register(
     if (!trusted && input[field] !== undefined) throw secretKeyOnly(field);
   const change = { ...input, ...(await readAddress(core, input)), userId: await userOf(core, app, input) };
 
-  const { effects, rows } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
+  const { effects, rows, erased } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
+  if (erased.has(change.endpoint)) return { created: false, registration: ERASED };
   if (effects[0] instanceof ShiraseError) throw effects[0];
   const row = rows.get(change.endpoint) as SubscriptionRow;
   const created = effects[0] === "created";

@@ -91,5 +91,35 @@ export const appZones = sqliteTable("appZones", { appId: text().notNull(), timez
   primaryKey({ columns: [table.appId, table.timezone] }),
 ]);
 
+/** Who has had an event. `recipient` is `user:…`, or `device:…` for a subscription with no user. */
+export const eventKeys = sqliteTable(
+  "eventKeys",
+  {
+    appId: text().notNull(),
+    recipient: text().notNull(),
+    eventKey: text().notNull(),
+    notificationId: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.recipient, table.eventKey] }),
+    index("eventKeys_age").on(table.createdAt),
+  ],
+);
+
+/** The key of an app's `erasedHashes`. It is made by the first erasure, and never changes. */
+export const erasureSecrets = sqliteTable("erasureSecrets", {
+  appId: text().primaryKey(),
+  sealedSecret: text().notNull(),
+  lastErasedAt: integer().notNull(),
+});
+
+/** All that is left of an erased user id or endpoint: enough to leave it out of an import. */
+export const erasedHashes = sqliteTable(
+  "erasedHashes",
+  { appId: text().notNull(), hash: text().notNull() },
+  (table) => [primaryKey({ columns: [table.appId, table.hash] })],
+);
+
 export type SubscriptionRow = typeof subscriptions.$inferSelect;
 export type UserRow = typeof users.$inferSelect;

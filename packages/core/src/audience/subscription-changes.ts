@@ -26,6 +26,10 @@ export interface ChangeContext {
   previous?: SubscriptionState;
 }
 
+export function isActive(row: SubscriptionState | undefined): row is SubscriptionState & { inactiveReason: null } {
+  return row?.inactiveReason === null;
+}
+
 /** The address alone proves nothing, since endpoints and tokens turn up in logs and exports. */
 export function provesOwnership(row: SubscriptionState, claim: { auth?: string | null; deviceId?: string }): boolean {
   const [secret, shown] = row.channel === "expo" ? [row.deviceId, claim.deviceId] : [row.auth, claim.auth];
@@ -102,6 +106,26 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
   };
   if (stranger && !reinstall && (known.channel === "webpush" || differs(known, next))) throw notOwned(known);
   return next;
+}
+
+/** A file is older than anything that a device has said for itself, and must not hand it back to an earlier user. */
+export function applyImport(
+  change: SubscriptionChange,
+  context: ChangeContext,
+  lastImportedKeyId: string | undefined,
+): SubscriptionState {
+  const synced = context.known?.deviceId && change.deviceId === undefined;
+  // Another provider's worker subscribed with that provider's key, even if the app has moved on to a new one.
+  const foreign = change.format !== undefined && change.format !== "declarative";
+  const next = applyChange(synced ? { ...change, userId: undefined } : change, {
+    ...context,
+    currentVapidKeyId: (foreign && lastImportedKeyId) || context.currentVapidKeyId,
+    // A row says all that there is to say of itself, whatever else its device has had.
+    previous: undefined,
+  });
+  // A retired device would come back with its next sync.
+  const optedOut = (change.inactiveReason ?? (change.status === "inactive" && "unsubscribed")) === "unsubscribed";
+  return optedOut && next.inactiveReason === "retired" ? { ...next, inactiveReason: "unsubscribed" } : next;
 }
 
 export function differs(known: SubscriptionState, next: SubscriptionState): boolean {

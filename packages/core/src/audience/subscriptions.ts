@@ -1,7 +1,6 @@
 import { notFound } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
-import type { WebhookEvent } from "@shirase/contract/webhook-events";
 import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { raise } from "../apps/events.ts";
@@ -50,31 +49,42 @@ export function toSubscription(row: SubscriptionRow): Subscription {
   };
 }
 
-/** Tells the app's webhooks of the selected subscriptions that are active. */
-export function announce(
-  core: Core,
-  appId: string,
-  type: Extract<WebhookEvent, `subscription.${string}`>,
-  ids: SQL,
-  reason?: InactiveReason,
-): Statement {
-  const data = sql`json_object('id', 'sub_' || id, 'subscriptionId', 'sub_' || id, 'userId', userId, 'service', service, 'inactiveReason', ${reason ?? null})`;
-  return raise(
-    core,
-    appId,
-    type,
-    sql`SELECT ${data} AS data FROM subscriptions WHERE id IN (${ids}) AND +appId = ${appId} AND inactiveReason IS NULL`,
-  );
+/** A row that has just become active. `renews` is the id of the row that its device had before. */
+export interface Newcomer {
+  endpoint: string;
+  renews: number | null;
+}
+
+function eventData(reason: InactiveReason | null): SQL {
+  const id = sql`'sub_' || ${subscriptions.id}`;
+  return sql`json_object('id', ${id}, 'subscriptionId', ${id}, 'userId', ${subscriptions.userId},
+    'service', ${subscriptions.service}, 'inactiveReason', ${reason})`;
+}
+
+export function announceCreated(core: Core, appId: string, newcomers: Newcomer[]): Statement[] {
+  if (newcomers.length === 0) return [];
+  const renews = sql`(value ->> 'renews')`;
+  const events = sql`SELECT json_set(${eventData(null)},
+      '$.renewal', json(iif(${renews} IS NULL, 'false', 'true')), '$.previousSubscriptionId', 'sub_' || ${renews}) AS data
+    FROM ${rowsOf(newcomers)} CROSS JOIN ${subscriptions}
+      ON ${subscriptions.appId} = ${appId} AND ${subscriptions.endpoint} = value ->> 'endpoint'`;
+  return [raise(core, appId, "subscription.created", events)];
 }
 
 /** A retired device is only resting, so a firmer reason replaces that one. */
 export function deactivate(core: Core, appId: string, ids: SQL | number[], reason: InactiveReason): Statement[] {
   if (Array.isArray(ids) && ids.length === 0) return [];
-  const selected = Array.isArray(ids) ? sql`SELECT value FROM ${rowsOf(ids)}` : ids;
+  const { inactiveReason, revision } = subscriptions;
+  const listed = Array.isArray(ids) ? sql`SELECT value FROM ${rowsOf(ids)}` : ids;
+  const selected = sql`${subscriptions.id} IN (${listed}) AND +${subscriptions.appId} = ${appId}`;
+  const events = sql`SELECT ${eventData(reason)} AS data FROM ${subscriptions}
+    WHERE ${selected} AND ${inactiveReason} IS NULL`;
   return [
-    announce(core, appId, "subscription.deactivated", selected, reason),
-    sql`UPDATE subscriptions SET inactiveReason = ${reason}, revision = revision + 1, updatedAt = ${core.now()}
-        WHERE id IN (${selected}) AND +appId = ${appId} AND coalesce(inactiveReason, 'retired') = 'retired'`,
+    raise(core, appId, "subscription.deactivated", events),
+    core.db
+      .update(subscriptions)
+      .set({ inactiveReason: reason, revision: sql`${revision} + 1`, updatedAt: core.now() })
+      .where(sql`${selected} AND coalesce(${inactiveReason}, 'retired') = 'retired'`),
   ];
 }
 
@@ -93,9 +103,10 @@ export async function removeSubscription(core: Core, app: App, id: string): Prom
 }
 
 function matching(appId: string, search: string): SQL {
-  const ofApp = sql`SELECT id FROM subscriptions WHERE appId = ${appId}`;
-  return sql`id IN (SELECT ${serialOf("sub", search)}
-    UNION ALL ${ofApp} AND ${startsWith(sql`userId`, search)} UNION ALL ${ofApp} AND ${startsWith(sql`endpoint`, search)})`;
+  const ofApp = sql`SELECT ${subscriptions.id} FROM ${subscriptions} WHERE ${subscriptions.appId} = ${appId}`;
+  return sql`${subscriptions.id} IN (SELECT ${serialOf("sub", search)}
+    UNION ALL ${ofApp} AND ${startsWith(subscriptions.userId, search)}
+    UNION ALL ${ofApp} AND ${startsWith(subscriptions.endpoint, search)})`;
 }
 
 /** Newest first. */
@@ -103,7 +114,8 @@ export async function listSubscriptions(core: Core, app: App, query: Subscriptio
   const { limit, cursor, status, service, userId, tag, topic, search } = query;
   const labels = [tag && tagLabel(tag), topic && topicLabel(topic)].filter((label) => label !== undefined);
   const labelled = (label: string): SQL =>
-    sql`subscriptionLabels.appId = ${app.id} AND label = ${label} AND subscriptionId = subscriptions.id`;
+    sql`${subscriptionLabels.appId} = ${app.id} AND ${subscriptionLabels.label} = ${label}
+      AND ${subscriptionLabels.subscriptionId} = ${subscriptions.id}`;
   const all = core.db.select(getTableColumns(subscriptions)).from(subscriptions).$dynamic();
   // With a label, its index is walked in order and the page stops it, however many devices have that label.
   const position = labels[0] ? subscriptionLabels.subscriptionId : subscriptions.id;
@@ -114,8 +126,8 @@ export async function listSubscriptions(core: Core, app: App, query: Subscriptio
         lt(position, serialCursor("sub", cursor)),
         status && (status === "active" ? isNull : isNotNull)(subscriptions.inactiveReason),
         service && eq(subscriptions.service, service),
-        userId === undefined ? undefined : sql`id IN (${devicesOf(app.id, [userId])})`,
-        labels[1] ? sql`EXISTS (SELECT 1 FROM subscriptionLabels WHERE ${labelled(labels[1])})` : undefined,
+        userId === undefined ? undefined : sql`${subscriptions.id} IN (${devicesOf(app.id, [userId])})`,
+        labels[1] ? sql`EXISTS (SELECT 1 FROM ${subscriptionLabels} WHERE ${labelled(labels[1])})` : undefined,
         search === undefined ? undefined : matching(app.id, search),
       ),
     )

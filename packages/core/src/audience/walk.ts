@@ -1,11 +1,13 @@
 import { and, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
+import { apps, audienceCounts } from "../apps/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { among, rowsOf } from "../platform/sql.ts";
 import type { Audience, TagFilter } from "./audience.ts";
-import { devicesAt, devicesOf, tagLabel, topicLabel } from "./indexes.ts";
+import { byHash } from "./erased.ts";
+import { device, devicesAt, devicesOf, tagLabel, topicLabel } from "./indexes.ts";
 import { inboxLocaleSql, pushLocaleSql, recipientZoneSql } from "./recipient.ts";
-import { subscriptions, users } from "./schema.ts";
+import { eventKeys, subscriptionLabels, subscriptions, users, userTags } from "./schema.ts";
 
 /**
  * An audience is walked in two steps. An index gives a page of candidates, and a condition says which of them are
@@ -27,23 +29,30 @@ export interface Candidate<Id> {
   wanted: 0 | 1;
 }
 
-const [device, user] = [alias(subscriptions, "s"), alias(users, "u")];
+const user = alias(users, "u");
 
 /** The tags whose index holds every match, if there are such. */
 function leadingTags({ all, any }: TagFilter): string[] | undefined {
   return all?.slice(0, 1) ?? any;
 }
 
+function labelled(appId: string, labels: string[]): SQL {
+  return sql`${subscriptionLabels}
+    WHERE ${subscriptionLabels.appId} = ${appId} AND ${among(subscriptionLabels.label, labels)}`;
+}
+
 function deviceCandidates({ appId, audience }: Walk, after: number): SQL {
-  const labelled = (labels: string[]): SQL =>
-    sql`SELECT subscriptionId AS id FROM subscriptionLabels WHERE appId = ${appId} AND ${among(sql`label`, labels)} AND subscriptionId > ${after}`;
-  if (audience.kind === "endpoints") return sql`${devicesAt(appId, audience.endpoints)} WHERE +s.id > ${after}`;
-  if (audience.kind === "users") return sql`${devicesOf(appId, audience.userIds)} WHERE +s.id > ${after}`;
-  if (audience.kind === "topics") return labelled(audience.topics.map(topicLabel));
+  const { subscriptionId } = subscriptionLabels;
+  const withLabel = (labels: string[]): SQL =>
+    sql`SELECT ${subscriptionId} AS id FROM ${labelled(appId, labels)} AND ${subscriptionId} > ${after}`;
+  const later = sql`WHERE +${device.id} > ${after}`;
+  if (audience.kind === "endpoints") return sql`${devicesAt(appId, audience.endpoints)} ${later}`;
+  if (audience.kind === "users") return sql`${devicesOf(appId, audience.userIds)} ${later}`;
+  if (audience.kind === "topics") return withLabel(audience.topics.map(topicLabel));
   const tags = audience.kind === "tags" && leadingTags(audience);
-  return tags
-    ? labelled(tags.map(tagLabel))
-    : sql`SELECT id FROM subscriptions WHERE appId = ${appId} AND id > ${after}`;
+  if (tags) return withLabel(tags.map(tagLabel));
+  return sql`SELECT ${subscriptions.id} FROM ${subscriptions}
+    WHERE ${subscriptions.appId} = ${appId} AND ${subscriptions.id} > ${after}`;
 }
 
 /** Undefined where the audience names devices only. */
@@ -51,9 +60,9 @@ function userCandidates({ appId, audience }: Walk, after: string): SQL | undefin
   if (audience.kind === "endpoints" || audience.kind === "topics") return undefined;
   if (audience.kind === "users") return sql`SELECT value AS id FROM ${rowsOf(audience.userIds)} WHERE value > ${after}`;
   const tags = audience.kind === "tags" && leadingTags(audience);
-  if (tags)
-    return sql`SELECT userId AS id FROM userTags WHERE appId = ${appId} AND ${among(sql`tag`, tags)} AND userId > ${after}`;
-  return sql`SELECT id FROM users WHERE appId = ${appId} AND id > ${after}`;
+  if (!tags) return sql`SELECT ${users.id} FROM ${users} WHERE ${users.appId} = ${appId} AND ${users.id} > ${after}`;
+  return sql`SELECT ${userTags.userId} AS id FROM ${userTags}
+    WHERE ${userTags.appId} = ${appId} AND ${among(userTags.tag, tags)} AND ${userTags.userId} > ${after}`;
 }
 
 /** `held` counts how many of a list of tags the candidate has. */
@@ -71,71 +80,101 @@ function narrowing(audience: Audience, userId: SQL, locale: SQL, held: (tags: st
 
 function deviceWanted({ appId, audience, inbox, maxSubscriptionId }: Walk): SQL {
   const held = (tags: string[]): SQL =>
-    sql`(SELECT count(*) FROM subscriptionLabels WHERE appId = ${appId} AND ${among(sql`label`, tags.map(tagLabel))} AND subscriptionId = s.id)`;
+    sql`(SELECT count(*) FROM ${labelled(appId, tags.map(tagLabel))}
+      AND ${subscriptionLabels.subscriptionId} = ${device.id})`;
   const locale = (inbox ? inboxLocaleSql : pushLocaleSql)(device, user);
   return sql`${and(
-    sql`s.inactiveReason IS NULL`,
-    maxSubscriptionId === undefined ? undefined : sql`s.id <= ${maxSubscriptionId}`,
-    narrowing(audience, sql`s.userId`, locale, held),
+    sql`${device.inactiveReason} IS NULL`,
+    maxSubscriptionId === undefined ? undefined : sql`${device.id} <= ${maxSubscriptionId}`,
+    narrowing(audience, sql`${device.userId}`, locale, held),
   )}`;
 }
 
 function userWanted({ audience }: Walk): SQL {
   const held = (tags: string[]): SQL =>
-    sql`(SELECT count(*) FROM json_each(u.tags) AS own WHERE ${among(sql`own.value`, tags)})`;
+    sql`(SELECT count(*) FROM json_each(${user.tags}) AS own WHERE ${among(sql`own.value`, tags)})`;
   return narrowing(audience, sql`candidate.id`, inboxLocaleSql(null, user), held) ?? sql`true`;
 }
 
-const DEVICE_AND_USER = sql`CROSS JOIN subscriptions AS s ON s.id = candidate.id LEFT JOIN users AS u ON u.appId = s.appId AND u.id = s.userId`;
+const DEVICE_AND_USER = sql`CROSS JOIN ${subscriptions} AS ${device} ON ${device.id} = candidate.id
+  LEFT JOIN ${users} AS ${user} ON ${user.appId} = ${device.appId} AND ${user.id} = ${device.userId}`;
+
+function joinUser(appId: string): SQL {
+  return sql`LEFT JOIN ${users} AS ${user} ON ${user.appId} = ${appId} AND ${user.id} = candidate.id`;
+}
+
+/** Those of the users whom the audience excepted before they were erased. SQL cannot tell: only a hash is left. */
+export async function exceptedBeforeErasure(
+  core: Core,
+  { appId, audience }: Walk,
+  userIds: string[],
+): Promise<Set<string | null>> {
+  if (!audience.exceptErased) return new Set();
+  const hashes = await byHash(core, appId, "user", userIds);
+  return new Set(audience.exceptErased.flatMap((hash) => hashes.get(hash) ?? []));
+}
+
+async function readPage<Id>(core: Core, walk: Walk, query: SQL): Promise<Candidate<Id>[]> {
+  const page = await core.db.all<Candidate<Id>>(query);
+  const userIds = page.flatMap(({ userId, wanted }) => (wanted && userId) || []);
+  const excepted = await exceptedBeforeErasure(core, walk, userIds);
+  return page.map((candidate) => (excepted.has(candidate.userId) ? { ...candidate, wanted: 0 } : candidate));
+}
 
 /** A full page means that there may be more. A device can come twice, once for each label that it matches. */
 export function walkDevices(core: Core, walk: Walk, after: number, limit: number): Promise<Candidate<number>[]> {
-  return core.db.all(sql`
-    SELECT s.id, s.userId, s.createdAt, ${recipientZoneSql(device, user)} AS timezone, ${deviceWanted(walk)} AS wanted
-    FROM (${deviceCandidates(walk, after)} ORDER BY 1 LIMIT ${limit}) AS candidate ${DEVICE_AND_USER} ORDER BY candidate.id`);
+  const query = sql`SELECT ${device.id}, ${device.userId}, ${device.createdAt},
+      ${recipientZoneSql(device, user)} AS timezone, ${deviceWanted(walk)} AS wanted
+    FROM (${deviceCandidates(walk, after)} ORDER BY 1 LIMIT ${limit}) AS candidate ${DEVICE_AND_USER}
+    ORDER BY candidate.id`;
+  return readPage(core, walk, query);
 }
 
 export async function walkUsers(core: Core, walk: Walk, after: string, limit: number): Promise<Candidate<string>[]> {
   const candidates = userCandidates(walk, after);
   if (!candidates) return [];
-  return core.db.all(sql`
-    SELECT candidate.id, u.id AS userId, u.createdAt, ${recipientZoneSql(null, user)} AS timezone, u.id IS NOT NULL AND ${userWanted(walk)} AS wanted
-    FROM (${candidates} ORDER BY 1 LIMIT ${limit}) AS candidate LEFT JOIN users AS u ON u.appId = ${walk.appId} AND u.id = candidate.id
-    ORDER BY candidate.id`);
+  const query = sql`SELECT candidate.id, ${user.id} AS userId, ${user.createdAt},
+      ${recipientZoneSql(null, user)} AS timezone, ${user.id} IS NOT NULL AND ${userWanted(walk)} AS wanted
+    FROM (${candidates} ORDER BY 1 LIMIT ${limit}) AS candidate ${joinUser(walk.appId)}
+    ORDER BY candidate.id`;
+  return readPage(core, walk, query);
 }
 
 function isNewTo(appId: string, recipient: SQL, eventKey: string | undefined): SQL {
   if (eventKey === undefined) return sql`true`;
-  return sql`NOT EXISTS (SELECT 1 FROM eventKeys WHERE appId = ${appId} AND recipient = ${recipient} AND eventKey = ${eventKey})`;
+  return sql`NOT EXISTS (SELECT 1 FROM ${eventKeys} WHERE ${eventKeys.appId} = ${appId}
+    AND ${eventKeys.recipient} = ${recipient} AND ${eventKeys.eventKey} = ${eventKey})`;
 }
 
 function countDeviceRows(walk: Walk, what: SQL, eventKey: string | undefined): SQL<number> {
-  const isNew = isNewTo(walk.appId, sql`coalesce('user:' || s.userId, 'device:' || s.id)`, eventKey);
-  return sql`(SELECT count(DISTINCT ${what}) FROM (${deviceCandidates(walk, 0)}) AS candidate ${DEVICE_AND_USER} WHERE ${deviceWanted(walk)} AND ${isNew})`;
+  const isNew = isNewTo(walk.appId, sql`coalesce('user:' || ${device.userId}, 'device:' || ${device.id})`, eventKey);
+  return sql`(SELECT count(DISTINCT ${what}) FROM (${deviceCandidates(walk, 0)}) AS candidate ${DEVICE_AND_USER}
+    WHERE ${deviceWanted(walk)} AND ${isNew})`;
 }
 
 /** The devices that the walk would reach now, less those that have had `eventKey`. "Everyone" is read from counters. */
 export function countDevices(walk: Walk, eventKey?: string): SQL<number> {
   const { appId, audience } = walk;
   if (audience.kind !== "everyone" || audience.onlyLocales || eventKey !== undefined)
-    return countDeviceRows(walk, sql`s.id`, eventKey);
+    return countDeviceRows(walk, sql`${device.id}`, eventKey);
   const excepted = countDeviceRows(
     { appId, audience: { kind: "users", userIds: audience.exceptUserIds ?? [] } },
-    sql`s.id`,
+    sql`${device.id}`,
     undefined,
   );
-  return sql`((SELECT coalesce(sum(active), 0) FROM audienceCounts WHERE appId = ${appId}) - ${excepted})`;
+  return sql`((SELECT coalesce(sum(${audienceCounts.active}), 0) FROM ${audienceCounts}
+    WHERE ${audienceCounts.appId} = ${appId}) - ${excepted})`;
 }
 
 /** The same for the users who would get an inbox entry. A user who is named for the first time counts too. */
 export function countUsers(walk: Walk, eventKey?: string): SQL<number> {
   const { appId, audience } = walk;
   const candidates = userCandidates(walk, "");
-  if (!candidates) return countDeviceRows(walk, sql`s.userId`, eventKey);
+  if (!candidates) return countDeviceRows(walk, sql`${device.userId}`, eventKey);
   if (audience.kind === "everyone" && !audience.onlyLocales && !audience.exceptUserIds && eventKey === undefined) {
-    return sql`(SELECT userCount FROM apps WHERE id = ${appId})`;
+    return sql`(SELECT ${apps.userCount} FROM ${apps} WHERE ${apps.id} = ${appId})`;
   }
-  return sql`(SELECT count(DISTINCT candidate.id) FROM (${candidates}) AS candidate LEFT JOIN users AS u ON u.appId = ${appId} AND u.id = candidate.id
+  return sql`(SELECT count(DISTINCT candidate.id) FROM (${candidates}) AS candidate ${joinUser(appId)}
     WHERE ${userWanted(walk)} AND ${isNewTo(appId, sql`'user:' || candidate.id`, eventKey)})`;
 }
 
@@ -146,7 +185,8 @@ export async function leadWithRarestTag(core: Core, appId: string, audience: Aud
   if (audience.kind !== "tags" || !audience.all || audience.all.length < 2) return audience;
   const rows = await core.db.all<{ tag: string }>(sql`
     SELECT value AS tag FROM ${rowsOf(audience.all)} ORDER BY
-      (SELECT count(*) FROM (SELECT 1 FROM subscriptionLabels WHERE appId = ${appId} AND label = 'tag:' || value LIMIT ${RARITY_SAMPLE}))`);
+      (SELECT count(*) FROM (SELECT 1 FROM ${subscriptionLabels} WHERE ${subscriptionLabels.appId} = ${appId}
+        AND ${subscriptionLabels.label} = ${tagLabel("")} || value LIMIT ${RARITY_SAMPLE}))`);
   return { ...audience, all: rows.map(({ tag }) => tag) };
 }
 

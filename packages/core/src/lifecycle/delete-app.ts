@@ -5,17 +5,19 @@ import type { App } from "../apps/app.ts";
 import { dailyCounts } from "../apps/daily-counts-schema.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
 import { apiKeys, apps, audienceCounts, vapidKeys } from "../apps/schema.ts";
-import { appZones, subscriptionLabels, subscriptions, users, userTags } from "../audience/schema.ts";
+import {
+  appZones,
+  erasedHashes,
+  erasureSecrets,
+  eventKeys,
+  subscriptionLabels,
+  subscriptions,
+  users,
+  userTags,
+} from "../audience/schema.ts";
 import { formerDevices, namedRecipients } from "../delivery/log/schema.ts";
 import { cancelWhere } from "../delivery/store/cancel.ts";
-import {
-  batches,
-  deadLetters,
-  eventKeys,
-  notifications,
-  serviceStates,
-  vapidTokens,
-} from "../delivery/store/schema.ts";
+import { batches, deadLetters, notifications, serviceStates, vapidTokens } from "../delivery/store/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
 import {
   entryResources,
@@ -48,6 +50,8 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   users,
   appZones,
   eventKeys,
+  erasedHashes,
+  erasureSecrets,
   entryResources,
   inboxEntries,
   inboxContents,

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { webhooks } from "../apps/events-schema.ts";
 import { apiKeys, apps, vapidKeys } from "../apps/schema.ts";
+import { erasureSecrets } from "../audience/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { bare, startsWith } from "../platform/sql.ts";
@@ -12,6 +13,7 @@ export const SEALED_COLUMNS: [column: SQLiteColumn, owner: SQLiteColumn][] = [
   [apps.sealedExpoAccessToken, apps.id],
   [vapidKeys.sealedPrivateKey, vapidKeys.appId],
   [webhooks.sealedSecret, webhooks.appId],
+  [erasureSecrets.sealedSecret, erasureSecrets.appId],
   [apiKeys.sealedDigest, apiKeys.appId],
 ];
 

@@ -21,6 +21,21 @@ export class Subscriptions extends Resource {
   async unsubscribe(body: api.Unsubscribe, options?: RequestOptions): Promise<void> {
     return this.call("DELETE", "/subscriptions", { ...options, body });
   }
+  /** Erases the device, with what was sent to its endpoint. Its user stays. */
+  async erase(id: string, options?: RequestOptions): Promise<void> {
+    return this.call("POST", path`/subscriptions/${id}/erase`, options);
+  }
+  /** Unsubscribes every device in `to`, in as many requests as that takes. With `dryRun` it only counts them. */
+  async remove(body: Omit<api.Removal, "cursor">, options?: RequestOptions): Promise<{ removed: number }> {
+    let [removed, cursor] = [0, undefined as string | undefined];
+    do {
+      const call = { ...options, body: { ...body, cursor }, repeatable: true };
+      const step: api.Removed = await this.call("POST", "/subscriptions/remove", call);
+      removed += step.removed;
+      cursor = step.nextCursor ?? undefined;
+    } while (cursor);
+    return { removed };
+  }
   /** Up to 1,000. A bad row is reported, and the rest are stored. */
   async import(
     body: { subscriptions: api.SubscriptionImportRow[]; dryRun?: boolean },

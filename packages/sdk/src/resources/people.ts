@@ -26,6 +26,10 @@ export class Users extends Resource {
   async delete(user: UserRef, options?: RequestOptions): Promise<void> {
     return this.call("DELETE", ...locate(user, "", options));
   }
+  /** All that is held on the user. Unless `nextCursor` is null, pass it as `cursor` for the rest of the lists. */
+  async export(userId: string, query?: api.UserExportQuery, options?: RequestOptions): Promise<api.UserExport> {
+    return this.call("GET", path`/users/${userId}/export`, { ...options, query });
+  }
   /** Up to 1,000, each with their reminders. A bad row is reported, and the rest are stored. */
   async import(
     body: { users: api.UserImportRow[]; dryRun?: boolean },

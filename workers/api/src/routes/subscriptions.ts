@@ -2,6 +2,7 @@ import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { ImportResult } from "@shirase/contract/imports";
 import { LIMITS } from "@shirase/contract/limits";
 import { TracedDelivery } from "@shirase/contract/notifications";
+import { Removal, Removed } from "@shirase/contract/removals";
 import {
   Registration,
   Subscription,
@@ -13,6 +14,7 @@ import {
 } from "@shirase/contract/subscriptions";
 import { readVapidPublicKey } from "@shirase/core/apps/vapid-keys";
 import { importSubscriptions, register, unsubscribe } from "@shirase/core/audience/register";
+import { removeSubscriptions } from "@shirase/core/audience/remove-subscriptions";
 import {
   findSubscription,
   listSubscriptions,
@@ -20,6 +22,7 @@ import {
   toSubscription,
 } from "@shirase/core/audience/subscriptions";
 import { traceSubscription } from "@shirase/core/delivery/log/delivery-log";
+import { eraseSubscription } from "@shirase/core/lifecycle/erase/erase-devices";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -108,6 +111,30 @@ export const subscriptionRoutes: Route[] = [
       summary: "Unsubscribe a device by its id",
     },
     ({ core, app, params }) => removeSubscription(core, app, params.id),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "eraseSubscription",
+      method: "POST",
+      path: "/subscriptions/:id/erase",
+      summary: "Erase a device, with what was sent to its endpoint",
+      whileSuspended: true,
+    },
+    ({ core, app, params }) => eraseSubscription(core, app, params.id),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "removeSubscriptions",
+      method: "POST",
+      path: "/subscriptions/remove",
+      summary: "Unsubscribe every device in an audience",
+      whileSuspended: true,
+      body: Removal,
+      response: Removed,
+    },
+    ({ core, app, body }) => removeSubscriptions(core, app, body),
   ),
   route(
     appAccess("notify"),

@@ -2,10 +2,13 @@ import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { ImportResult } from "@shirase/contract/imports";
 import { LIMITS } from "@shirase/contract/limits";
 import { OwnDelivery, TracedDelivery } from "@shirase/contract/notifications";
+import { UserExport, UserExportQuery } from "@shirase/contract/user-export";
 import { User, UserImport, UserInput, UserQuery } from "@shirase/contract/users";
-import { getUser, importUsers, listUsers, putUser } from "@shirase/core/audience/users";
+import { getUser, listUsers, putUser } from "@shirase/core/audience/users";
 import { traceUser } from "@shirase/core/delivery/log/delivery-log";
-import { eraseUser } from "@shirase/core/lifecycle/erase-user";
+import { eraseUser } from "@shirase/core/lifecycle/erase/erase-user";
+import { exportUser } from "@shirase/core/lifecycle/export-user";
+import { importUsers } from "@shirase/core/lifecycle/import-users";
 import { z } from "zod";
 import { appAccess, userAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
@@ -58,6 +61,18 @@ export const profileRoutes: Route[] = [
   ...userRoutes(
     { id: "eraseUser", method: "DELETE", path: "", summary: "Erase a user with their devices, reminders and inbox" },
     ({ core, app, trusted, userId }) => eraseUser(core, app, trusted, userId),
+  ),
+  route(
+    namedUserAccess,
+    {
+      id: "exportUser",
+      method: "GET",
+      path: "/users/:userId/export",
+      summary: "Export all that is held on a user",
+      query: UserExportQuery,
+      response: UserExport,
+    },
+    ({ core, app, userId, query }) => exportUser(core, app, userId, query.cursor),
   ),
   route(
     namedUserAccess,

@@ -1,7 +1,7 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Accepted } from "@shirase/contract/notify";
 import { PLANS } from "@shirase/contract/plans";
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, charge, remaining } from "../../apps/usage.ts";
 import { counted } from "../../audience/audience.ts";
@@ -15,6 +15,7 @@ import { due, waking } from "../../platform/wakes.ts";
 import { indexNamedRecipients, indexRepeatedUsers } from "../log/recipient-index.ts";
 import { queueFor } from "../store/batches.ts";
 import { type NotificationRow, notifications } from "../store/schema.ts";
+import { erasedKey } from "./erased-keys.ts";
 
 /** A request that has been checked and counted. */
 export interface Draft extends Pick<NotificationRow, "kind" | "audience" | "message" | "source" | "startAt"> {
@@ -72,7 +73,7 @@ async function earlierResponse(
   const [earlier] = await core.db
     .select({ answer: notifications.answer, requestHash: notifications.requestHash })
     .from(notifications)
-    .where(and(eq(notifications.appId, app.id), eq(notifications.idempotencyKey, key)));
+    .where(and(eq(notifications.appId, app.id), inArray(notifications.idempotencyKey, [key, await erasedKey(key)])));
   if (earlier && earlier.requestHash !== requestHash) {
     throw new ShiraseError(
       "IDEMPOTENCY_CONFLICT",

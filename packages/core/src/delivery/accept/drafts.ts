@@ -6,14 +6,13 @@ import type { App } from "../../apps/app.ts";
 import { type Amounts, usedBy } from "../../apps/usage.ts";
 import { type Audience, counted, describeAudience, isPersonal } from "../../audience/audience.ts";
 import { recipientZoneSql } from "../../audience/recipient.ts";
-import { subscriptions, users } from "../../audience/schema.ts";
+import { eventKeys, subscriptions, users } from "../../audience/schema.ts";
 import { countDevices, countUsers, leadWithRarestTag } from "../../audience/walk.ts";
 import { checkMessage, toMessage } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { utcMonth } from "../../platform/time.ts";
-import { eventKeys } from "../store/schema.ts";
 import type { PersonalSource } from "../store/source.ts";
 import type { Draft } from "./accept.ts";
 

@@ -4,6 +4,7 @@ import { eq, sql } from "drizzle-orm";
 import { type App, appColumns, ofTeam, toApp } from "../../apps/app.ts";
 import { apps } from "../../apps/schema.ts";
 import { type Amounts, charge, remaining, usedBy } from "../../apps/usage.ts";
+import { ensureNotErased } from "../../audience/erased.ts";
 import type { Message } from "../../content/message.ts";
 import { type BlockCheck, readBlocks } from "../../features/inbox/access.ts";
 import { planEntries } from "../../features/inbox/plan-entries.ts";
@@ -121,6 +122,7 @@ async function planWrites(core: Core, planning: Planning): Promise<Statement[]> 
   const { id, revision } = notification;
   return [
     ensure("notificationUnchanged", sql`(SELECT revision FROM notifications WHERE id = ${id}) = ${revision}`),
+    ...ensureNotErased(core, app.id, targets),
     ...page.writes,
     ...claimEvents(
       core,

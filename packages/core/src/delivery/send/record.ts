@@ -6,7 +6,7 @@ import { describeError } from "../../platform/log.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE, homeQueue, nextDue } from "../store/batches.ts";
 import { hurryCanceled } from "../store/cancel.ts";
-import { isExhausted, packDeliveries, STORED, unpackDeliveries } from "../store/deliveries.ts";
+import { adoptErasure, isExhausted, packDeliveries, STORED, unpackDeliveries } from "../store/deliveries.ts";
 import { batches } from "../store/schema.ts";
 import { difference, tally, total } from "../store/tally.ts";
 import { type Claim, holdsLease } from "./claim.ts";
@@ -29,9 +29,7 @@ function ensureNoneErased({ batch, deliveries }: Claim): Statement[] {
 async function adoptErasures(core: Core, { batch, deliveries }: Claim): Promise<boolean> {
   const [row] = await core.db.select({ deliveries: batches.deliveries }).from(batches).where(holdsLease(batch));
   const stored = row ? unpackDeliveries(row.deliveries, batch.createdAt) : [];
-  const erased = deliveries.filter(({ userId }, slot) => userId !== null && stored[slot]?.userId === null);
-  for (const delivery of erased) delivery.userId = null;
-  return erased.length > 0;
+  return deliveries.filter((delivery, slot) => adoptErasure(delivery, stored[slot])).length > 0;
 }
 
 function recordWrites(core: Core, claim: Claim): Statement[] {

@@ -139,6 +139,42 @@ export function mayDeliverToAny(subscriptionIds: number[]): SQL {
       AND ${mayDeliverTo(sql`sought.value`)})`;
 }
 
+/** In an erased user's personal deliveries. The device may have changed hands, and a retry or a replay must not find it. */
+const NO_DEVICE = 0;
+
+export function holdsUser(userId: string): SQL {
+  return sql`(instr(${batches.deliveries}, ${`,${JSON.stringify(userId)},`}) AND
+    EXISTS (SELECT 1 FROM ${STORED.rows} WHERE ${STORED.userId} = ${userId}))`;
+}
+
+/** Selects the subscription id of each of the user's deliveries in a batch. */
+export function devicesOfUserInBatch(userId: string): SQL {
+  return sql`SELECT ${STORED.subscriptionId} FROM ${STORED.rows} WHERE ${STORED.userId} = ${userId}`;
+}
+
+/** A batch's `deliveries` with the user erased. `personal` says whether its messages were meant for users. */
+export function withoutUser(userId: string, personal: SQL): SQL {
+  const subscriptionId = sql`iif(${personal}, ${sql.raw(String(NO_DEVICE))}, ${STORED.subscriptionId})`;
+  const erased = sql`json_set(delivery.value, '$[0]', ${subscriptionId}, '$[1]', NULL)`;
+  return sql`json_set(${batches.deliveries}, '$.rows', json((
+    SELECT json_group_array(json(iif(${STORED.userId} = ${userId}, ${erased}, delivery.value))) FROM ${STORED.rows})))`;
+}
+
+/** A batch's `messages` with `replacement` for the user's. Where a batch has messages of its own, each is for one user. */
+export function messagesWithoutUser(userId: string, replacement: string): SQL {
+  const theirs = sql`SELECT ${STORED.message} FROM ${STORED.rows} WHERE ${STORED.userId} = ${userId}`;
+  return sql`iif(${batches.messages} IS NULL, NULL, (
+    SELECT json_group_array(json(iif(own.key IN (${theirs}), ${replacement}, own.value)))
+    FROM json_each(${batches.messages}) AS own))`;
+}
+
+/** Does to a claimed delivery what `withoutUser` has done to the stored one since. False if it has done nothing. */
+export function adoptErasure(delivery: Delivery, stored: Delivery | undefined): boolean {
+  if (delivery.userId === null || stored?.userId !== null) return false;
+  Object.assign(delivery, { userId: null, subscriptionId: stored.subscriptionId });
+  return true;
+}
+
 /** Out of retries, and on its way to the dead-letter queue. */
 export function isExhausted(delivery: Delivery): boolean {
   return delivery.outcome === "pending" && delivery.failures > MAX_RETRIES;

@@ -122,22 +122,6 @@ export const deadLetters = sqliteTable(
   ],
 );
 
-/** Who has had an event. `recipient` is `user:…`, or `device:…` for a subscription with no user. */
-export const eventKeys = sqliteTable(
-  "eventKeys",
-  {
-    appId: text().notNull(),
-    recipient: text().notNull(),
-    eventKey: text().notNull(),
-    notificationId: text().notNull(),
-    createdAt: integer().notNull(),
-  },
-  (table) => [
-    primaryKey({ columns: [table.appId, table.recipient, table.eventKey] }),
-    index("eventKeys_age").on(table.createdAt),
-  ],
-);
-
 /** How one push service is treating one app. */
 export const serviceStates = sqliteTable(
   "serviceStates",

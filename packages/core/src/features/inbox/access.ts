@@ -5,6 +5,7 @@ import type { Message } from "../../content/message.ts";
 import { commit, commitOne, selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, chunked, rowsOf } from "../../platform/sql.ts";
+import { anyErasedRule, restoreRules } from "./erased-rules.ts";
 import { resourceResolutions } from "./schema.ts";
 
 interface Addressed {
@@ -16,6 +17,8 @@ interface Addressed {
 export type BlockCheck = (
   recipient: Addressed,
 ) => Extract<ReasonCode, "resource_revoked" | "resource_resolved"> | undefined;
+
+type BlockRow = { message?: number; userId?: string; resource?: string; erased?: 1 };
 
 const EVERYONE = "";
 
@@ -37,19 +40,21 @@ export async function readBlocks(
     const userIds = resources.length ? [...new Set(members.map(({ userId }) => userId ?? EVERYONE))] : [];
     return chunked(userIds).map((chunk) => ({ message, resources, userIds: chunk }));
   });
-  const rows = await selectAll<{ message?: number; userId?: string; resource?: string }>(
-    core,
-    chunked(groups).flatMap((chunk) => [
-      sql`SELECT named.value ->> 'message' AS message, recipient.value AS userId
-          FROM ${rowsOf(chunk)} AS named, json_each(named.value, '$.resources') AS thing, json_each(named.value, '$.userIds') AS recipient
-          WHERE ${isRevoked(appId, sql`recipient.value`, sql`thing.value`)}`,
-      sql`SELECT resource FROM resourceResolutions
-          WHERE appId = ${appId} AND ${among(
-            sql`resource`,
-            chunk.flatMap(({ resources }) => resources),
-          )} AND +resolvedAt >= ${acceptedAt}`,
-    ]),
-  );
+  const resourcesOf = (some: typeof groups): string[] => some.flatMap(({ resources }) => resources);
+  const queries = chunked(groups).flatMap((chunk): SQL<BlockRow>[] => [
+    sql`SELECT named.value ->> 'message' AS message, recipient.value AS userId
+        FROM ${rowsOf(chunk)} AS named, json_each(named.value, '$.resources') AS thing, json_each(named.value, '$.userIds') AS recipient
+        WHERE ${isRevoked(appId, sql`recipient.value`, sql`thing.value`)}`,
+    sql`SELECT resource FROM resourceResolutions
+        WHERE appId = ${appId} AND ${among(sql`resource`, resourcesOf(chunk))} AND +resolvedAt >= ${acceptedAt}`,
+    anyErasedRule(appId, resourcesOf(chunk)),
+  ]);
+  let rows = await selectAll(core, queries);
+  if (rows.some(({ erased }) => erased)) {
+    const userIds = recipients.flatMap(({ userId }) => userId ?? []);
+    await restoreRules(core, appId, [...new Set(resourcesOf(groups))], userIds);
+    rows = await selectAll(core, queries);
+  }
   const revoked = new Set(rows.flatMap((row) => ("message" in row ? `${row.message} ${row.userId}` : [])));
   const resolved = new Set(rows.map((row) => row.resource));
   return ({ message, userId }) => {

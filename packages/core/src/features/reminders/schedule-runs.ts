@@ -62,8 +62,8 @@ export async function readRuns(core: Core, keys: ScheduleKey[]): Promise<Map<num
   return Map.groupBy(runs, ({ scheduleId }) => scheduleId);
 }
 
-export function audienceOf({ audience }: ScheduleRow): Audience {
-  return toAudience(audience);
+export function audienceOf({ audience, exceptErased }: ScheduleRow): Audience {
+  return toAudience({ ...audience, exceptErased });
 }
 
 export function runMessage(schedule: ScheduleRow): Message {

@@ -54,6 +54,8 @@ export const schedules = sqliteTable(
   {
     ...ruleColumns,
     audience: text({ mode: "json" }).$type<Pick<Schedule, "to" | "exceptUserIds" | "onlyLocales">>().notNull(),
+    /** The hashes of erased users who were in `exceptUserIds`. A change of the schedule keeps them. */
+    exceptErased: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     /** The next local day that has no notification yet, and when its time first comes in any zone it can be in. */
     nextDate: text().notNull(),
     nextAt: integer().notNull(),

@@ -11,9 +11,16 @@ import { commit, commitOne, ensure } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
+import { bare } from "../../platform/sql.ts";
+import { deleteSome, inSteps } from "../../platform/steps.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { targetProblem } from "./target.ts";
+
+/** An invocation may make 1,000 queries. */
+const DELETE_STEPS = 800;
+/** A message is in several indexes, and every tenant waits while a step runs. */
+const MESSAGES_PER_STEP = 150;
 
 function toWebhook({ id, url, events, disabledReason, failingSince, createdAt }: WebhookRow): Webhook {
   return {
@@ -37,7 +44,7 @@ function checkTarget(core: Core, url: string | undefined): void {
 }
 
 function named(app: App, id: string): SQL {
-  return sql`webhooks.id = ${id} AND webhooks.appId = ${app.id}`;
+  return sql`${webhooks.id} = ${id} AND ${webhooks.appId} = ${app.id}`;
 }
 
 async function findWebhook(core: Core, app: App, id: string): Promise<WebhookRow> {
@@ -62,7 +69,10 @@ export async function createWebhook(core: Core, app: App, { url, events }: Webho
     createdAt,
   };
   const { ok } = await commit(core, [
-    ensure("webhookLimit", sql`(SELECT count(*) FROM webhooks WHERE appId = ${app.id}) < ${LIMITS.webhooksPerApp}`),
+    ensure(
+      "webhookLimit",
+      sql`(SELECT count(*) FROM ${webhooks} WHERE ${webhooks.appId} = ${app.id}) < ${LIMITS.webhooksPerApp}`,
+    ),
     core.db.insert(webhooks).values(row),
   ]);
   if (!ok)
@@ -107,10 +117,16 @@ export async function changeWebhook(
   return toWebhook(row);
 }
 
-/** Its messages that are still waiting fail when they come due, and all of them age out with the logs. */
+/** Its messages go first, in steps, so that a request that is repeated after a crash finds those that are left. */
 export async function deleteWebhook(core: Core, app: App, id: string): Promise<void> {
-  const deleted = await commitOne(core, core.db.delete(webhooks).where(named(app, id)).returning({ id: webhooks.id }));
-  if (deleted.length === 0) throw notFound("webhook");
+  await findWebhook(core, app, id);
+  const stop = sql`UPDATE ${webhooks} SET ${bare(webhooks.disabledReason)} = 'It is being deleted.' WHERE ${named(app, id)}`;
+  const messages = sql`${webhookMessages.appId} = ${app.id} AND ${webhookMessages.webhookId} = ${id}`;
+  if ((await inSteps(core, DELETE_STEPS, [stop, deleteSome(webhookMessages, messages, MESSAGES_PER_STEP)])) === 0) {
+    const message = "This webhook has more messages than one request can delete. Repeat the request.";
+    throw new ShiraseError("RATE_LIMITED", message, { retryAfter: 1 });
+  }
+  await commitOne(core, core.db.delete(webhooks).where(named(app, id)));
 }
 
 async function selectMessages(

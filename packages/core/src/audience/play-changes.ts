@@ -1,0 +1,67 @@
+import type { ShiraseError } from "@shirase/contract/errors";
+import { PLANS } from "@shirase/contract/plans";
+import type { App } from "../apps/app.ts";
+import { planLimitExceeded } from "../apps/usage.ts";
+import { wasErased } from "./erased.ts";
+import { type Effect, effectOf } from "./imports.ts";
+import {
+  type Author,
+  applyChange,
+  applyImport,
+  differs,
+  isActive,
+  type SubscriptionChange,
+  type SubscriptionState,
+} from "./subscription-changes.ts";
+import type { Snapshot } from "./subscription-snapshot.ts";
+
+export interface Played {
+  /** One for each change, in order. */
+  effects: (Effect | ShiraseError)[];
+  /** The rows to write, by endpoint. */
+  written: Map<string, SubscriptionState>;
+}
+
+/** Plays the changes in order on the snapshot, so that each sees those before it. */
+export function playChanges(
+  app: App,
+  author: Author,
+  changes: SubscriptionChange[],
+  snapshot: Snapshot,
+  now: number,
+): Played {
+  const { byEndpoint, vapidKeyIds, lastImportedKeyId } = snapshot;
+  const { defaultFormat } = app.settings;
+  const shared = { author, appId: app.id, now, currentVapidKeyId: app.vapidKeyId, defaultFormat, vapidKeyIds };
+  const byDevice = new Map<string | null, SubscriptionState>(snapshot.byDevice);
+  const written = new Map<string, SubscriptionState>();
+  let room = (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
+
+  /** A device has one active row. `saveSubscriptions` replaces a stored one, and this one that is not stored yet. */
+  function takeOverDevice(next: SubscriptionState, previous: SubscriptionState | undefined): void {
+    const rival = previous && written.get(previous.endpoint);
+    if (isActive(rival) && rival.deviceId === next.deviceId)
+      written.set(rival.endpoint, { ...rival, inactiveReason: "replaced" });
+    byDevice.set(next.deviceId, next);
+  }
+
+  function play(change: SubscriptionChange): Effect {
+    if (snapshot.erasedEndpoints.has(change.endpoint)) throw wasErased(change.expoToken ? "expoToken" : "endpoint");
+    const known = written.get(change.endpoint) ?? byEndpoint.get(change.endpoint);
+    const previous = byDevice.get(change.deviceId ?? known?.deviceId ?? null);
+    const context = { ...shared, known, previous };
+    const next = author === "import" ? applyImport(change, context, lastImportedKeyId) : applyChange(change, context);
+    if (next.userId !== null && snapshot.erasedUsers.has(next.userId)) throw wasErased("userId");
+    if (known && !differs(known, next)) return "unchanged";
+
+    if (isActive(next) && !isActive(known) && !isActive(previous)) {
+      if (room < 1) throw planLimitExceeded(app, "subscribers");
+      room--;
+    }
+    if (isActive(next) && next.deviceId !== null) takeOverDevice(next, previous);
+    written.set(next.endpoint, next);
+    return known ? "changed" : "created";
+  }
+
+  return { effects: changes.map((change) => effectOf(() => play(change))), written };
+}

@@ -1,0 +1,34 @@
+import type { Removal, Removed } from "@shirase/contract/removals";
+import type { App } from "../apps/app.ts";
+import { commit } from "../platform/commit.ts";
+import type { Core } from "../platform/core.ts";
+import { serialCursor } from "../platform/pages.ts";
+import { toAudience } from "./audience.ts";
+import { deactivate } from "./subscriptions.ts";
+import { countAudience, leadWithRarestTag, walkDevices } from "./walk.ts";
+
+/** Every tenant waits while a step runs. */
+const DEVICES_PER_STEP = 500;
+const STEPS_PER_REQUEST = 100;
+/** Each is enqueued by this request, which may make only so many calls. */
+const WEBHOOK_MESSAGES_PER_REQUEST = 10_000;
+
+/** Unsubscribes the devices that a send to `to` would reach, as many as one request can. */
+export async function removeSubscriptions(core: Core, app: App, { to, dryRun, cursor }: Removal): Promise<Removed> {
+  const audience = toAudience({ to });
+  if (dryRun) return { removed: await countAudience(core, app.id, audience), nextCursor: null };
+
+  const walk = { appId: app.id, audience: await leadWithRarestTag(core, app.id, audience) };
+  let after = cursor === undefined ? 0 : serialCursor("sub", cursor);
+  let [removed, messages] = [0, 0];
+  for (let step = 0; step < STEPS_PER_REQUEST && messages < WEBHOOK_MESSAGES_PER_REQUEST; step++) {
+    const page = await walkDevices(core, walk, after, DEVICES_PER_STEP);
+    const ids = [...new Set(page.flatMap(({ id, wanted }) => (wanted ? id : [])))];
+    const { wakes } = await commit(core, deactivate(core, app.id, ids, "unsubscribed"));
+    removed += ids.length;
+    messages += wakes.length;
+    if (page.length < DEVICES_PER_STEP) return { removed, nextCursor: null };
+    after = page.at(-1)?.id as number;
+  }
+  return { removed, nextCursor: `sub_${after}` };
+}

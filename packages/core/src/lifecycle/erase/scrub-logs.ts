@@ -1,0 +1,108 @@
+import { type SQL, sql } from "drizzle-orm";
+import { subscriptions } from "../../audience/schema.ts";
+import { namedRecipients } from "../../delivery/log/schema.ts";
+import { overlapping } from "../../delivery/store/batches.ts";
+import { devicesOfUserInBatch, holdsUser, messagesWithoutUser, withoutUser } from "../../delivery/store/deliveries.ts";
+import { batches, notifications } from "../../delivery/store/schema.ts";
+import type { Statement } from "../../platform/commit.ts";
+import { among, bare, chunked, rowsOf } from "../../platform/sql.ts";
+import { ERASED_MESSAGE, type Erasure } from "./erasure.ts";
+import { type Names, NOTIFICATIONS_PER_STEP, names, scrubNotifications } from "./scrub-notifications.ts";
+
+/** A batch row is hundreds of deliveries wide, and every tenant waits while a statement runs. */
+const BATCHES_PER_SEARCH = 500;
+/** More than the longest wait between two sweeps of work that is due. */
+const STALLS_AHEAD = 32;
+
+interface FoundBatch {
+  id: number;
+  notificationId: string;
+  /** JSON: where the send is by endpoint, those that were the user's then. */
+  endpoints: string | null;
+}
+
+/** The outcomes stay, so that the counts still add up. */
+function scrubBatches(ids: number[], userId: string): Statement {
+  const personal = sql`${batches.messages} IS NOT NULL OR (SELECT ${notifications.message} ->> 'personal'
+    FROM ${notifications} WHERE ${notifications.id} = ${batches.notificationId})`;
+  return sql`UPDATE ${batches} SET ${bare(batches.messages)} = ${messagesWithoutUser(userId, ERASED_MESSAGE)},
+      ${bare(batches.deliveries)} = ${withoutUser(userId, personal)}
+    WHERE ${among(batches.id, ids)} AND ${holdsUser(userId)}`;
+}
+
+function findBatches(ids: number[], { user, endpoints }: Names): SQL<FoundBatch> {
+  const byEndpoint = sql`${notifications.kind} = 'send' AND ${notifications.source} ->> '$.audience.kind' = 'endpoints'`;
+  const theirEndpoints = user
+    ? sql`CASE WHEN ${byEndpoint} THEN (SELECT json_group_array(${subscriptions.endpoint}) FROM ${subscriptions}
+        WHERE ${subscriptions.id} IN (${devicesOfUserInBatch(user.id)})) END`
+    : sql`NULL`;
+  return sql`SELECT ${batches.id}, ${batches.notificationId}, ${theirEndpoints} AS endpoints
+    FROM ${batches} CROSS JOIN ${notifications} ON ${notifications.id} = ${batches.notificationId}
+    WHERE ${among(batches.id, ids)}
+      AND (${user ? holdsUser(user.id) : sql`false`} OR CASE WHEN ${byEndpoint} THEN ${names({ endpoints })} END)`;
+}
+
+/** Whatever has a delivery to one of the devices. */
+export async function scrubDelivered(erasure: Erasure, subscriptionIds: number[], erased: Names): Promise<void> {
+  const device = sql`device.value`;
+  const candidates = await erasure.read(sql<{ id: number }>`SELECT DISTINCT ${batches.id}
+    FROM ${rowsOf(subscriptionIds)} AS device CROSS JOIN ${overlapping(erasure.appId, device, device)}`);
+  const candidateIds = candidates.map(({ id }) => id);
+  for (const ids of chunked(candidateIds, BATCHES_PER_SEARCH)) {
+    for (const step of chunked(await erasure.read(findBatches(ids, erased)), NOTIFICATIONS_PER_STEP)) {
+      const { user } = erased;
+      const endpoints = [
+        ...erased.endpoints,
+        ...step.flatMap((batch): string[] => JSON.parse(batch.endpoints ?? "[]")),
+      ];
+      const [batchIds, notificationIds] = [step.map(({ id }) => id), step.map((batch) => batch.notificationId)];
+      await erasure.commit([
+        ...(await scrubNotifications(erasure, notificationIds, { user, endpoints })),
+        ...(user ? [scrubBatches(batchIds, user.id)] : []),
+      ]);
+    }
+  }
+}
+
+/** Whatever the index of named recipients leads to. `only` may narrow it by the notification's columns. */
+export async function scrubNamed(
+  erasure: Erasure,
+  recipients: string[],
+  erased: Names,
+  only = sql`true`,
+): Promise<void> {
+  const theirs = sql`${namedRecipients.appId} = ${erasure.appId} AND ${among(namedRecipients.recipient, recipients)}`;
+  const next = sql<{ id: string }>`SELECT ${namedRecipients.notificationId} AS id FROM ${namedRecipients}
+    LEFT JOIN ${notifications} ON ${notifications.id} = ${namedRecipients.notificationId}
+    WHERE ${theirs} AND ${only} LIMIT ${NOTIFICATIONS_PER_STEP}`;
+  for (let rows = await erasure.read(next); rows.length > 0; rows = await erasure.read(next)) {
+    const ids = rows.map(({ id }) => id);
+    await erasure.commit([
+      ...(await scrubNotifications(erasure, ids, erased)),
+      sql`DELETE FROM ${namedRecipients} WHERE ${theirs} AND ${among(namedRecipients.notificationId, ids)}`,
+    ]);
+  }
+}
+
+export async function scrubSelected(erasure: Erasure, selected: SQL, erased: Names): Promise<void> {
+  const rows = await erasure.read(
+    sql<{ id: string }>`SELECT ${notifications.id} FROM ${notifications} WHERE ${selected}`,
+  );
+  const selectedIds = rows.map(({ id }) => id);
+  for (const ids of chunked(selectedIds, NOTIFICATIONS_PER_STEP)) {
+    const statements = await scrubNotifications(erasure, ids, erased);
+    if (statements.length > 0) await erasure.commit(statements);
+  }
+}
+
+/**
+ * A send that goes out at once is in no index until it is planned. So this comes before the other searches: a send that
+ * it misses has been planned, and they find it.
+ */
+export function scrubUnplanned(erasure: Erasure, erased: Names): Promise<void> {
+  const { core, appId } = erasure;
+  const soon = core.now() + STALLS_AHEAD * core.settings.stallAfterMs;
+  const { sweepAt, startAt } = notifications;
+  const unplanned = sql`${sweepAt} <= ${soon} AND +${notifications.appId} = ${appId} AND ${startAt} <= ${core.now()}`;
+  return scrubSelected(erasure, unplanned, erased);
+}

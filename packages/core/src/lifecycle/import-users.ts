@@ -1,0 +1,38 @@
+import { fieldError, ShiraseError } from "@shirase/contract/errors";
+import type { ImportResult } from "@shirase/contract/imports";
+import { parse } from "@shirase/contract/parse";
+import { UserImportRow } from "@shirase/contract/users";
+import type { App } from "../apps/app.ts";
+import { required } from "../audience/address.ts";
+import { erasedUsers, wasErased } from "../audience/erased.ts";
+import { type Effect, importRows } from "../audience/imports.ts";
+import { saveUsers, type UserChange } from "../audience/users.ts";
+import { checkReminder } from "../features/reminders/rule.ts";
+import { saveReminders } from "../features/reminders/save-reminders.ts";
+import type { Core } from "../platform/core.ts";
+
+function readRow(app: App, row: unknown): UserChange {
+  const input = parse(UserImportRow, row, "row");
+  if (input.id && input.userId && input.id !== input.userId)
+    throw fieldError("INVALID_INPUT", "userId", "differs from id");
+  for (const [index, reminder] of input.reminders?.entries() ?? []) checkReminder(app, reminder, `reminders.${index}.`);
+  return { ...input, id: required(input.id ?? input.userId, "id") };
+}
+
+export function importUsers(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+  async function save(changes: UserChange[]): Promise<(Effect | ShiraseError)[]> {
+    const userIds = changes.map(({ id }) => id);
+    const erased = await erasedUsers(core, app.id, userIds);
+    const refuseNew = (id: string): ShiraseError | undefined => (erased.has(id) ? wasErased("userId") : undefined);
+    const effects = await saveUsers(core, app, changes, { dryRun, refuseNew });
+    const wanted = changes.flatMap(({ id, reminders = [] }, index) =>
+      effects[index] instanceof ShiraseError ? [] : reminders.map((reminder) => ({ ...reminder, userId: id })),
+    );
+    const { changed, refused } = await saveReminders(core, app, wanted, dryRun);
+    return changes.map(({ id }, index) => {
+      const effect = effects[index] as Effect | ShiraseError;
+      return refused.get(id) ?? (effect === "unchanged" && changed.has(id) ? "changed" : effect);
+    });
+  }
+  return importRows(rows, (row) => readRow(app, row), save);
+}
