@@ -131,6 +131,17 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     expect(await member.dialog.field("Message").inputValue()).toBe("A long new text");
   });
 
+  test("keeps a translation's own link when its text is changed", async () => {
+    const ja = { title: "水", body: "飲む", url: "/ja" };
+    const payload = { title: "Water", body: "Drink", locales: { ja } };
+    await stack.api("PUT", "/schedules/water", { time: "09:00", to: { topics: ["water"] }, payload });
+    await member.page.goto(`${app}/schedules`);
+    await member.row("Water").press("Change");
+    await member.page.getByRole("group", { name: "Japanese" }).getByLabel("Title").fill("お水");
+    await member.dialog.confirm("Save");
+    expect((await get("/schedules")).data[0].payload.locales).toEqual({ ja: { ...ja, title: "お水" } });
+  });
+
   test("makes one app when the first response is lost", async () => {
     await member.page.goto("/apps/new");
     await member.fill({ "App name": "Twice", "Site URL": "twice.example.com" });

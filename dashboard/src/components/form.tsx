@@ -73,9 +73,11 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
   });
 
   useEffect(() => {
-    const atFault = error ? [...(ref.current?.querySelectorAll<HTMLElement>("[aria-invalid=true]") ?? [])] : [];
+    const atFault = error ? [...(ref.current?.querySelectorAll<HTMLElement>("[name][aria-invalid=true]") ?? [])] : [];
     for (const field of atFault) field.closest("details")?.setAttribute("open", "");
     atFault[0]?.focus();
+    // The message stands below its field, where the buttons that stay in view would cover it.
+    atFault[0]?.scrollIntoView({ block: "center" });
     // A long form's buttons stay in view while its end, where other refusals stand, does not.
     if (error && !atFault[0]) ref.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }, [error]);

@@ -16,14 +16,14 @@ interface EditRuleProps {
   taken?: string[];
 }
 
-function readPayload(fields: Fields): ScheduleInput["payload"] {
-  return { ...readWording(fields, "payload."), url: fields.optional("payload.url") };
+function readPayload(fields: Fields, before?: ScheduleInput["payload"]): ScheduleInput["payload"] {
+  return { ...readWording(fields, "payload.", before), url: fields.optional("payload.url") };
 }
 
 /** A save replaces the whole rule, so the person's changes are laid over what the server holds now. */
 function withChanges(current: Rule, values: Values, readSettings: (fields: Fields) => object): ScheduleInput {
   const { label, enabled, nextAt, nextDate, skippedDates, warnings, ...input } = current;
-  const payload = { ...input.payload, ...values.changes(readPayload) };
+  const payload = { ...input.payload, ...values.changes((fields) => readPayload(fields, input.payload)) };
   return { ...input, ...values.changes(readSettings), payload };
 }
 
