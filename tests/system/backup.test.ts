@@ -36,6 +36,8 @@ const options = (data: string) => ({
 async function wrangler(...args: string[]) {
   const env = {
     ...computer.env,
+    // Wrangler's own workerd is older than the stack's, and cannot open its files.
+    MINIFLARE_WORKERD_PATH: process.env.MINIFLARE_WORKERD_PATH,
     WRANGLER_SEND_METRICS: "false",
     WRANGLER_HIDE_BANNER: "true",
     CLOUDFLARE_CF_FETCH_ENABLED: "false",
