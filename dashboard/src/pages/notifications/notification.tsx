@@ -4,14 +4,15 @@ import { type ReactNode, useEffect } from "react";
 import { useGet, usePages } from "../../api/queries.ts";
 import { Bar } from "../../components/bars.tsx";
 import { SelectFilter, TextFilter } from "../../components/filters.tsx";
-import { Badge, Card, Facts, Page } from "../../components/page.tsx";
+import { Badge, Card, Page } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
-import { capitalize, describeTiming, formatInstant, formatNumber, formatShare, plural } from "../../format.ts";
+import { formatNumber, formatShare } from "../../format.ts";
 import { DeviceLink, UserLink } from "../audience/links.tsx";
 import { NotificationActions } from "./actions.tsx";
-import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, StatusBadge, titleOf } from "./status.tsx";
+import { Details, Translations } from "./details.tsx";
+import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, titleOf } from "./status.tsx";
 
 declare module "@tanstack/react-router" {
   interface HistoryState {
@@ -59,34 +60,6 @@ function Funnel({ counts }: { counts: Counts }): ReactNode {
           ))}
         </div>
       )}
-    </Card>
-  );
-}
-
-function Details({ notification }: { notification: Notification }): ReactNode {
-  const { id, status, body, url, audience, inbox, createdAt, finishedAt } = notification;
-  const overLimit = inbox.overLimit > 0 ? `; ${formatNumber(inbox.overLimit)} did not fit the monthly allowance` : "";
-  return (
-    <Card
-      title="Details"
-      actions={
-        <output>
-          <StatusBadge status={status} />
-        </output>
-      }
-    >
-      <Facts
-        facts={{
-          Message: body,
-          Link: url,
-          Audience: capitalize(audience),
-          Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,
-          "Scheduled for": describeTiming(notification),
-          Created: formatInstant(createdAt),
-          Finished: finishedAt && formatInstant(finishedAt),
-          Id: <code>{id}</code>,
-        }}
-      />
     </Card>
   );
 }
@@ -165,6 +138,7 @@ export function NotificationPage(): ReactNode {
               <Funnel counts={notification.counts} />
               <Details notification={notification} />
             </div>
+            <Translations locales={notification.payload?.locales} />
             <Log notification={notification} />
           </>
         )}

@@ -35,7 +35,7 @@ export const TITLE_COLUMN: Column<Notification> = {
 
 export const STATUS_COLUMN: Column<Notification> = {
   header: "Status",
-  cell: ({ status }) => <StatusBadge status={status} />,
+  cell: (notification) => <StatusBadge {...notification} />,
 };
 
 export const CREATED_COLUMN: Column<Notification> = {

@@ -27,7 +27,7 @@ export function filterOptions(all: string, tones: Record<string, Tone>): Record<
 
 const UNTITLED = { send: "Notification", bulk: "Personal messages", reminder: "Reminders", schedule: "Scheduled run" };
 
-export function titleOf({ title, kind }: Notification): string {
+export function titleOf({ title, kind }: Pick<Notification, "title" | "kind">): string {
   return title ?? UNTITLED[kind];
 }
 
@@ -35,7 +35,14 @@ export function isUnderWay({ status, counts }: Notification): boolean {
   return status === "queued" || status === "sending" || (status === "canceled" && counts.pending > 0);
 }
 
-export function StatusBadge({ status }: Pick<Notification, "status">): ReactNode {
+/** The cancel came while the last pushes were on their way. A schedule's run keeps no count of whom it spared. */
+function stoppedNothing({ status, kind, counts }: Notification): boolean {
+  return status === "canceled" && kind !== "schedule" && counts.sent > 0 && counts.pending + counts.skipped === 0;
+}
+
+export function StatusBadge(notification: Notification): ReactNode {
+  const { status } = notification;
+  if (stoppedNothing(notification)) return <Badge tone="warn">Too late to cancel</Badge>;
   return <Badge tone={STATUS_TONES[status]}>{capitalize(status)}</Badge>;
 }
 
