@@ -62,7 +62,8 @@ export function createMe(call: UserRequest, onUpdate: () => void): Me {
     reminders: {
       list: async () => (await call<{ data: Reminder[] }>("GET", "/reminders")).data,
       set: (label, input) => call("PUT", reminder(label), input),
-      skip: (label) => call("POST", `${reminder(label)}/skip`),
+      skip: (label, date) => call("POST", `${reminder(label)}/skip`, { date }),
+      unskip: (label) => call("DELETE", `${reminder(label)}/skip`),
       delete: (label) => call("DELETE", reminder(label)),
     },
   };

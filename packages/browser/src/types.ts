@@ -69,6 +69,8 @@ export interface ReminderInput {
   /** Default: every day. */
   days?: Weekday[];
   timezone?: string | null;
+  /** False pauses it. True at first; left out, it is kept. */
+  enabled?: boolean;
   category?: string | null;
   bypassQuietHours?: boolean;
   /** Seconds it may be late. Default: an hour. */
@@ -80,6 +82,11 @@ export interface Reminder extends Required<ReminderInput> {
   label: string;
   /** Null while it is paused. */
   nextAt: string | null;
+  /** The local date of `nextAt`. */
+  nextDate: string | null;
+  skippedDates: string[];
+  /** Such as that it falls in their quiet hours. For the developer. */
+  warnings: string[];
 }
 
 /** The identified user's own data. */
@@ -89,8 +96,9 @@ export interface Me {
   reminders: {
     list(): Promise<Reminder[]>;
     set(label: string, reminder: ReminderInput): Promise<Reminder>;
-    /** Skips the next occurrence. */
-    skip(label: string): Promise<Reminder>;
+    /** Skips it on a local date or "today". Without one, skips the next occurrence. */
+    skip(label: string, date?: string): Promise<Reminder>;
+    unskip(label: string): Promise<Reminder>;
     delete(label: string): Promise<void>;
   };
 }
