@@ -35,6 +35,8 @@ export const LIMITS = {
   remindersPerUser: 50,
   /** How often a new time brings a reminder back on a day when it has already fired. */
   reminderRepeats: 2,
+  /** A user's in a day, of those that have fired. Deleting one and setting it anew makes it fire again. */
+  deletedReminders: 100,
   skippedDates: 50,
   schedulesPerApp: 100,
   keysPerApp: 100,

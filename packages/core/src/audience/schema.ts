@@ -74,6 +74,9 @@ export const users = sqliteTable(
     unread: integer().notNull().default(0),
     /** The last of `resourceRules` that the user's inbox entries reflect. */
     appliedRule: integer().notNull().default(0),
+    /** How many reminders that had fired were deleted on that UTC day. */
+    deletedReminders: integer().notNull().default(0),
+    deletedRemindersDay: text(),
     revision: integer().notNull().default(0),
     createdAt: integer().notNull(),
   },

@@ -14,7 +14,7 @@ import { changePreferences, kept } from "./preferences.ts";
 import { secretKeyOnly } from "./register.ts";
 import { type UserRow, users } from "./schema.ts";
 
-type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule">;
+type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule" | "deletedReminders" | "deletedRemindersDay">;
 export type UserChange = UserImportRow & { id: string };
 
 export function toUser({ id, timezone, deviceTimezone, locale, tags, preferences, createdAt }: Profile): User {

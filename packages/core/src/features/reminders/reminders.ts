@@ -2,19 +2,19 @@ import { fieldError, notFound } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Reminder } from "@shirase/contract/reminders";
-import { and, eq, gt, type SQL } from "drizzle-orm";
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
-import { commit, commitOne, type Statement, untilCommitted } from "../../platform/commit.ts";
+import { commit, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { dateIn } from "../../platform/local-time.ts";
 import { toPage } from "../../platform/pages.ts";
-import { iso } from "../../platform/time.ts";
+import { iso, utcDay } from "../../platform/time.ts";
 import { type QuietHours, quietHoursWarnings, readQuietHours } from "./quiet-hours.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
 import { comingSkips, nextSend, type TimingState, timingAfterSkip, timingAfterUndo } from "./reminder-timing.ts";
 import { checkReminder, ruleFields, toRule } from "./rule.ts";
-import { changedColumns, saveReminders, type UserReminder, writeReminders } from "./save-reminders.ts";
+import { changedColumns, deletedToday, saveReminders, type UserReminder, writeReminders } from "./save-reminders.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
 import { ensureUnchanged, reminderUser, zoneOf } from "./zone-changes.ts";
 
@@ -79,7 +79,14 @@ export async function putReminder(core: Core, app: App, reminder: UserReminder):
 }
 
 export async function deleteReminder(core: Core, app: App, key: ReminderKey): Promise<void> {
-  await commitOne(core, core.db.delete(reminders).where(named(app, key)));
+  const hasFired = sql`EXISTS (SELECT 1 FROM ${reminders} WHERE ${named(app, key)} AND ${reminders.lastDate} IS NOT NULL)`;
+  await commit(core, [
+    core.db
+      .update(users)
+      .set({ deletedReminders: sql`${deletedToday(core)} + 1`, deletedRemindersDay: utcDay(core.now()) })
+      .where(and(eq(users.appId, app.id), eq(users.id, key.userId), hasFired)),
+    core.db.delete(reminders).where(named(app, key)),
+  ]);
 }
 
 async function changeReminder(

@@ -8,6 +8,7 @@ import { users } from "../../audience/schema.ts";
 import { commit, ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
+import { utcDay } from "../../platform/time.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
 import { timingAfterChange } from "./reminder-timing.ts";
 import { type Rule, sameRule, toRule } from "./rule.ts";
@@ -28,6 +29,21 @@ const SAVE_STEP = 1000;
 
 function ofUsers(app: App, userIds: string[]): SQL | undefined {
   return and(eq(reminders.appId, app.id), among(reminders.userId, userIds));
+}
+
+export function deletedToday(core: Core): SQL<number> {
+  return sql`iif(${users.deletedRemindersDay} = ${utcDay(core.now())}, ${users.deletedReminders}, 0)`;
+}
+
+/** Why a user cannot have `added` more reminders, if they cannot. */
+function refusalOf(held: number, added: number, deleted: number): ShiraseError | undefined {
+  if (held + added > LIMITS.remindersPerUser) {
+    const problem = `would be one too many: a user can have ${LIMITS.remindersPerUser} reminders`;
+    return fieldError("INVALID_INPUT", "label", problem);
+  }
+  if (added === 0 || deleted < LIMITS.deletedReminders) return undefined;
+  const problem = `cannot be added until 00:00 UTC: ${LIMITS.deletedReminders} of this user's reminders were deleted today`;
+  return fieldError("INVALID_INPUT", "label", problem);
 }
 
 /** The columns that a changed rule sets. */
@@ -78,21 +94,23 @@ async function saveStep(
 ): Promise<true | null> {
   const userIds = [...wanted.keys()];
   const stored = core.db.select().from(reminders).where(ofUsers(app, userIds));
-  const zones = core.db
-    .select({ id: users.id, zone: USER_ZONE.as("zone") })
+  const owners = core.db
+    .select({ id: users.id, zone: USER_ZONE.as("zone"), deleted: deletedToday(core).as("deleted") })
     .from(users)
     .where(and(eq(users.appId, app.id), among(users.id, userIds)));
-  const read = await transact(core, [stored, zones]);
+  const read = await transact(core, [stored, owners]);
   const storedByUser = Map.groupBy(read.rows(stored), ({ userId }) => userId);
-  const userZones = new Map(read.rows(zones).map(({ id, zone }) => [id, zone]));
+  const ownerById = new Map(read.rows(owners).map((owner) => [owner.id, owner]));
 
   const replaced: ReminderRow[] = [];
   const rows = [...wanted].flatMap(([userId, list]): NewRow[] => {
     const own = new Map(storedByUser.get(userId)?.map((row) => [row.label, row]));
     const inputs = new Map(list.map((input) => [input.label, input]));
-    if (new Set([...own.keys(), ...inputs.keys()]).size > LIMITS.remindersPerUser) {
-      const problem = `would be one too many: a user can have ${LIMITS.remindersPerUser} reminders`;
-      saved.refused.set(userId, fieldError("INVALID_INPUT", "label", problem));
+    const owner = ownerById.get(userId);
+    const added = [...inputs.keys()].filter((label) => !own.has(label));
+    const refusal = refusalOf(own.size, added.length, owner?.deleted ?? 0);
+    if (refusal) {
+      saved.refused.set(userId, refusal);
       return [];
     }
     return [...inputs].flatMap(([label, input]) => {
@@ -100,7 +118,7 @@ async function saveStep(
       const rule = toRule(label, input, old);
       if (old && sameRule(old, rule)) return [];
       if (old) replaced.push(old);
-      const zone = rule.timezone ?? userZones.get(userId) ?? app.settings.timezone;
+      const zone = rule.timezone ?? owner?.zone ?? app.settings.timezone;
       return { appId: app.id, userId, ...changedColumns(rule, zone, old, core.now()) };
     });
   });

@@ -147,6 +147,20 @@ test("a reminder that is moved again and again fires three times in a day, and a
   expect(sentAt(device)).toEqual(["10T12:01:00", "10T12:02:00", "10T12:03:00", "11T12:06:00"]);
 });
 
+test("deleting reminders that have fired and setting them anew is refused after a hundred, for that day", async () => {
+  const { world, app, remind } = await setUp();
+  const labels = Array.from({ length: 50 }, (_, index) => `r${index}`);
+  for (const time of ["12:01", "12:02"]) {
+    const reminders = labels.map((label) => ({ label, time, payload: HELLO }));
+    expect((await app.ok("POST", "/users/import", { users: [{ id: "ana", reminders }] })).rejected).toEqual([]);
+    await world.run(MINUTE);
+    await Promise.all(labels.map((label) => app.ok("DELETE", `/users/ana/reminders/${label}`)));
+  }
+  expect((await app.api("PUT", LUNCH, { time: "12:03", payload: HELLO })).body.error).toContain("until 00:00 UTC");
+  world.advance(12 * HOUR);
+  expect((await remind()).nextDate).toBe("2027-03-11");
+});
+
 describe("advice", () => {
   const night = { quietHours: { start: "22:00", end: "07:00" } };
 

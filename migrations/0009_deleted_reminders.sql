@@ -1,0 +1,2 @@
+ALTER TABLE `users` ADD `deletedReminders` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `users` ADD `deletedRemindersDay` text;
