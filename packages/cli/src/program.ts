@@ -16,6 +16,7 @@ import { statsCommand } from "./commands/stats.ts";
 import { cancelCommand, statusCommand } from "./commands/status.ts";
 import { subscribersCommand } from "./commands/subscribers.ts";
 import { traceCommand } from "./commands/trace.ts";
+import { usersCommand } from "./commands/users.ts";
 import { vapidCommand } from "./commands/vapid.ts";
 import { backupCommand, deployCommand } from "./deploy/command.ts";
 import { describeFailure, EXIT } from "./exit.ts";
@@ -36,6 +37,7 @@ function commands(installation: Installation): Command[] {
     appsCommand(),
     keysCommand(),
     subscribersCommand(),
+    usersCommand(),
     remindersCommand(),
     deadLettersCommand(),
     importCommand(),

@@ -99,6 +99,11 @@ export const Subscription = z.object({
 });
 export type Subscription = z.output<typeof Subscription>;
 
+export const ListedSubscription = Subscription.extend({
+  userTags: z.array(z.string()).meta({ description: "Its user's tags, which a filter by tag matches too." }),
+});
+export type ListedSubscription = z.output<typeof ListedSubscription>;
+
 /** What a device may know of itself. `inactive` with the reason `gone` tells it to subscribe anew. */
 export const Registration = Subscription.pick({
   id: true,
@@ -118,7 +123,9 @@ export const SubscriptionQuery = PageQuery.extend({
   topic: Name.optional(),
   search: identifier(LIMITS.endpointLength)
     .optional()
-    .meta({ description: "A subscription id, or the beginning of a user id or an endpoint." }),
+    .meta({
+      description: "A subscription id, or the beginning of a user id or an endpoint. An exact user id comes first.",
+    }),
 });
 export type SubscriptionQuery = z.output<typeof SubscriptionQuery>;
 

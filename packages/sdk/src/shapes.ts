@@ -51,6 +51,7 @@ export {
 export { Removal, Removed } from "@shirase/contract/removals";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";
 export {
+  ListedSubscription,
   Registration,
   Subscription,
   SubscriptionImportRow,

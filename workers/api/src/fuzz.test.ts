@@ -132,7 +132,10 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
     Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), operation })),
   );
   // What a DELETE removes, the other operations still need, and so does a DELETE of something inside it.
-  const turn = ({ method, path }) => (method !== "DELETE" ? 0 : path.endsWith("{appId}") ? 1000 : 500 - path.length);
+  const turn = ({ method, path }) => {
+    if (path.endsWith("/erase")) return turn({ method: "DELETE", path: path.replace("/erase", "") }) + 0.5;
+    return method !== "DELETE" ? 0 : path.endsWith("{appId}") ? 1000 : 500 - path.length;
+  };
   const victimsRows = (tables) =>
     Object.values(tables)
       .flat()

@@ -8,6 +8,7 @@ import { PagedTable } from "../../components/table.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
 import { plural, SERVICE_NAMES } from "../../format.ts";
 import { DEVICE_COLUMNS } from "./devices.tsx";
+import { RemoveMany } from "./remove-many.tsx";
 
 export function SubscribersPage(): ReactNode {
   const { api } = useApp();
@@ -30,7 +31,11 @@ export function SubscribersPage(): ReactNode {
     </Empty>
   );
   return (
-    <Page title="Subscribers" description={stats ? plural(stats.activeSubscribers, "active device") : "Counting…"}>
+    <Page
+      title="Subscribers"
+      description={stats ? plural(stats.activeSubscribers, "active device") : "Counting…"}
+      actions={<RemoveMany tag={tag} topic={topic} />}
+    >
       <search className="filters">
         <TextFilter name="search" label="User id, device id or endpoint" />
         <TextFilter name="topic" label="Topic" />

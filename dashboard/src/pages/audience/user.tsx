@@ -1,13 +1,14 @@
 import type { User } from "@shirase/contract/users";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useGet } from "../../api/queries.ts";
+import { queryClient, useGet } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { Rules } from "../schedules/rules.tsx";
 import { UserDevices } from "./devices.tsx";
+import { ExportUser } from "./export-user.tsx";
 import { UserInbox } from "./user-inbox.tsx";
 import { Profile, UserPreferences } from "./user-profile.tsx";
 import { UsersPage } from "./users.tsx";
@@ -18,12 +19,15 @@ function Actions({ id }: User): ReactNode {
   const erase = async (): Promise<void> => {
     await api.delete("/users/:userId", { params: { userId: id } });
     await navigate({ to: "./users" });
+    // Otherwise Back would show the profile until the server has been asked again.
+    queryClient.removeQueries({ type: "inactive" });
   };
   return (
     <>
       <AppLink to="./trace" search={{ q: id }} className="button">
         Recent deliveries
       </AppLink>
+      {canEdit && <ExportUser id={id} />}
       {canEdit && (
         <DialogButton
           label="Erase"
@@ -33,7 +37,10 @@ function Actions({ id }: User): ReactNode {
           done="Erased"
           onSubmit={erase}
         >
-          <p>Their devices, preferences, reminders and inbox are deleted. This cannot be undone.</p>
+          <p>
+            Their devices, preferences, reminders and inbox are deleted, and their id is taken out of every send and
+            schedule. An import will not bring them back. This cannot be undone.
+          </p>
         </DialogButton>
       )}
     </>
@@ -44,7 +51,11 @@ function UserDetails({ id }: { id: string }): ReactNode {
   const { app, api } = useApp();
   const query = useGet(api, "/users/:userId", { params: { userId: id } });
   return (
-    <Page title={id} back={<AppLink to="./users">Users</AppLink>} actions={query.data && <Actions {...query.data} />}>
+    <Page
+      title={id}
+      back={<AppLink to="./users">Users</AppLink>}
+      actions={query.isSuccess && <Actions {...query.data} />}
+    >
       <Loaded query={query}>
         {(user) => (
           <>

@@ -8,17 +8,31 @@ import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 import { LabelField } from "./label-field.tsx";
 
-const KINDS = { everyone: "Everyone", topics: "Topics", tags: "Tags", userIds: "Users" };
+const FILTERS = { topics: "Topics", tags: "Tags", userIds: "Users" };
+const KINDS = { everyone: "Everyone", ...FILTERS };
 const TAG_RULES = { any: "Any of these tags", all: "All of these tags", none: "None of these tags" } as const;
 const RULES = Object.keys(TAG_RULES) as (keyof typeof TAG_RULES)[];
 
-export function AudienceFields({ initial }: { initial?: To }): ReactNode {
+interface AudienceFieldsProps {
+  initial?: To;
+  label?: string;
+  /** Whether "Everyone" is among the choices. */
+  everyone?: boolean;
+}
+
+export function AudienceFields({ initial, label = "Send to", everyone = true }: AudienceFieldsProps): ReactNode {
   const initialKind = Object.keys(initial ?? {})[0] ?? "everyone";
   const [kind, setKind] = useState(initialKind);
   const commas = "Separated by commas.";
   return (
     <>
-      <Choices label="Send to" name="audience" options={KINDS} chosen={[initialKind]} onChoose={setKind} />
+      <Choices
+        label={label}
+        name="audience"
+        options={everyone ? KINDS : FILTERS}
+        chosen={[initialKind]}
+        onChoose={setKind}
+      />
       {kind === "topics" && (
         <LabelField
           of="topics"
@@ -72,6 +86,7 @@ export function readTo(values: Fields, before?: To): To | undefined {
 
 export function describeTo(to: To | undefined): string {
   if (!to) return "Everyone";
+  if (to.userIds?.length === 0) return "Nobody";
   if (to.userIds) return to.userIds.length === 1 ? `User ${to.userIds[0]}` : plural(to.userIds.length, "user");
   if (to.topics) return `Topics: ${to.topics.join(", ")}`;
   const rules = RULES.flatMap((rule) => (to.tags?.[rule] ? `${rule} of ${to.tags[rule].join(", ")}` : []));

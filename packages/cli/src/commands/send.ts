@@ -6,7 +6,7 @@ import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
 
-interface AudienceFlags {
+export interface AudienceFlags {
   user?: string[];
   tag?: string[];
   anyTag?: string[];
@@ -102,7 +102,16 @@ async function runSend(flags: SendFlags): Promise<void> {
   if (flags.wait) await report(client, id, flags, accepted.warnings);
 }
 
-function audienceOf({ user, topic, tag, anyTag, notTag, endpoint, exceptUser, locale }: AudienceFlags): AudienceInput {
+export function audienceOf({
+  user,
+  topic,
+  tag,
+  anyTag,
+  notTag,
+  endpoint,
+  exceptUser,
+  locale,
+}: AudienceFlags): AudienceInput {
   const tags = (tag || anyTag || notTag) && { all: tag, any: anyTag, none: notTag };
   if ([user, topic, tags, endpoint].filter(Boolean).length > 1) {
     throw new Error("Name one kind of audience: --user, --topic, --endpoint, or tags.");

@@ -2,9 +2,10 @@ import type { Shirase, Subscription, SubscriptionQuery } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
-import { once } from "../flags.ts";
+import { once, repeatable } from "../flags.ts";
 import { type ListFlags, showList, withPaging } from "../listing.ts";
-import { aligned, type Cell, clipped, show, time } from "../output.ts";
+import { aligned, type Cell, clipped, counted, show, time } from "../output.ts";
+import { type AudienceFlags, audienceOf } from "./send.ts";
 
 type Filters = Pick<SubscriptionQuery, "status" | "service" | "tag" | "topic" | "search"> & { user?: string };
 
@@ -24,6 +25,26 @@ export async function findDevice(client: Shirase, idOrEndpoint: string): Promise
     if (device.endpoint === idOrEndpoint) return device;
   }
   throw new Error("No subscription has that endpoint. Give the whole of it, or an id such as sub_7.");
+}
+
+function removeManyCommand(): Command {
+  const examples = ["subscribers remove --tag bot", "subscribers remove --tag bot --yes"];
+  return command("remove", "Count the devices that match and, with --yes, unsubscribe them", examples)
+    .option("--user <id>", "the devices of these users", repeatable)
+    .option("--topic <name>", "devices that follow any of these", repeatable)
+    .option("--tag <name>", "devices with all of these tags", repeatable)
+    .option("--any-tag <name>", "devices with any of these tags", repeatable)
+    .option("--not-tag <name>", "devices with none of these tags", repeatable)
+    .option("--yes", "unsubscribe them")
+    .action(async (flags: AudienceFlags & { yes?: boolean; json?: boolean }) => {
+      const { to } = audienceOf(flags);
+      if (!to) throw new Error("Say which devices, with --user, --topic or tags.");
+      const dryRun = !flags.yes;
+      const { removed } = await connect().subscriptions.remove({ to, dryRun });
+      const devices = counted(removed, "device");
+      const words = dryRun ? `This matches ${devices}. Add --yes to unsubscribe them.` : `Unsubscribed ${devices}.`;
+      show(flags, { removed, dryRun }, () => [words]);
+    });
 }
 
 export function subscribersCommand(): Command {
@@ -64,5 +85,15 @@ export function subscribersCommand(): Command {
     },
   );
 
-  return group("subscribers", "List, show and delete subscriptions", [list, inspect, remove]);
+  const erase = command("erase <device>", "Erase one, with what was sent to its endpoint", [
+    "subscribers erase sub_7",
+  ]).action(async (device: string, flags: { json?: boolean }) => {
+    const client = connect();
+    const { id } = await findDevice(client, device);
+    await client.subscriptions.erase(id);
+    show(flags, { id, erased: true }, () => [`Erased ${id}.`]);
+  });
+
+  const members = [list, inspect, remove, erase, removeManyCommand()];
+  return group("subscribers", "List, show, delete and erase subscriptions", members);
 }

@@ -12,9 +12,9 @@ test("removal counts first, frees the plan, works while suspended and leaves eve
   const active = async (tenant) => (await tenant.stats()).activeSubscribers;
 
   expect([await remove({ dryRun: true }), await active(app)]).toEqual([{ removed: 990, nextCursor: null }, 1000]);
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.changeTeam(app.teamId, { suspended: true });
   expect([(await remove()).removed, (await remove()).removed]).toEqual([990, 0]);
-  await world.sql("UPDATE teams SET suspendedAt = NULL");
+  await world.changeTeam(app.teamId, { suspended: false });
   await app.subscribe();
   expect([await active(app), await active(neighbour)]).toEqual([11, 1]);
 });

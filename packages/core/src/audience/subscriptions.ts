@@ -1,17 +1,14 @@
 import { notFound } from "@shirase/contract/errors";
-import type { Page } from "@shirase/contract/fields";
-import type { InactiveReason, Subscription, SubscriptionQuery } from "@shirase/contract/subscriptions";
-import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import type { InactiveReason, Subscription } from "@shirase/contract/subscriptions";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { raise } from "../apps/events.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialOf } from "../platform/ids.ts";
-import { serialCursor, toPage } from "../platform/pages.ts";
-import { rowsOf, startsWith } from "../platform/sql.ts";
+import { rowsOf } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
-import { devicesOf, tagLabel, topicLabel } from "./indexes.ts";
-import { type SubscriptionRow, subscriptionLabels, subscriptions } from "./schema.ts";
+import { type SubscriptionRow, subscriptions } from "./schema.ts";
 
 export function toSubscription(row: SubscriptionRow): Subscription {
   const {
@@ -100,38 +97,4 @@ export async function findSubscription(core: Core, app: App, id: string): Promis
 /** The row stays, inactive, so that its log can still be read and an old import file cannot bring it back. */
 export async function removeSubscription(core: Core, app: App, id: string): Promise<void> {
   await commit(core, deactivate(core, app.id, [(await findSubscription(core, app, id)).id], "unsubscribed"));
-}
-
-function matching(appId: string, search: string): SQL {
-  const ofApp = sql`SELECT ${subscriptions.id} FROM ${subscriptions} WHERE ${subscriptions.appId} = ${appId}`;
-  return sql`${subscriptions.id} IN (SELECT ${serialOf("sub", search)}
-    UNION ALL ${ofApp} AND ${startsWith(subscriptions.userId, search)}
-    UNION ALL ${ofApp} AND ${startsWith(subscriptions.endpoint, search)})`;
-}
-
-/** Newest first. */
-export async function listSubscriptions(core: Core, app: App, query: SubscriptionQuery): Promise<Page<Subscription>> {
-  const { limit, cursor, status, service, userId, tag, topic, search } = query;
-  const labels = [tag && tagLabel(tag), topic && topicLabel(topic)].filter((label) => label !== undefined);
-  const labelled = (label: string): SQL =>
-    sql`${subscriptionLabels.appId} = ${app.id} AND ${subscriptionLabels.label} = ${label}
-      AND ${subscriptionLabels.subscriptionId} = ${subscriptions.id}`;
-  const all = core.db.select(getTableColumns(subscriptions)).from(subscriptions).$dynamic();
-  // With a label, its index is walked in order and the page stops it, however many devices have that label.
-  const position = labels[0] ? subscriptionLabels.subscriptionId : subscriptions.id;
-  const rows = await (labels[0] ? all.innerJoin(subscriptionLabels, labelled(labels[0])) : all)
-    .where(
-      and(
-        labels[0] ? undefined : eq(subscriptions.appId, app.id),
-        lt(position, serialCursor("sub", cursor)),
-        status && (status === "active" ? isNull : isNotNull)(subscriptions.inactiveReason),
-        service && eq(subscriptions.service, service),
-        userId === undefined ? undefined : sql`${subscriptions.id} IN (${devicesOf(app.id, [userId])})`,
-        labels[1] ? sql`EXISTS (SELECT 1 FROM ${subscriptionLabels} WHERE ${labelled(labels[1])})` : undefined,
-        search === undefined ? undefined : matching(app.id, search),
-      ),
-    )
-    .orderBy(desc(position))
-    .limit(limit + 1);
-  return toPage(rows.map(toSubscription), limit);
 }

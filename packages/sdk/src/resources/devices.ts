@@ -8,7 +8,7 @@ export class Subscriptions extends Resource {
   async create(body: api.SubscriptionInput, options?: RequestOptions): Promise<api.Registration> {
     return this.call("POST", "/subscriptions", { ...options, body, repeatable: true });
   }
-  list(query?: Partial<api.SubscriptionQuery>, options?: RequestOptions): List<api.Subscription> {
+  list(query?: Partial<api.SubscriptionQuery>, options?: RequestOptions): List<api.ListedSubscription> {
     return list(this.call, "/subscriptions", { ...options, query });
   }
   async get(id: string, options?: RequestOptions): Promise<api.Subscription> {

@@ -4,6 +4,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import { TracedDelivery } from "@shirase/contract/notifications";
 import { Removal, Removed } from "@shirase/contract/removals";
 import {
+  ListedSubscription,
   Registration,
   Subscription,
   SubscriptionImport,
@@ -13,14 +14,10 @@ import {
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
 import { readVapidPublicKey } from "@shirase/core/apps/vapid-keys";
+import { listSubscriptions } from "@shirase/core/audience/list-subscriptions";
 import { importSubscriptions, register, unsubscribe } from "@shirase/core/audience/register";
 import { removeSubscriptions } from "@shirase/core/audience/remove-subscriptions";
-import {
-  findSubscription,
-  listSubscriptions,
-  removeSubscription,
-  toSubscription,
-} from "@shirase/core/audience/subscriptions";
+import { findSubscription, removeSubscription, toSubscription } from "@shirase/core/audience/subscriptions";
 import { traceSubscription } from "@shirase/core/delivery/log/delivery-log";
 import { eraseSubscription } from "@shirase/core/lifecycle/erase/erase-devices";
 import { appAccess } from "../http/access.ts";
@@ -74,7 +71,7 @@ export const subscriptionRoutes: Route[] = [
       path: "/subscriptions",
       summary: "List subscriptions, newest first",
       query: SubscriptionQuery,
-      response: pageOf(Subscription),
+      response: pageOf(ListedSubscription),
     },
     ({ core, app, query }) => listSubscriptions(core, app, query),
   ),

@@ -108,7 +108,7 @@ export async function changeWebhook(
     url === undefined ? undefined : ne(webhooks.url, url),
     enabled ? isNotNull(webhooks.disabledReason) : undefined,
   );
-  const failingSince = restarts && sql`iif(${restarts}, NULL, ${webhooks.failingSince})`;
+  const failingSince = sql`iif(${restarts ?? sql`false`}, NULL, ${webhooks.failingSince})`;
   const [row] = await commitOne(
     core,
     core.db.update(webhooks).set({ url, events, disabledReason, failingSince }).where(named(app, id)).returning(),

@@ -19,9 +19,9 @@ test("erasing a device leaves nothing of it or of its earlier endpoints, and tak
   await app.send({ title: "Waiting for erasable", endpoint });
   const { id } = await app.ok("POST", "/notify/batch", { endpoints: [endpoint, other.endpoint], payload: HELLO });
   await world.drain();
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.changeTeam(app.teamId, { suspended: true });
   await app.ok("POST", `/subscriptions/${device.id}/erase`);
-  await world.sql("UPDATE teams SET suspendedAt = NULL");
+  await world.changeTeam(app.teamId, { suspended: false });
 
   const traces = ["erasable", device.subscription.auth, `"${device.id}"`, `"${first.id}"`];
   expect(await findStored(...traces)).toEqual([]);

@@ -1,0 +1,36 @@
+import { wholeUserExport } from "@shirase/contract/whole-user-export";
+import type { Command } from "commander";
+import { connect } from "../client.ts";
+import { command, group } from "../command.ts";
+import { once } from "../flags.ts";
+import { type ListFlags, showList, withPaging } from "../listing.ts";
+import { clipped, show, time } from "../output.ts";
+
+export function usersCommand(): Command {
+  const exportOne = command("export <id>", "Print all that is held on a user, as JSON", [
+    "users export u_42 > u_42.json",
+  ]).action(async (id: string) => {
+    const { users } = connect();
+    show({ json: true }, await wholeUserExport((cursor) => users.export(id, { cursor })), () => []);
+  });
+
+  const erase = command("erase <id>", "Erase a user with their devices, reminders and inbox", [
+    "users erase u_42",
+  ]).action(async (id: string, flags: { json?: boolean }) => {
+    await connect().users.delete(id);
+    show(flags, { id, erased: true }, () => [`Nothing is held on ${id} now.`]);
+  });
+
+  const list = withPaging(command("list", "List users by id", ["users --search u_4"]))
+    .option("--search <text>", "the beginning of an id", once)
+    .action(async (flags: ListFlags & { search?: string }) => {
+      const { users } = connect();
+      await showList(flags, "users", (paging) => users.list({ search: flags.search, ...paging }), {
+        user: (row) => clipped(row.id),
+        tags: (row) => clipped(row.tags.join(", ")) || null,
+        "first seen": (row) => time(row.createdAt),
+      });
+    });
+
+  return group("users", "List, export and erase users", [list, exportOne, erase]);
+}
