@@ -9,6 +9,9 @@ export const VapidKeyInput = z.strictObject({
     .union([KeyText, z.record(z.string(), z.unknown())], "must be text, or a JWK")
     .meta({ description: "Base64url, PKCS#8 or SEC1 (as PEM, or DER in base64), or a JWK." }),
   publicKey: KeyText.optional().meta({ description: "Checked against the private key. Base64url, or SPKI." }),
+  replaces: KeyText.optional().meta({
+    description: "The public key of a pair that was imported by mistake. The devices imported under it get this one.",
+  }),
   dryRun: z.boolean().optional(),
 });
 export type VapidKeyInput = z.output<typeof VapidKeyInput>;
@@ -25,9 +28,9 @@ export type VapidKey = z.output<typeof VapidKey>;
 
 export const ImportedVapidKey = z.object({
   publicKey: z.string(),
-  adopted: z
-    .int()
-    .meta({ description: "Another provider's devices that were imported before any key, and now use it." }),
+  adopted: z.int().meta({
+    description: "The imported devices that now use it: those that had no imported key, or the replaced one.",
+  }),
 });
 export type ImportedVapidKey = z.output<typeof ImportedVapidKey>;
 

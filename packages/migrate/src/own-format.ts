@@ -17,7 +17,7 @@ const DEVICE = ["endpoint", "p256dh", "auth", "vapidPublicKey", "expoToken", "de
 const KINDS = {
   vapidKey: ["publicKey", "privateKey"],
   user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders"],
-  subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics"],
+  subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale"],
   schedule: ["schedule"],
 } as const;
 
@@ -28,7 +28,7 @@ const { subscription, user, schedule, vapidKey } = KINDS;
 const COLUMNS = [...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN])];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
 const JSON_COLUMNS = new Set(["tags", "topics", "preferences", "reminders", "schedule"]);
-const NULLABLE = new Set(["userId", "timezone", "locale", "inactiveReason"]);
+const NULLABLE = new Set(["userId", "timezone", "locale", "browserLocale", "inactiveReason"]);
 
 /** What a spreadsheet would run. It gets an apostrophe in front, and so does an apostrophe, so that it can be undone. */
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;

@@ -3,13 +3,16 @@ import type { ImportOptions, Progress } from "@shirase/migrate/import";
 import { describePosition, type ImportReport } from "@shirase/migrate/report";
 import { type ReactNode, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
+import { useGet } from "../../api/queries.ts";
 import { Bar } from "../../components/bars.tsx";
 import { Button } from "../../components/button.tsx";
 import { SelectField, TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
-import { capitalize, plural } from "../../format.ts";
+import { useApp } from "../../current-app.ts";
+import { capitalize, formatNumber, plural } from "../../format.ts";
+import { keyOptions } from "./key-options.ts";
 import { Report } from "./report.tsx";
 import { useTransfer } from "./transfer.ts";
 
@@ -26,24 +29,32 @@ interface Outcome {
   report: ImportReport;
   /** Every rejected row, as a line of text. */
   rejected: string[];
+  /** How many rows are through, from the moment that the checked file begins to be stored. */
+  rowsDone?: number;
 }
 
 export function ImportCard(): ReactNode {
   const { progress, run, stop } = useTransfer<Progress>();
-  const [outcome, setOutcome] = useState<Outcome | "stopped">();
+  const [outcome, setOutcome] = useState<Outcome>();
+  const keys = useGet(useApp().api, "/vapid-keys").data?.data ?? [];
 
   async function start(file: File, options: ImportOptions): Promise<void> {
     const { importFile } = await import("@shirase/migrate/import");
     const rejected: string[] = [];
-    const report = await run((api, onProgress, signal) =>
+    const noteDone = (rowsDone: number): void => setOutcome((checked) => checked && { ...checked, rowsDone });
+    if (!options.dryRun) noteDone(0);
+    const report = await run((api, showProgress, signal) =>
       importFile(api, file, {
         ...options,
         signal,
-        onProgress,
+        onProgress(latest) {
+          showProgress(latest);
+          if (latest.step === "importing") noteDone(latest.rows);
+        },
         onRejected: (row) => rejected.push(`${describePosition(row)}: ${row.reason}\n`),
       }),
     );
-    setOutcome(report ? { file, options, report, rejected } : options.dryRun ? undefined : "stopped");
+    if (report) setOutcome({ file, options, report, rejected });
   }
 
   async function check(values: Values): Promise<void> {
@@ -52,12 +63,15 @@ export function ImportCard(): ReactNode {
     if (!file.name) throw fieldFault("file", "choose a file");
     const { parseColumnMap } = await import("@shirase/migrate/columns");
     const format = values.optional("payload") as PayloadFormat | undefined;
-    await start(file, { map: parseColumnMap([values.text("map")]), format, dryRun: true });
+    const vapidPublicKey = values.optional("vapidPublicKey");
+    await start(file, { map: parseColumnMap([values.text("map")]), format, vapidPublicKey, dryRun: true });
   }
 
   // A report must not stand beside a file or a choice that it was not made with.
   const forget = (): void => setOutcome(undefined);
-  const checked = typeof outcome === "object" && outcome.report.dryRun ? outcome : undefined;
+  const checked = outcome?.report.dryRun ? outcome : undefined;
+  const begun = checked?.rowsDone !== undefined;
+  const importLabel = checked?.report.overLimit ? "Import what fits" : "Import the file";
   return (
     <Card
       title="Import"
@@ -72,6 +86,14 @@ export function ImportCard(): ReactNode {
             hint="CSV, JSON or JSON Lines, gzipped or not. Checking it stores nothing."
             onChange={forget}
           />
+          {keys.some(({ imported }) => imported) && (
+            <SelectField
+              label="Its devices subscribed with"
+              name="vapidPublicKey"
+              options={{ "": "The key imported last, or the one they have here", ...keyOptions(keys) }}
+              onChange={forget}
+            />
+          )}
           <details>
             <summary>Columns and payload</summary>
             <div className="stack">
@@ -86,10 +108,16 @@ export function ImportCard(): ReactNode {
             </div>
           </details>
         </Form>
-        {typeof outcome === "object" && <Report report={outcome.report} rejected={outcome.rejected} />}
+        {outcome && !begun && <Report report={outcome.report} rejected={outcome.rejected} />}
+        {begun && !progress && (
+          <Notice tone="warn">
+            The import stopped after {formatNumber(checked.rowsDone ?? 0)} of {plural(checked.report.rows, "row")}. What
+            was stored stays, and finishing it repeats nothing.
+          </Notice>
+        )}
         {checked && checked.report.created + checked.report.updated > 0 && (
           <Form
-            submit={checked.report.overLimit ? "Import what fits" : "Import the file"}
+            submit={begun ? "Finish the import" : importLabel}
             readOnly={!!progress}
             onSubmit={() => start(checked.file, { ...checked.options, dryRun: false, upToLimit: true })}
           />
@@ -103,9 +131,6 @@ export function ImportCard(): ReactNode {
               <Button onClick={stop}>Stop</Button>
             </div>
           </>
-        )}
-        {outcome === "stopped" && (
-          <Notice>Stopped. What was stored stays, and importing the file again finishes it.</Notice>
         )}
       </div>
     </Card>

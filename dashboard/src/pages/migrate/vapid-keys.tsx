@@ -3,7 +3,7 @@ import { keyFileText, LARGEST_KEY_FILE } from "@shirase/migrate/key-file";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
-import { TextArea, TextField } from "../../components/fields.tsx";
+import { SelectField, TextArea, TextField } from "../../components/fields.tsx";
 import type { Values } from "../../components/form.tsx";
 import { Badge, Card, Time } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
@@ -12,6 +12,7 @@ import { toast } from "../../components/toast.tsx";
 import { useApp } from "../../current-app.ts";
 import { formatNumber, plural } from "../../format.ts";
 import { download } from "./download.ts";
+import { keyOptions } from "./key-options.ts";
 
 function ExportKey({ id, publicKey }: VapidKey): ReactNode {
   const { api, isOwner } = useApp();
@@ -54,13 +55,14 @@ const COLUMNS: Column<VapidKey>[] = [
   { header: "Actions", kind: "actions", cell: (key) => <ExportKey {...key} /> },
 ];
 
-function Actions(): ReactNode {
+function Actions({ keys }: { keys: VapidKey[] }): ReactNode {
   const { api } = useApp();
+  const inUse = keys.filter(({ imported, subscribers }) => imported && subscribers > 0);
   async function importKey(values: Values): Promise<void> {
     const file = values.data.get("file") as File;
     const bytes = new Uint8Array(await file.slice(0, LARGEST_KEY_FILE + 1).arrayBuffer());
     const privateKey = file.name ? keyFileText(bytes) : values.text("privateKey");
-    const body = { privateKey, publicKey: values.optional("publicKey") };
+    const body = { privateKey, publicKey: values.optional("publicKey"), replaces: values.optional("replaces") };
     const { adopted } = await api.put("/vapid-key", { body });
     toast(adopted > 0 ? `Key imported, and used for ${plural(adopted, "device")}` : "Key imported");
   }
@@ -70,6 +72,14 @@ function Actions(): ReactNode {
         <TextArea label="Private key" name="privateKey" spellCheck={false} hint="Base64url, PEM or a JWK." />
         <TextField type="file" label="Or its file" name="file" />
         <TextField label="Public key" name="publicKey" optional hint="If given, the two must be one pair." />
+        {inUse.length > 0 && (
+          <SelectField
+            label="It replaces"
+            name="replaces"
+            options={{ "": "No key: it is another provider's", ...keyOptions(inUse) }}
+            hint="If an earlier key was the wrong one, the devices imported under it move to this one."
+          />
+        )}
       </DialogButton>
       <DialogButton
         label="Rotate"
@@ -91,7 +101,7 @@ export function VapidKeysCard(): ReactNode {
     <Card
       title="VAPID keys"
       description="A device is sent under the key that it subscribed with, until the snippet moves it to the current one."
-      actions={canEdit && <Actions />}
+      actions={canEdit && <Actions keys={keys.data?.data ?? []} />}
     >
       <Loaded query={keys}>
         {({ data }) => <Table label="VAPID keys" columns={COLUMNS} rows={data} rowKey={({ id }) => id} />}

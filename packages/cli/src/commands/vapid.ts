@@ -5,10 +5,11 @@ import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
 import { once } from "../flags.ts";
-import { counted, show, table } from "../output.ts";
+import { counted, note, show, table } from "../output.ts";
 
 interface Flags {
   publicKey?: string;
+  replaces?: string;
   json?: boolean;
 }
 
@@ -38,12 +39,20 @@ export function vapidCommand(): Command {
     "vapid import private_key.pem",
   ])
     .option("--public-key <key>", "check that it is the other half of this one", once)
+    .option("--replaces <public-key>", "move the devices that were imported under this wrong key", once)
     .action(async (path: string | undefined, flags: Flags) => {
-      const body = { privateKey: await readKeyFile(path === "-" ? undefined : path), publicKey: flags.publicKey };
-      show(flags, await connect().vapidKeys.import(body), ({ publicKey, adopted }) => [
+      const { vapidKeys } = connect();
+      const privateKey = await readKeyFile(path === "-" ? undefined : path);
+      const imported = await vapidKeys.import({ privateKey, publicKey: flags.publicKey, replaces: flags.replaces });
+      show(flags, imported, ({ publicKey, adopted }) => [
         `The current key is ${publicKey}`,
         ...(adopted > 0 ? [`It is now used for ${counted(adopted, "device")} imported before it.`] : []),
       ]);
+      for (const key of flags.replaces ? [] : (await vapidKeys.list()).data) {
+        if (key.current || !key.imported || key.subscribers === 0) continue;
+        const devices = counted(key.subscribers, "device");
+        note(`An earlier import's key still has ${devices}. If it was the wrong one, add --replaces ${key.publicKey}`);
+      }
     });
 
   const rotate = command("rotate", "Make a new key current", ["vapid rotate"]).action(async (flags: Flags) =>

@@ -18,6 +18,8 @@ export const subscriptions = sqliteTable(
     p256dh: text(),
     auth: text(),
     vapidKeyId: text(),
+    /** It came from a file that did not name its key, so a key that is imported later may be the right one. */
+    vapidKeyAssumed: integer({ mode: "boolean" }),
     format: text().$type<PayloadFormat>().notNull().default("declarative"),
     deviceId: text(),
     userId: text(),

@@ -57,6 +57,11 @@ function vapidKeyFor(change: SubscriptionChange, context: ChangeContext): string
   );
 }
 
+function isKeyAssumed(change: SubscriptionChange, { author, known }: ChangeContext): boolean | null {
+  const unnamed = change.channel === "webpush" && change.vapidPublicKey === undefined;
+  return known ? known.vapidKeyAssumed && unnamed : author === "import" && change.format !== undefined && unnamed;
+}
+
 function inactiveReasonAfter(
   change: SubscriptionChange,
   { author, known, previous }: ChangeContext,
@@ -89,6 +94,7 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
     p256dh: change.p256dh,
     auth: change.auth,
     vapidKeyId: vapidKeyFor(change, context),
+    vapidKeyAssumed: isKeyAssumed(change, context),
     format: (synced ? undefined : change.format) ?? known?.format ?? defaultFormat,
     deviceId: change.deviceId ?? old?.deviceId ?? null,
     userId: kept(change.userId, old?.userId ?? null),
@@ -116,7 +122,7 @@ export function applyImport(
 ): SubscriptionState {
   const synced = context.known?.deviceId && change.deviceId === undefined;
   // Another provider's worker subscribed with that provider's key, even if the app has moved on to a new one.
-  const foreign = change.format !== undefined && change.format !== "declarative";
+  const foreign = change.format !== undefined;
   const next = applyChange(synced ? { ...change, userId: undefined } : change, {
     ...context,
     currentVapidKeyId: (foreign && lastImportedKeyId) || context.currentVapidKeyId,

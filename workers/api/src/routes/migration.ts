@@ -1,7 +1,8 @@
 import { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { ImportedVapidKey, VapidKey, VapidKeyInput, VapidKeyPair } from "@shirase/contract/vapid-keys";
-import { exportVapidKeys, importVapidKey, listVapidKeys, rotateVapidKey } from "@shirase/core/apps/vapid-keys";
+import { exportVapidKeys, listVapidKeys, rotateVapidKey } from "@shirase/core/apps/vapid-keys";
+import { importVapidKey } from "@shirase/core/audience/import-vapid-key";
 import { exportSubscriptions, exportUsers } from "@shirase/core/lifecycle/exports";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
