@@ -2,9 +2,9 @@ import type { Translation } from "@shirase/contract/content";
 import type { NotificationDetail, Payload } from "@shirase/contract/notify";
 import type { ReactNode } from "react";
 import { CopyBlock } from "../../components/copy.tsx";
+import { languageName } from "../../components/language-field.tsx";
 import { Card, Facts } from "../../components/page.tsx";
 import { capitalize, describeTiming, formatInstant, formatNumber, plural } from "../../format.ts";
-import { languageName } from "../compose/wording-fields.tsx";
 import { StatusBadge } from "./status.tsx";
 
 export function Details({ notification }: { notification: NotificationDetail }): ReactNode {
