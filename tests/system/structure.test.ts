@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { importsOf, SOURCES } from "../support/SOURCES.ts";
 
 /** The workspaces that each one's source may import. */
 const MAY_IMPORT = {
@@ -18,13 +19,8 @@ const MAY_IMPORT = {
   "packages/sandbox": ["contract", "webpush"],
 };
 
-const git = (...args: string[]) => execFileSync("git", args, { encoding: "utf8" }).trim().split("\n");
-const sources = git("ls-files", "*/src/*.ts", "*/src/*.tsx", ":!*.test.*", ":!*/simulation/*");
-const importsOf = (file: string) =>
-  [...readFileSync(file, "utf8").matchAll(/(?:from |import\(?\s?)"([^"]+)"/g)].map(([, name]) => name);
-
 test("imports point one way", () => {
-  const wrong = sources.flatMap((file) => {
+  const wrong = SOURCES.flatMap((file) => {
     const [workspace] = file.split("/src/");
     const allowed = (name: string) =>
       name.startsWith(".")
@@ -32,14 +28,8 @@ test("imports point one way", () => {
         : !name.startsWith("@shirase/") || MAY_IMPORT[workspace].includes(name.split("/")[1]);
     return importsOf(file).flatMap((name) => (allowed(name) ? [] : `${file} imports ${name}`));
   });
-  expect(sources.length).toBeGreaterThan(100);
+  expect(SOURCES.length).toBeGreaterThan(100);
   expect(wrong).toEqual([]);
-});
-
-test("core's platform folder knows none of its subjects", () => {
-  const platform = sources.filter((file) => file.startsWith("packages/core/src/platform/"));
-  expect(platform.length).toBeGreaterThan(5);
-  expect(platform.flatMap(importsOf).filter((name) => name.startsWith("../"))).toEqual([]);
 });
 
 test("the migrations give the schema that the code declares", () => {

@@ -1,9 +1,43 @@
 import { teamsOfApps } from "./apps/team-state.ts";
+import { readAudiencePage } from "./delivery/plan/audience-source.ts";
+import { readPersonalPage } from "./delivery/plan/personal-source.ts";
+import { localTimePassed, monthlyLimit, skippedBySource } from "./delivery/plan/policies.ts";
+import * as send from "./delivery/send/policies.ts";
+import { superseded } from "./delivery/send/superseded.ts";
+import { webPush } from "./delivery/send/web-push.ts";
+import { expo } from "./features/expo/channel.ts";
+import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
+import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
+import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
 import type { Plugins } from "./platform/core.ts";
 
-/** Where the features plug into the layers below them. */
+/** Where everything plugs into the layers below it. In each list of policies, the first verdict holds. */
 export const PLUGINS: Plugins = {
-  teamsOfApps,
+  sources: { audience: readAudiencePage, personal: readPersonalPage, reminders: readReminderPage },
+  audiencePolicies: [send.canceled, skippedBySource, send.suspended, resourceClosed],
+  planEntries,
+  pushPolicies: [localTimePassed, monthlyLimit],
+
+  refreshMessages: refreshReminders,
+  sendPolicies: [
+    send.canceled,
+    send.suspended,
+    send.withdrawn,
+    send.deviceInactive,
+    send.userChanged,
+    resourceBlocked,
+    // Those above end a push while it still waits. Those below are asked only when it is due.
+    send.notYetDue,
+    send.expired,
+    send.categoryOff,
+    send.paused,
+    send.quietHours,
+    superseded,
+  ],
+  channels: { webpush: webPush, expo },
+
+  clicked: markClickedRead,
   zonesChanged: rescheduleReminders,
+  teamsOfApps,
 };

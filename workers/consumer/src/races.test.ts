@@ -10,7 +10,7 @@ async function whileBookingRate(times: number, trouble: (world) => void) {
   world.push.reply = { status: 200, body: '{"data":[{"status":"ok"}]}' };
   let left = times;
   world.limits.intercept = async ({ queries }, perform) => {
-    if (queries?.[0].includes("expoPace") && left-- > 0) await trouble(world);
+    if (queries?.some((query) => query.includes("expoPace")) && left-- > 0) await trouble(world);
     return perform();
   };
   const id = await app.notify();

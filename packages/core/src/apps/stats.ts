@@ -14,7 +14,7 @@ const UNSENT: Metric[] = ["failed", "gone", "skipped", "missed"];
 const sum = (rows: { count: number }[]): number => rows.reduce((all, { count }) => all + count, 0);
 
 async function subscribersByService(core: Core, app: App): Promise<{ services: Stats["services"]; active: number }> {
-  const subscribers = sql<number>`sum(active)`;
+  const subscribers = sql<number>`sum(${audienceCounts.active})`;
   const services = await core.db
     .select({ service: audienceCounts.service, subscribers })
     .from(audienceCounts)
@@ -26,7 +26,8 @@ async function subscribersByService(core: Core, app: App): Promise<{ services: S
 
 export async function readStats(core: Core, app: App): Promise<Stats> {
   const totalOf = (metric: Metric): SQL =>
-    sql`(SELECT coalesce(sum(count), 0) FROM dailyCounts WHERE appId = ${app.id} AND metric = ${metric})`;
+    sql`(SELECT coalesce(sum(${dailyCounts.count}), 0) FROM ${dailyCounts}
+      WHERE ${dailyCounts.appId} = ${app.id} AND ${dailyCounts.metric} = ${metric})`;
   const [{ services, active }, usage, totals] = await Promise.all([
     subscribersByService(core, app),
     readUsage(core, app),

@@ -2,7 +2,7 @@ import { base64urlnopad, hex } from "@scure/base";
 import { fieldError, type ShiraseError } from "@shirase/contract/errors";
 import type { VapidKeyInput } from "@shirase/contract/vapid-keys";
 import type { VapidKeys } from "@shirase/webpush";
-import { toBase64Url } from "../audience/address.ts";
+import { toBase64Url } from "../platform/secrets.ts";
 
 const P256 = { name: "ECDSA", namedCurve: "P-256" };
 const SCALAR_BYTES = 32;

@@ -39,8 +39,3 @@ export async function readAddress(core: Core, input: Unsubscribe): Promise<Addre
     throw error instanceof WebPushError ? fieldError("INVALID_KEYS", within + error.field, error.message) : error;
   }
 }
-
-/** Keys come in either base64 alphabet, padded or not, and are stored in one. */
-export function toBase64Url(key: string): string {
-  return key.trim().replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-}

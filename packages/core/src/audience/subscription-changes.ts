@@ -1,7 +1,7 @@
 import { fieldError, type ShiraseError } from "@shirase/contract/errors";
 import type { PayloadFormat, SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
-import { sameSecret } from "../platform/secrets.ts";
-import { type Address, toBase64Url } from "./address.ts";
+import { sameSecret, toBase64Url } from "../platform/secrets.ts";
+import type { Address } from "./address.ts";
 import { changePreferences, kept } from "./preferences.ts";
 import type { SubscriptionRow } from "./schema.ts";
 

@@ -15,9 +15,16 @@ import {
   users,
   userTags,
 } from "../audience/schema.ts";
-import { formerDevices, namedRecipients } from "../delivery/log/schema.ts";
 import { cancelWhere } from "../delivery/store/cancel.ts";
-import { batches, deadLetters, notifications, serviceStates, vapidTokens } from "../delivery/store/schema.ts";
+import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
+import {
+  batches,
+  deadLetters,
+  notifications,
+  serviceStates,
+  taggedBatches,
+  vapidTokens,
+} from "../delivery/store/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
 import {
   entryResources,
@@ -39,6 +46,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   webhookMessages,
   expoPace,
   deadLetters,
+  taggedBatches,
   batches,
   notifications,
   subscriptionLabels,

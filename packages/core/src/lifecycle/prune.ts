@@ -4,9 +4,9 @@ import { eq, lt, lte, sql } from "drizzle-orm";
 import { webhookMessages } from "../apps/events-schema.ts";
 import { apps } from "../apps/schema.ts";
 import { DISPOSABLE, eventKeys, subscriptionLabels, subscriptions } from "../audience/schema.ts";
-import { pruneFormerDevices } from "../delivery/log/recipient-index.ts";
-import { namedRecipients } from "../delivery/log/schema.ts";
-import { batches, deadLetters, notifications } from "../delivery/store/schema.ts";
+import { pruneFormerDevices } from "../delivery/store/recipient-index.ts";
+import { namedRecipients } from "../delivery/store/recipient-schema.ts";
+import { batches, deadLetters, notifications, taggedBatches } from "../delivery/store/schema.ts";
 import { entryResources, inboxContents, inboxEntries, resourceResolutions } from "../features/inbox/schema.ts";
 import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -25,10 +25,12 @@ export async function pruneLogs(core: Core): Promise<void> {
   const cutoff = core.now() - core.settings.retentionMs;
   const old = sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${notifications.finishedAt} < ${cutoff}
     ORDER BY ${notifications.finishedAt} LIMIT ${BATCHES_PER_STEP}`;
+  const ofOld = sql`${batches.notificationId} IN (${old})`;
   await inSteps(core, STEPS, [
     deleteSome(webhookMessages, sql`${webhookMessages.createdAt} < ${cutoff} AND ${webhookMessages.dueAt} IS NULL`),
     sql`DELETE FROM ${deadLetters} WHERE ${deadLetters.notificationId} IN (${old})`,
-    deleteSome(batches, sql`${batches.notificationId} IN (${old})`, BATCHES_PER_STEP),
+    sql`DELETE FROM ${taggedBatches} WHERE ${taggedBatches.batchId} IN (${firstRows(batches, ofOld, BATCHES_PER_STEP)})`,
+    deleteSome(batches, ofOld, BATCHES_PER_STEP),
     deleteSome(namedRecipients, sql`${namedRecipients.notificationId} IN (${old})`),
     deleteSome(
       notifications,

@@ -37,7 +37,8 @@ const READ = /^\s*select\b/i;
  * interactive transactions. The name is used as a malformed JSON path, the one error of SQLite's that quotes a value.
  */
 export function ensure(name: string, condition: SQL): Statement {
-  return sql`INSERT INTO ${guards} SELECT json_extract('{}', ${`guard_failed:${name}`})
+  const path = `guard_failed:${name}`;
+  return sql`INSERT INTO ${guards} SELECT json_extract('{}', ${path})
     WHERE (${condition}) IS NOT TRUE`;
 }
 

@@ -97,3 +97,8 @@ export function openKeyring(masterKeys: string[]): Keyring {
     },
   };
 }
+
+/** Keys come in either base64 alphabet, padded or not, and are stored in one. */
+export function toBase64Url(key: string): string {
+  return key.trim().replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}

@@ -1,4 +1,4 @@
-import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 
 /** A list as a table with the column `value`. It takes one bound parameter, of the hundred that D1 allows. */
@@ -71,4 +71,13 @@ export function bare(...columns: SQLiteColumn[]): SQL {
 /** The value that an upsert's INSERT would have written to the column. */
 export function excluded(column: SQLiteColumn): SQL {
   return sql`excluded.${bare(column)}`;
+}
+
+/** Some of a table's columns, as a selection. */
+export function pickColumns<Table extends SQLiteTable, Name extends keyof Table["_"]["columns"]>(
+  table: Table,
+  names: Name[],
+): Pick<Table["_"]["columns"], Name> {
+  const columns = getTableColumns(table);
+  return Object.fromEntries(names.map((name) => [name, columns[name]])) as Pick<Table["_"]["columns"], Name>;
 }

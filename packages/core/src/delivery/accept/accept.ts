@@ -12,8 +12,8 @@ import { newId } from "../../platform/ids.ts";
 import { sha256 } from "../../platform/secrets.ts";
 import { utcMonth } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
-import { indexNamedRecipients, indexRepeatedUsers } from "../log/recipient-index.ts";
 import { queueFor } from "../store/batches.ts";
+import { indexNamedRecipients, indexRepeatedUsers } from "../store/recipient-index.ts";
 import { type NotificationRow, notifications } from "../store/schema.ts";
 import { erasedKey } from "./erased-keys.ts";
 

@@ -12,9 +12,9 @@ import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { overlapping } from "../store/batches.ts";
 import { deliveryHas, mayDeliverTo, mayDeliverToAny, STORED, unpackDelivery } from "../store/deliveries.ts";
+import { devicesEverOf } from "../store/recipient-index.ts";
 import { batches, notifications } from "../store/schema.ts";
 import { getNotification } from "./notifications.ts";
-import { devicesEverOf } from "./recipient-index.ts";
 
 interface LogRow {
   batchId: number;

@@ -11,14 +11,15 @@ import type { NotificationDetail, Timing } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { checkMessage, toPayload } from "../../content/message.ts";
-import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
+import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
-import { type NotificationRow, notifications } from "../store/schema.ts";
+import { ensureRevision } from "../store/revision.ts";
+import { type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
 
 const STATUS = sql<NotificationStatus>`CASE
@@ -27,8 +28,6 @@ const STATUS = sql<NotificationStatus>`CASE
   WHEN ${notifications.firedAt} IS NULL THEN 'scheduled'
   WHEN ${notifications.planned} = 0 THEN 'queued'
   ELSE 'sending' END`;
-
-export const TITLE: SQL<string | null> = sql`${notifications.message} ->> '$.content.title'`;
 
 // The message and the source can be a megabyte, so only what is shown is taken from them.
 const { message: _message, source: _source, answer: _answer, ...smallColumns } = getTableColumns(notifications);
@@ -156,10 +155,7 @@ export async function changeNotification(
     checkMessage(message, app, "");
     const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
     const { ok } = await commit(core, [
-      ensure(
-        "notificationUnchanged",
-        sql`(SELECT ${notifications.revision} FROM ${notifications} WHERE ${named(app, id)}) = ${revision}`,
-      ),
+      ensureRevision({ id, revision }),
       core.db
         .update(notifications)
         .set({ message, ...timing, revision: revision + 1 })

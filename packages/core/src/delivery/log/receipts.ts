@@ -1,16 +1,23 @@
 import { eq, sql } from "drizzle-orm";
 import { addDailyCounts } from "../../apps/daily-counts.ts";
 import { raise } from "../../apps/events.ts";
-import { contentIdOf } from "../../features/inbox/plan-entries.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { ReceiptMessage } from "../../platform/messages.ts";
-import { among, chunked, rowsOf } from "../../platform/sql.ts";
+import { among, chunked } from "../../platform/sql.ts";
+import type { Delivery } from "../store/deliveries.ts";
 import { unpackDeliveries } from "../store/deliveries.ts";
-import { type BatchRow, batches } from "../store/schema.ts";
+import { type BatchRow, batches, notifications } from "../store/schema.ts";
 
 /** Each batch row is read whole, and a hundred receipts can name a hundred batches. */
 const BATCHES_AT_ONCE = 20;
+
+declare module "../../platform/core.ts" {
+  interface Plugins {
+    /** What else is written when these of a batch's deliveries are first clicked. */
+    clicked(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[];
+  }
+}
 
 function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Statement[] {
   const fresh = (event: ReceiptMessage["event"]): number[] =>
@@ -23,10 +30,7 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
   const { id, appId, notificationId } = batch;
   const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
   const clickedDeliveries = clicked.flatMap((slot) => deliveries[slot] ?? []);
-  const entries = clickedDeliveries.map(({ message, userId }) => [
-    contentIdOf(notificationId, batch.messages?.[message]),
-    userId,
-  ]);
+
   const counts = [
     { metric: "displayed", reason: "", count: displayed.length },
     { metric: "clicked", reason: "", count: clicked.length },
@@ -34,13 +38,20 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
   return [
     ensure(
       "receiptsUnchanged",
-      sql`(SELECT json_array_length(displayed) + json_array_length(clicked) FROM batches WHERE id = ${id}) = ${batch.displayed.length + batch.clicked.length}`,
+      sql`(SELECT json_array_length(${batches.displayed}) + json_array_length(${batches.clicked})
+        FROM ${batches} WHERE ${batches.id} = ${id}) = ${batch.displayed.length + batch.clicked.length}`,
     ),
     core.db
       .update(batches)
       .set({ displayed: [...batch.displayed, ...displayed], clicked: [...batch.clicked, ...clicked] })
       .where(eq(batches.id, id)),
-    sql`UPDATE notifications SET displayed = displayed + ${displayed.length}, clicked = clicked + ${clicked.length} WHERE id = ${notificationId}`,
+    core.db
+      .update(notifications)
+      .set({
+        displayed: sql`${notifications.displayed} + ${displayed.length}`,
+        clicked: sql`${notifications.clicked} + ${clicked.length}`,
+      })
+      .where(eq(notifications.id, notificationId)),
     ...addDailyCounts(
       appId,
       batch.createdAt,
@@ -56,8 +67,7 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
         userId,
       })),
     ),
-    sql`UPDATE inboxEntries SET readAt = ${core.now()} WHERE readAt IS NULL AND id IN (
-          SELECT entry.id FROM ${rowsOf(entries)} CROSS JOIN inboxEntries AS entry ON contentId = value ->> 0 AND userId = value ->> 1)`,
+    ...core.plugins.clicked(core, batch, clickedDeliveries),
   ];
 }
 

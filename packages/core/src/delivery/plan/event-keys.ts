@@ -1,8 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
+import { eventKeys } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
 import { ensure, type Statement, selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { chunked, rowsOf } from "../../platform/sql.ts";
+import { bare, chunked, rowsOf } from "../../platform/sql.ts";
 import type { NotificationRow } from "../store/schema.ts";
 import type { Target } from "../store/source.ts";
 
@@ -20,8 +21,9 @@ function eventsOf(targets: Target[], messages: Message[]): Event[][] {
 }
 
 function takenByOthers({ id, appId }: NotificationRow, events: Event[]): SQL<{ recipient: string; eventKey: string }> {
-  return sql`SELECT recipient, eventKey FROM ${rowsOf(events)} CROSS JOIN eventKeys
-    ON appId = ${appId} AND recipient = value ->> 0 AND eventKey = value ->> 1 WHERE notificationId <> ${id}`;
+  return sql`SELECT ${eventKeys.recipient}, ${eventKeys.eventKey} FROM ${rowsOf(events)} CROSS JOIN ${eventKeys}
+    ON ${eventKeys.appId} = ${appId} AND ${eventKeys.recipient} = value ->> 0 AND ${eventKeys.eventKey} = value ->> 1
+    WHERE ${eventKeys.notificationId} <> ${id}`;
 }
 
 /** The targets that have not had their message's event from another notification. */
@@ -46,9 +48,10 @@ export function claimEvents(
   messages: Message[],
   targets: Target[],
 ): Statement[] {
+  const { appId, recipient, eventKey, notificationId, createdAt } = eventKeys;
   return eventsOf(targets, messages).flatMap((events) => [
     ensure("eventKeysFree", sql`NOT EXISTS (${takenByOthers(notification, events)})`),
-    sql`INSERT OR IGNORE INTO eventKeys (appId, recipient, eventKey, notificationId, createdAt)
+    sql`INSERT OR IGNORE INTO ${eventKeys} (${bare(appId, recipient, eventKey, notificationId, createdAt)})
         SELECT ${notification.appId}, value ->> 0, value ->> 1, ${notification.id}, ${core.now()} FROM ${rowsOf(events)}`,
   ]);
 }

@@ -1,4 +1,6 @@
 import { sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { subscriptions, users } from "../../audience/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import type { NotificationRow } from "../store/schema.ts";
@@ -12,9 +14,10 @@ export async function targetsOfUsers(
 ): Promise<Target[]> {
   if (sends.length === 0) return [];
   const rows = await core.db.all<{ message: number; subscriptionId: number | null }>(sql`
-    SELECT named.key AS message, s.id AS subscriptionId FROM ${rowsOf(sends.map(({ userId }) => userId))} AS named
-    CROSS JOIN users ON users.appId = ${appId} AND users.id = named.value
-    LEFT JOIN subscriptions AS s ON s.appId = users.appId AND s.userId = users.id AND +s.inactiveReason IS NULL`);
+    SELECT named.key AS message, ${subscriptions.id} AS subscriptionId FROM ${rowsOf(sends.map(({ userId }) => userId))} AS named
+    CROSS JOIN ${users} ON ${users.appId} = ${appId} AND ${users.id} = named.value
+    LEFT JOIN ${subscriptions} ON ${subscriptions.appId} = ${users.appId} AND ${subscriptions.userId} = ${users.id}
+      AND +${subscriptions.inactiveReason} IS NULL`);
   return rows.map(({ message, subscriptionId }) => {
     const { userId, at } = sends[message] as (typeof sends)[number];
     return { userId, subscriptionId, message, startAt: at };
@@ -24,6 +27,7 @@ export async function targetsOfUsers(
 /** A page is every send whose time has come. The cursor counts those already planned. */
 export async function readPersonalPage(
   core: Core,
+  _app: App,
   notification: NotificationRow,
   source: PersonalSource,
 ): Promise<SourcePage> {

@@ -1,4 +1,5 @@
 import type { Content } from "@shirase/contract/content";
+import type { ChannelName } from "@shirase/contract/subscriptions";
 import type { Envelope } from "@shirase/contract/wire";
 import type { Message } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
@@ -30,4 +31,10 @@ export interface Channel {
   open(core: Core, claim: Claim, devices: Device[]): Promise<Prepare>;
   /** Learns what became of sent deliveries whose tickets are due, and edits them. A settled one has its ticket cleared. */
   confirm?(core: Core, claim: Claim, deliveries: Delivery[]): Promise<void>;
+}
+
+declare module "../../platform/core.ts" {
+  interface Plugins {
+    channels: Record<ChannelName, Channel>;
+  }
 }

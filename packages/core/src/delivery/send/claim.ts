@@ -1,13 +1,15 @@
-import { and, eq, getTableColumns, lte, type SQL, sql } from "drizzle-orm";
+import { and, between, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type App, appColumns, ofTeam, toApp } from "../../apps/app.ts";
 import { apps } from "../../apps/schema.ts";
 import { type SubscriptionRow, subscriptions, type UserRow, users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
-import { commitOne, transact } from "../../platform/commit.ts";
+import { commit, commitOne, transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { teamStates } from "../../platform/schema.ts";
 import { randomToken } from "../../platform/secrets.ts";
-import { CLOCK_SKEW, enqueue } from "../../platform/wakes.ts";
+import { pickColumns } from "../../platform/sql.ts";
+import { CLOCK_SKEW, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
 import { type Delivery, STORED, unpackDeliveries } from "../store/deliveries.ts";
 import {
@@ -20,41 +22,36 @@ import {
 } from "../store/schema.ts";
 import type { DeliveryStatus } from "../store/tally.ts";
 
-const {
-  id,
-  channel,
-  endpoint,
-  p256dh,
-  auth,
-  vapidKeyId,
-  format,
-  userId,
-  timezone,
-  locale,
-  browserLocale,
-  preferences,
-  inactiveReason,
-  failureStreak,
-} = getTableColumns(subscriptions);
-const deviceColumns = {
-  id,
-  channel,
-  endpoint,
-  p256dh,
-  auth,
-  vapidKeyId,
-  format,
-  userId,
-  timezone,
-  locale,
-  browserLocale,
-  preferences,
-  inactiveReason,
-  failureStreak,
-};
+const deviceColumns = pickColumns(subscriptions, [
+  "id",
+  "channel",
+  "endpoint",
+  "p256dh",
+  "auth",
+  "vapidKeyId",
+  "format",
+  "userId",
+  "timezone",
+  "locale",
+  "browserLocale",
+  "preferences",
+  "inactiveReason",
+  "failureStreak",
+]);
+
+const userColumns = pickColumns(users, ["id", "timezone", "deviceTimezone", "locale", "preferences"]);
+const notificationColumns = pickColumns(notifications, [
+  "id",
+  "appId",
+  "queue",
+  "month",
+  "createdAt",
+  "canceledAt",
+  "message",
+]);
 
 export type Device = Pick<SubscriptionRow, keyof typeof deviceColumns>;
-export type ClaimedUser = Pick<UserRow, "id" | "timezone" | "deviceTimezone" | "locale" | "preferences">;
+export type ClaimedUser = Pick<UserRow, keyof typeof userColumns>;
 
 /** A batch under lease, with its recipients as they are now. Its holder edits `deliveries`, then records them. */
 export interface Claim {
@@ -80,7 +77,7 @@ const MIN_SLICE = 1000;
 const MARGIN = 2500;
 
 export function holdsLease({ id, leaseToken }: Pick<BatchRow, "id" | "leaseToken">): SQL {
-  return sql`batches.id = ${id} AND batches.leaseToken = ${leaseToken}`;
+  return sql`${batches.id} = ${id} AND ${batches.leaseToken} = ${leaseToken}`;
 }
 
 /** Takes the lease, if it is free and `condition` holds, and reads the recipients in the same round trip. */
@@ -90,49 +87,39 @@ export async function claimBatch(core: Core, batchId: number, condition: SQL): P
   const slice = Math.min(MAX_SLICE, Math.max(MIN_SLICE, settings.stallAfterMs / 2));
   const lease = { leaseToken: randomToken(12), leaseUntil: now + slice + settings.sendTimeoutMs + 2 * MARGIN };
   const held = holdsLease({ id: batchId, ...lease });
-  const ofBatch = (column: SQL): SQL => sql`(SELECT ${column} FROM batches WHERE ${held})`;
-  const open = sql`FROM batches, ${STORED.rows} WHERE ${held} AND (${STORED.outcome} = 'pending' OR ${STORED.ticket} IS NOT NULL)`;
-  const { appId, queue, month, createdAt, canceledAt, message } = notifications;
+  const ofBatch = (column: SQLiteColumn): SQL => sql`(SELECT ${column} FROM ${batches} WHERE ${held})`;
+  const open = sql`SELECT ${STORED.subscriptionId} FROM ${batches}, ${STORED.rows}
+    WHERE ${held} AND (${STORED.outcome} = 'pending' OR ${STORED.ticket} IS NOT NULL)`;
+  const ofDevices = sql`${subscriptions.id} IN (${open})`;
+  const owners = db.select({ userId: subscriptions.userId }).from(subscriptions).where(ofDevices);
 
-  const statements = [
-    db
+  const queries = {
+    batch: db
       .update(batches)
       .set(lease)
       .where(and(eq(batches.id, batchId), lte(batches.leaseUntil, now), condition))
       .returning(),
-    db
-      .select({ id: notifications.id, appId, queue, month, createdAt, canceledAt, message })
+    notification: db
+      .select(notificationColumns)
       .from(notifications)
-      .where(eq(notifications.id, ofBatch(sql`notificationId`))),
-    db
+      .where(eq(notifications.id, ofBatch(batches.notificationId))),
+    app: db
       .select(appColumns)
       .from(apps)
       .innerJoin(teamStates, ofTeam)
-      .where(eq(apps.id, ofBatch(sql`appId`))),
-    db
-      .select(deviceColumns)
-      .from(subscriptions)
-      .where(sql`subscriptions.id IN (SELECT ${STORED.subscriptionId} ${open})`),
-    db
-      .select({
-        id: users.id,
-        timezone: users.timezone,
-        deviceTimezone: users.deviceTimezone,
-        locale: users.locale,
-        preferences: users.preferences,
-      })
+      .where(eq(apps.id, ofBatch(batches.appId))),
+    devices: db.select(deviceColumns).from(subscriptions).where(ofDevices),
+    users: db
+      .select(userColumns)
       .from(users)
-      .where(
-        sql`users.appId = ${ofBatch(sql`appId`)} AND users.id IN (SELECT (SELECT userId FROM subscriptions WHERE subscriptions.id = ${STORED.subscriptionId}) ${open})`,
-      ),
-    db
+      .where(and(eq(users.appId, ofBatch(batches.appId)), inArray(users.id, owners))),
+    services: db
       .select()
       .from(serviceStates)
-      .where(eq(serviceStates.appId, ofBatch(sql`appId`))),
-  ] as const;
-  const { rows } = await transact(core, [...statements]);
-  const [[batch], [notification], [app]] = [rows(statements[0]), rows(statements[1]), rows(statements[2])];
-  const [devices, owners, services] = [rows(statements[3]), rows(statements[4]), rows(statements[5])];
+      .where(eq(serviceStates.appId, ofBatch(batches.appId))),
+  };
+  const { rows } = await transact(core, Object.values(queries));
+  const [[batch], [notification], [app]] = [rows(queries.batch), rows(queries.notification), rows(queries.app)];
   if (!batch || !notification || !app) return undefined;
 
   const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
@@ -143,9 +130,9 @@ export async function claimBatch(core: Core, batchId: number, condition: SQL): P
     messages: batch.messages ?? [notification.message as Message],
     deliveries,
     recorded: deliveries.map(({ outcome, code }) => ({ outcome, code })),
-    devices: new Map(devices.map((device) => [device.id, device])),
-    users: new Map(owners.map((user) => [user.id, user])),
-    services: new Map(services.map((state) => [state.origin, state])),
+    devices: new Map(rows(queries.devices).map((device) => [device.id, device])),
+    users: new Map(rows(queries.users).map((user) => [user.id, user])),
+    services: new Map(rows(queries.services).map((state) => [state.origin, state])),
     sliceEnd: Math.min(core.now() + slice, lease.leaseUntil - settings.sendTimeoutMs - MARGIN),
   };
 }
@@ -155,9 +142,8 @@ export async function whenDue(core: Core, batchId: number, work: (claim: Claim) 
   const now = core.now();
   const claim = await claimBatch(core, batchId, lte(batches.dueAt, now));
   if (!claim) {
-    const early = sql`SELECT ${BATCH_WAKE} AS wake, id, appId, queue, dueAt FROM batches
-      WHERE id = ${batchId} AND dueAt > ${now} AND dueAt <= ${now + CLOCK_SKEW}`;
-    return enqueue(core, await core.db.all(early));
+    const early = and(eq(batches.id, batchId), between(batches.dueAt, now + 1, now + CLOCK_SKEW));
+    return void (await commit(core, [core.db.select(waking(batches, BATCH_WAKE)).from(batches).where(early)]));
   }
   try {
     await work(claim);

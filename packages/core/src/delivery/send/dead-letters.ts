@@ -10,10 +10,9 @@ import { newId } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
-import { TITLE } from "../log/notifications.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
 import { type Delivery, isExhausted, MAX_RETRIES } from "../store/deliveries.ts";
-import { batches, deadLetters, notifications } from "../store/schema.ts";
+import { batches, deadLetters, notifications, TITLE } from "../store/schema.ts";
 import { type Claim, claimBatch } from "./claim.ts";
 import { record } from "./record.ts";
 

@@ -1,10 +1,11 @@
 import type { ReasonCode } from "@shirase/contract/reasons";
+import type { SQL } from "drizzle-orm";
 import { sql } from "drizzle-orm";
+import { subscriptions } from "../../audience/schema.ts";
 import { deactivate } from "../../audience/subscriptions.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
-import { CHANNELS } from "../channels.ts";
 import { type Delivery, MAX_RETRIES } from "../store/deliveries.ts";
 import type { Claim, Device } from "./claim.ts";
 
@@ -22,7 +23,7 @@ function countsAgainst(core: Core, claim: Claim, delivery: Delivery, device: Dev
   if (!claim.app.settings.retireFailing || BLAMELESS.includes(delivery.code)) return false;
   // More attempts than one round has means a replay, and the notification has been counted once already.
   if (delivery.attempts > MAX_RETRIES + 1) return false;
-  const failing = claim.services.get(CHANNELS[device.channel].origin(core, device))?.failing ?? [];
+  const failing = claim.services.get(core.plugins.channels[device.channel].origin(core, device))?.failing ?? [];
   return failing.every((id) => id === device.id);
 }
 
@@ -38,12 +39,12 @@ export function deviceWrites(core: Core, claim: Claim): Statement[] {
       (device.failureStreak + 1 >= STREAK_TO_RETIRE ? retired : failed).push(device.id);
     }
   }
-  const setStreak = (ids: number[], streak: Statement): Statement[] =>
-    ids.length > 0 ? [sql`UPDATE subscriptions SET failureStreak = ${streak} WHERE ${among(sql`id`, ids)}`] : [];
+  const setStreak = (ids: number[], failureStreak: SQL): Statement[] =>
+    ids.length > 0 ? [core.db.update(subscriptions).set({ failureStreak }).where(among(subscriptions.id, ids))] : [];
   return [
     ...deactivate(core, claim.app.id, gone, "gone"),
     ...deactivate(core, claim.app.id, retired, "retired"),
     ...setStreak(recovered, sql`0`),
-    ...setStreak(failed, sql`failureStreak + 1`),
+    ...setStreak(failed, sql`${subscriptions.failureStreak} + 1`),
   ];
 }

@@ -1,25 +1,49 @@
-import { sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { ofTeam } from "../../apps/app.ts";
+import { apps } from "../../apps/schema.ts";
+import { subscriptions } from "../../audience/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { describeError } from "../../platform/log.ts";
 import { CONNECTIONS } from "../../platform/post.ts";
+import { teamStates } from "../../platform/schema.ts";
+import { among } from "../../platform/sql.ts";
+import { defer } from "../store/policy.ts";
+import { batches, notifications } from "../store/schema.ts";
 import type { Transmit } from "./channel.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { composePush } from "./compose.ts";
 import { canStart, type Lane, noteRequest, noteResult } from "./lane.ts";
 import { applyResult, type PushResult } from "./push-results.ts";
-import { defer, type Sendable } from "./recheck.ts";
+import type { Sendable } from "./recheck.ts";
 
 /** Encrypting in runs keeps the processor's caches warm. Higher, and a hold or a cancel throws more of it away. */
 const PUSHES_AHEAD = 50;
-/** How long a cancel can go unnoticed. Each look is one small read. */
+/** How long a cancel, a suspension or an unsubscribe can go unnoticed. Each look is one read. */
 const LOOK_UP_EVERY = 1000;
 const MAX_HOLD_SPREAD = 15_000;
 
-async function stillWanted(core: Core, { batch }: Claim): Promise<boolean> {
-  const wanted = sql`SELECT 1 FROM batches JOIN notifications ON notifications.id = batches.notificationId
-    WHERE ${holdsLease(batch)} AND canceledAt IS NULL`;
+/** False once the notification, its team or one of the waiting devices has stopped. The next claim sorts out the rest. */
+async function stillWanted(core: Core, { batch }: Claim, lanes: Lane[]): Promise<boolean> {
+  const waiting = [...new Set(lanes.flatMap((lane) => lane.waiting.flat().map(({ device }) => device.id)))];
+  const active = and(among(subscriptions.id, waiting), isNull(sql`+${subscriptions.inactiveReason}`));
+  const wanted = core.db
+    .select({ id: batches.id })
+    .from(batches)
+    .innerJoin(notifications, eq(notifications.id, batches.notificationId))
+    .innerJoin(apps, eq(apps.id, batches.appId))
+    .innerJoin(teamStates, ofTeam)
+    .where(
+      and(
+        holdsLease(batch),
+        isNull(notifications.canceledAt),
+        isNull(apps.deletedAt),
+        isNull(teamStates.suspendedAt),
+        eq(teamStates.fenced, false),
+        eq(core.db.$count(subscriptions, active), waiting.length),
+      ),
+    );
   // If D1 cannot tell, stop: what has been sent must still be recorded.
-  return core.db.all(wanted).then(
+  return wanted.then(
     (rows) => rows.length > 0,
     () => false,
   );
@@ -90,7 +114,7 @@ export async function runPool(core: Core, claim: Claim, lanes: Lane[]): Promise<
       if (inFlight.size === 0) break;
       await Promise.race(inFlight);
     } else if (now - lookedAt >= LOOK_UP_EVERY) {
-      wanted = await stillWanted(core, claim);
+      wanted = await stillWanted(core, claim, lanes);
       lookedAt = core.now();
     } else {
       // The least busy service goes next, so that one that hangs takes no more than its share of the connections.

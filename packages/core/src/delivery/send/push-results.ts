@@ -1,7 +1,7 @@
 import type { ReasonCode } from "@shirase/contract/reasons";
 import type { Core } from "../../platform/core.ts";
 import { type Delivery, isExhausted, mark } from "../store/deliveries.ts";
-import { defer } from "./recheck.ts";
+import { defer } from "../store/policy.ts";
 
 /** What came of one push. `retry` spends one of the three retries; `wait` spends none; `postponed` was not even tried. */
 export interface PushResult {

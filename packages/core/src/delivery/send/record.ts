@@ -21,7 +21,7 @@ const RETRY_PAUSES = [100, 500, 1500, 3000, 5000, 10_000, 10_000, 15_000];
 /** Erasing a user is the one change to a batch's deliveries that does not wait for the lease, and it must not be undone. */
 function ensureNoneErased({ batch, deliveries }: Claim): Statement[] {
   const named = deliveries.filter(({ userId }) => userId !== null).length;
-  const stored = sql`SELECT count(${STORED.userId}) FROM batches, ${STORED.rows} WHERE batches.id = ${batch.id}`;
+  const stored = sql`SELECT count(${STORED.userId}) FROM ${batches}, ${STORED.rows} WHERE ${batches.id} = ${batch.id}`;
   return named > 0 ? [ensure("noneErased", sql`(${stored}) = ${named}`)] : [];
 }
 
@@ -37,7 +37,7 @@ function recordWrites(core: Core, claim: Claim): Statement[] {
   const counts = difference(claim.recorded, deliveries);
   const pending = deliveries.some(({ outcome }) => outcome === "pending");
   return [
-    ensure("leaseHeld", sql`EXISTS (SELECT 1 FROM batches WHERE ${holdsLease(batch)})`),
+    ensure("leaseHeld", sql`EXISTS (SELECT 1 FROM ${batches} WHERE ${holdsLease(batch)})`),
     ...ensureNoneErased(claim),
     core.db
       .update(batches)
@@ -52,7 +52,7 @@ function recordWrites(core: Core, claim: Claim): Statement[] {
       .where(eq(batches.id, batch.id))
       .returning(waking(batches, BATCH_WAKE)),
     // A cancel that came during the claim must not wait out the delay that was just written.
-    ...(pending ? [hurryCanceled(core, sql`batches.id = ${batch.id}`)] : []),
+    ...(pending ? [hurryCanceled(core, eq(batches.id, batch.id))] : []),
     ...charge(claim.app, notification.month as string, { sends: -total(counts, "skipped", "missed"), inboxEntries: 0 }),
     ...tally(core, notification, batch.createdAt, counts),
     ...deviceWrites(core, claim),

@@ -3,9 +3,9 @@ import { sql } from "drizzle-orm";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { chunked } from "../../platform/sql.ts";
-import { CHANNELS } from "../channels.ts";
 import type { Delivery } from "../store/deliveries.ts";
 import type { ServiceState } from "../store/schema.ts";
+import { serviceStates } from "../store/schema.ts";
 import type { Claim } from "./claim.ts";
 import { idleState, type Lane, openLane, someOf } from "./lane.ts";
 import { runPool } from "./pool.ts";
@@ -15,7 +15,7 @@ import { record } from "./record.ts";
 async function openLanes(core: Core, claim: Claim, sendables: Sendable[]): Promise<Lane[]> {
   const lanes: Lane[] = [];
   for (const [name, ofChannel] of Map.groupBy(sendables, ({ device }) => device.channel)) {
-    const channel = CHANNELS[name];
+    const channel = core.plugins.channels[name];
     const prepare = await channel.open(
       core,
       claim,
@@ -42,7 +42,7 @@ async function confirmTickets(core: Core, claim: Claim): Promise<void> {
     dueTickets,
     ({ subscriptionId }) => claim.devices.get(subscriptionId)?.channel,
   )) {
-    if (name) await CHANNELS[name].confirm?.(core, claim, deliveries);
+    if (name) await core.plugins.channels[name].confirm?.(core, claim, deliveries);
     else for (const erased of deliveries) erased.ticket = null;
   }
 }
@@ -84,7 +84,7 @@ export async function sendBatch(core: Core, claim: Claim): Promise<void> {
   const attemptsBefore = claim.deliveries.map(({ attempts }) => attempts);
   const lanes = await openLanes(core, claim, sendables);
   await runPool(core, claim, lanes);
-  await record(core, claim, saveStates(changedStates(claim, lanes)));
+  await record(core, claim, saveStates(core, changedStates(claim, lanes)));
   logFailures(
     core,
     claim,
@@ -93,13 +93,19 @@ export async function sendBatch(core: Core, claim: Claim): Promise<void> {
 }
 
 /** A hold only ever grows, since another sender may have stored a longer one since this one read it. */
-function saveStates(states: ServiceState[]): Statement[] {
-  return states.map((state) => {
-    const { holdUntil, holdReason, throttled, throttledUntil, failing } = state;
-    return sql`INSERT INTO serviceStates (appId, origin, holdUntil, holdReason, throttled, throttledUntil, failing)
-      VALUES (${state.appId}, ${state.origin}, ${holdUntil}, ${holdReason}, ${JSON.stringify(throttled)}, ${throttledUntil}, ${JSON.stringify(failing)})
-      ON CONFLICT DO UPDATE SET holdUntil = max(holdUntil, excluded.holdUntil),
-        holdReason = iif(excluded.holdUntil >= holdUntil, excluded.holdReason, holdReason),
-        throttled = excluded.throttled, throttledUntil = excluded.throttledUntil, failing = excluded.failing`;
-  });
+function saveStates(core: Core, states: ServiceState[]): Statement[] {
+  const { appId, origin, holdUntil, holdReason } = serviceStates;
+  return states.map((state) =>
+    core.db
+      .insert(serviceStates)
+      .values(state)
+      .onConflictDoUpdate({
+        target: [appId, origin],
+        set: {
+          ...state,
+          holdUntil: sql`max(${holdUntil}, ${state.holdUntil})`,
+          holdReason: sql`iif(${state.holdUntil} >= ${holdUntil}, ${state.holdReason}, ${holdReason})`,
+        },
+      }),
+  );
 }

@@ -4,8 +4,9 @@ import { vapidKeys } from "../../apps/schema.ts";
 import { unsealVapidKeys } from "../../apps/vapid-keys.ts";
 import { transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { among, rowsOf, startsWith } from "../../platform/sql.ts";
+import { among, bare, excluded, rowsOf, startsWith } from "../../platform/sql.ts";
 import { HOUR } from "../../platform/time.ts";
+import { vapidTokens as tokens } from "../store/schema.ts";
 
 /** One token serves every push with this key to this origin. */
 interface Use {
@@ -21,8 +22,9 @@ const RENEW_BEFORE = HOUR;
 const nameOf = ({ vapidKeyId, origin }: Use): string => `${vapidKeyId} ${origin}`;
 
 function selectTokens(appId: string, uses: Use[], condition: SQL = sql`true`): SQL<Token> {
-  return sql`SELECT vapidKeyId, origin, sealedAuthorization FROM ${rowsOf(uses)} CROSS JOIN vapidTokens
-    ON appId = ${appId} AND vapidKeyId = value ->> 'vapidKeyId' AND origin = value ->> 'origin' WHERE ${condition}`;
+  return sql`SELECT ${tokens.vapidKeyId}, ${tokens.origin}, ${tokens.sealedAuthorization} FROM ${rowsOf(uses)} CROSS JOIN ${tokens}
+    ON ${tokens.appId} = ${appId} AND ${tokens.vapidKeyId} = value ->> 'vapidKeyId' AND ${tokens.origin} = value ->> 'origin'
+    WHERE ${condition}`;
 }
 
 /**
@@ -48,12 +50,13 @@ async function renew(core: Core, appId: string, uses: Use[], usable: SQL): Promi
     }
   }
 
+  const renewed = [tokens.subject, tokens.sealedAuthorization, tokens.expiresAt];
   const stored = selectTokens(appId, uses);
   const { rows: rowsFrom } = await transact(core, [
-    sql`INSERT INTO vapidTokens (appId, vapidKeyId, origin, subject, sealedAuthorization, expiresAt)
+    sql`INSERT INTO ${tokens} (${bare(tokens.appId, tokens.vapidKeyId, tokens.origin)}, ${bare(...renewed)})
         SELECT ${appId}, value ->> 'vapidKeyId', value ->> 'origin', ${subject}, value ->> 'sealedAuthorization', ${expiresAt}
         FROM ${rowsOf(signed)} WHERE true
-        ON CONFLICT DO UPDATE SET subject = excluded.subject, sealedAuthorization = excluded.sealedAuthorization, expiresAt = excluded.expiresAt
+        ON CONFLICT DO UPDATE SET (${bare(...renewed)}) = (${sql.join(renewed.map(excluded), sql`, `)})
         WHERE NOT (${usable})`,
     stored,
   ]);
@@ -62,15 +65,15 @@ async function renew(core: Core, appId: string, uses: Use[], usable: SQL): Promi
 
 /** The Authorization header for each use, in order. */
 export async function authorizationsFor(core: Core, appId: string, uses: Use[]): Promise<string[]> {
-  const usable = sql`subject = ${core.settings.vapidSubject} AND expiresAt > ${core.now() + RENEW_BEFORE}
-    AND ${startsWith(sql`sealedAuthorization`, await core.keyring.version())}`;
+  const usable = sql`${tokens.subject} = ${core.settings.vapidSubject} AND ${tokens.expiresAt} > ${core.now() + RENEW_BEFORE}
+    AND ${startsWith(tokens.sealedAuthorization, await core.keyring.version())}`;
   const names = uses.map(nameOf);
   const wanted = new Map(uses.map((use, index) => [names[index], use]));
-  const tokens = await core.db.all<Token>(selectTokens(appId, [...wanted.values()], usable));
-  for (const token of tokens) wanted.delete(nameOf(token));
-  if (wanted.size > 0) tokens.push(...(await renew(core, appId, [...wanted.values()], usable)));
+  const found = await core.db.all<Token>(selectTokens(appId, [...wanted.values()], usable));
+  for (const token of found) wanted.delete(nameOf(token));
+  if (wanted.size > 0) found.push(...(await renew(core, appId, [...wanted.values()], usable)));
 
   const headers = new Map<string, string>();
-  for (const token of tokens) headers.set(nameOf(token), await core.keyring.unseal(appId, token.sealedAuthorization));
+  for (const token of found) headers.set(nameOf(token), await core.keyring.unseal(appId, token.sealedAuthorization));
   return names.map((name) => headers.get(name) as string);
 }

@@ -7,6 +7,7 @@ import { chunked, rowsOf } from "../../platform/sql.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { type Delivery, isOpen, packDeliveries } from "./deliveries.ts";
 import { batches, type NotificationRow } from "./schema.ts";
+import { hashTags, indexTags } from "./tag-index.ts";
 
 /** Higher, and a crash repeats more pushes; lower, and each push costs more writes. */
 const BATCH_SIZE = 500;
@@ -15,7 +16,7 @@ const DELIVERY_CHARACTERS = 600;
 const DIRECT_DEVICES = 10;
 const SPANS = Array.from({ length: 12 }, (_, power) => 16 ** power);
 
-export const BATCH_WAKE = sql`iif(queue = 'dead', 'bury', 'send')`;
+export const BATCH_WAKE = sql`iif(${batches.queue} = 'dead', 'bury', 'send')`;
 
 export function queueFor(devices: number): QueueName {
   return devices <= DIRECT_DEVICES ? "direct" : "bulk";
@@ -37,8 +38,8 @@ export function nextDue(deliveries: Delivery[]): number | null {
  * ends of a range, but among ranges of like width the start is enough, so each width is looked up in turn.
  */
 export function overlapping(appId: string, low: SQL | number, high: SQL | number): SQL {
-  return sql`${rowsOf(SPANS)} AS width CROSS JOIN batches INDEXED BY batches_range ON batches.appId = ${appId} AND batches.span = width.value
-    AND batches.firstSubscriptionId BETWEEN ${low} - width.value AND ${high} AND batches.lastSubscriptionId >= ${low}`;
+  return sql`${rowsOf(SPANS)} AS width CROSS JOIN ${batches} INDEXED BY batches_range ON ${batches.appId} = ${appId} AND ${batches.span} = width.value
+    AND ${batches.firstSubscriptionId} BETWEEN ${low} - width.value AND ${high} AND ${batches.lastSubscriptionId} >= ${low}`;
 }
 
 /** The same for the batches whose lowest subscription id is `first`. */
@@ -47,22 +48,23 @@ export function beginningAt(appId: string, first: SQL): SQL {
     ON ${batches.appId} = ${appId} AND ${batches.span} = width.value AND ${batches.firstSubscriptionId} = ${first}`;
 }
 
-export function insertBatches(
+export async function insertBatches(
   core: Core,
   notification: NotificationRow,
   messages: Message[],
   deliveries: Delivery[],
-): Statement[] {
+): Promise<Statement[]> {
+  const tagHashes = await hashTags(messages);
   const createdAt = core.now();
   const shared = notification.message !== null;
   const sizeOf = ({ message }: Delivery): number =>
     DELIVERY_CHARACTERS + (shared ? 0 : JSON.stringify(messages[message]).length);
   const sorted = deliveries.toSorted((a, b) => a.subscriptionId - b.subscriptionId);
 
-  return chunked(sorted, BATCH_SIZE, sizeOf).map((chunk) => {
+  return chunked(sorted, BATCH_SIZE, sizeOf).flatMap((chunk) => {
     const used = new Map([...new Set(chunk.map(({ message }) => message))].map((message, index) => [message, index]));
     const [first = 0, last = 0] = [chunk[0]?.subscriptionId, chunk.at(-1)?.subscriptionId];
-    return core.db
+    const insert = core.db
       .insert(batches)
       .values({
         notificationId: notification.id,
@@ -80,5 +82,6 @@ export function insertBatches(
         messages: shared ? null : [...used.keys()].map((index) => messages[index] as Message),
       })
       .returning(waking(batches, BATCH_WAKE));
+    return [insert, ...indexTags(notification.appId, chunk, messages, tagHashes)];
   });
 }

@@ -1,36 +1,51 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { due, returningWakes } from "../../platform/wakes.ts";
+import { due, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE } from "./batches.ts";
 import { batches, notifications } from "./schema.ts";
 
 /** Makes the selected batches due now if their notification is canceled, so that their deliveries get their outcome. */
 export function hurryCanceled(core: Core, selected: SQL): Statement {
-  const { dueAt, sweepAt } = due(core, core.now());
-  return sql`UPDATE batches SET dueAt = ${dueAt}, sweepAt = ${sweepAt}, sweeps = 0
-    WHERE ${selected} AND dueAt > ${dueAt} AND (SELECT canceledAt FROM notifications WHERE id = batches.notificationId) IS NOT NULL
-    ${returningWakes(batches, BATCH_WAKE)}`;
+  const now = core.now();
+  const canceled = sql`(SELECT ${notifications.canceledAt} FROM ${notifications}
+    WHERE ${notifications.id} = ${batches.notificationId}) IS NOT NULL`;
+  return core.db
+    .update(batches)
+    .set(due(core, now))
+    .where(and(selected, gt(batches.dueAt, now), canceled))
+    .returning(waking(batches, BATCH_WAKE));
 }
 
 /** Cancels the unfinished ones among the selected notifications. The planner and the senders then skip what is left. */
 export function cancelWhere(core: Core, selected: SQL): Statement[] {
   const now = core.now();
   const { sweepAt } = due(core, now);
-  const unfinished = sql`${selected} AND finishedAt IS NULL`;
+  const unfinished = and(selected, isNull(notifications.finishedAt));
+  const ifPlanning = (time: number | null): SQL => sql`iif(${notifications.dueAt} IS NULL, NULL, ${time})`;
+  const revision = sql`${notifications.revision} + 1`;
   return [
-    sql`UPDATE notifications SET canceledAt = ${now}, revision = revision + 1, sweeps = 0,
-          dueAt = iif(dueAt IS NULL, NULL, ${now}), sweepAt = iif(dueAt IS NULL, NULL, ${sweepAt})
-        WHERE ${unfinished} AND canceledAt IS NULL ${returningWakes(notifications, "plan")}`,
-    hurryCanceled(core, sql`notificationId IN (SELECT id FROM notifications WHERE ${unfinished})`),
+    core.db
+      .update(notifications)
+      .set({ canceledAt: now, revision, sweeps: 0, dueAt: ifPlanning(now), sweepAt: ifPlanning(sweepAt) })
+      .where(and(unfinished, isNull(notifications.canceledAt)))
+      .returning(waking(notifications, "plan")),
+    hurryCanceled(
+      core,
+      inArray(batches.notificationId, core.db.select({ id: notifications.id }).from(notifications).where(unfinished)),
+    ),
   ];
 }
 
 /** Also cancels those that look done but have tickets out: their receipts could have them sent again. */
 export function cancelWithTickets(core: Core, selected: SQL): Statement[] {
+  const hasTickets = sql`EXISTS (SELECT 1 FROM ${batches}
+    WHERE ${batches.notificationId} = ${notifications.id} AND ${batches.dueAt} IS NOT NULL)`;
   return [
     ...cancelWhere(core, selected),
-    sql`UPDATE notifications SET canceledAt = ${core.now()} WHERE ${selected} AND canceledAt IS NULL
-        AND EXISTS (SELECT 1 FROM batches WHERE notificationId = notifications.id AND dueAt IS NOT NULL)`,
+    core.db
+      .update(notifications)
+      .set({ canceledAt: core.now() })
+      .where(and(selected, isNull(notifications.canceledAt), hasTickets)),
   ];
 }

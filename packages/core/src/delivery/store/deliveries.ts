@@ -2,6 +2,7 @@ import type { Outcome } from "@shirase/contract/notifications";
 import type { ReasonCode } from "@shirase/contract/reasons";
 import { type SQL, sql } from "drizzle-orm";
 import { rowsOf } from "../../platform/sql.ts";
+import type { StoredDeliveries } from "./schema.ts";
 import { batches } from "./schema.ts";
 
 /** One notification on its way to one device. */
@@ -26,6 +27,7 @@ export interface Delivery {
   ticket: string | null;
 }
 
+/** A tuple, with times counted from the batch's `createdAt`, because this is most of what the database holds. Its index is its slot. */
 type StoredDelivery = [
   subscriptionId: number,
   userId: string | null,
@@ -40,12 +42,6 @@ type StoredDelivery = [
   detail: string | null,
   ticket: string | null,
 ];
-
-/** Tuples, with times counted from the batch's `createdAt`, because this is most of what the database holds. A row's index is its slot. */
-export interface StoredDeliveries {
-  version: 1;
-  rows: StoredDelivery[];
-}
 
 export const MAX_RETRIES = 3;
 
@@ -102,7 +98,7 @@ export function unpackDelivery(stored: StoredDelivery, epoch: number): Delivery 
 
 export function unpackDeliveries({ version, rows }: StoredDeliveries, epoch: number): Delivery[] {
   if (version !== 1) throw new Error(`This batch has format ${version}, which a later release of Shirase wrote.`);
-  return rows.map((stored) => unpackDelivery(stored, epoch));
+  return rows.map((stored) => unpackDelivery(stored as StoredDelivery, epoch));
 }
 
 /** For SQL that looks inside a batch: `rows` is a table named `delivery`, and the rest are its fields. */
@@ -176,7 +172,7 @@ export function adoptErasure(delivery: Delivery, stored: Delivery | undefined): 
 }
 
 /** Out of retries, and on its way to the dead-letter queue. */
-export function isExhausted(delivery: Delivery): boolean {
+export function isExhausted(delivery: Pick<Delivery, "outcome" | "failures">): boolean {
   return delivery.outcome === "pending" && delivery.failures > MAX_RETRIES;
 }
 

@@ -5,11 +5,17 @@ import { type SQL, sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Message } from "../../content/message.ts";
 import { workColumns } from "../../platform/schema.ts";
-import type { StoredDeliveries } from "./deliveries.ts";
+
 import type { Source } from "./source.ts";
 
 /** False of a send to one user or one endpoint. Those are most rows, and are found from their recipient instead. */
 export const FOR_MANY: SQL = sql`(kind <> 'send' OR coalesce(json_array_length(source, '$.audience.userIds'), json_array_length(source, '$.audience.endpoints'), 2) > 1)`;
+
+/** Only `deliveries.ts` knows what a row holds. */
+export interface StoredDeliveries {
+  version: number;
+  rows: unknown[][];
+}
 
 /** As work, a notification is due while some of it is still to be planned. */
 export const notifications = sqliteTable(
@@ -102,6 +108,23 @@ export const batches = sqliteTable(
   ],
 );
 
+/** Leads from a tag or a collapse key to the batches that carry it, so that a push can learn of a later one. */
+export const taggedBatches = sqliteTable(
+  "taggedBatches",
+  {
+    appId: text().notNull(),
+    tagHash: text().notNull(),
+    /** 0 where the row stands for many of the batch's devices. */
+    subscriptionId: integer().notNull(),
+    startAt: integer().notNull(),
+    batchId: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.tagHash, table.subscriptionId, table.startAt, table.batchId] }),
+    index("taggedBatches_batch").on(table.batchId),
+  ],
+);
+
 export const deadLetters = sqliteTable(
   "deadLetters",
   {
@@ -156,3 +179,5 @@ export const vapidTokens = sqliteTable(
 export type NotificationRow = typeof notifications.$inferSelect;
 export type BatchRow = typeof batches.$inferSelect;
 export type ServiceState = typeof serviceStates.$inferSelect;
+
+export const TITLE: SQL<string | null> = sql`${notifications.message} ->> '$.content.title'`;

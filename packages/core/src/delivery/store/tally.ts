@@ -1,11 +1,12 @@
 import { FINAL_OUTCOMES, type FinalOutcome } from "@shirase/contract/notifications";
-import { sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { addDailyCounts, type Count } from "../../apps/daily-counts.ts";
 import { raise } from "../../apps/events.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { Delivery } from "./deliveries.ts";
 import type { NotificationRow } from "./schema.ts";
+import { notifications } from "./schema.ts";
 
 export type DeliveryStatus = Pick<Delivery, "outcome" | "code">;
 
@@ -26,9 +27,15 @@ export function total(counts: Count<FinalOutcome>[], ...outcomes: FinalOutcome[]
   return counts.reduce((sum, { metric, count }) => sum + (outcomes.includes(metric) ? count : 0), 0);
 }
 
-const DONE_EVENT = sql`json_object('id', id, 'notificationId', id, 'status', iif(canceledAt IS NULL, 'done', 'canceled'),
-  'counts', json_object('targeted', planned, 'pending', 0, 'sent', sent, 'failed', failed, 'gone', gone, 'skipped', skipped, 'missed', missed))`;
-const COMPLETE = sql`(dueAt IS NULL AND planned = sent + failed + gone + skipped + missed)`;
+const OUTCOME_COUNTS = FINAL_OUTCOMES.map((outcome) => sql`${outcome}, ${notifications[outcome]}`);
+const DONE_EVENT = sql`json_object('id', ${notifications.id}, 'notificationId', ${notifications.id},
+  'status', iif(${notifications.canceledAt} IS NULL, 'done', 'canceled'),
+  'counts', json_object('targeted', ${notifications.planned}, 'pending', 0, ${sql.join(OUTCOME_COUNTS, sql`, `)}))`;
+const SETTLED = sql.join(
+  FINAL_OUTCOMES.map((outcome) => notifications[outcome]),
+  sql` + `,
+);
+const COMPLETE = sql`(${notifications.dueAt} IS NULL AND ${notifications.planned} = ${SETTLED})`;
 
 /** Adds outcomes to the notification's counters and the app's, and marks it finished or, after a replay, unfinished. */
 export function tally(
@@ -37,18 +44,23 @@ export function tally(
   plannedAt: number,
   counts: Count<FinalOutcome>[],
 ): Statement[] {
-  const increments = FINAL_OUTCOMES.map(
-    (outcome) => sql`${sql.identifier(outcome)} = ${sql.identifier(outcome)} + ${total(counts, outcome)}`,
+  const named = eq(notifications.id, id);
+  const increments = Object.fromEntries(
+    FINAL_OUTCOMES.map((outcome) => [outcome, sql`${notifications[outcome]} + ${total(counts, outcome)}`]),
   );
   return [
-    ...(counts.length > 0 ? [sql`UPDATE notifications SET ${sql.join(increments, sql`, `)} WHERE id = ${id}`] : []),
+    ...(counts.length > 0 ? [core.db.update(notifications).set(increments).where(named)] : []),
     ...addDailyCounts(appId, plannedAt, counts),
     raise(
       core,
       appId,
       "notification.done",
-      sql`SELECT ${DONE_EVENT} AS data FROM notifications WHERE id = ${id} AND finishedAt IS NULL AND ${COMPLETE} AND (planned > 0 OR occurrence IS NULL)`,
+      sql`SELECT ${DONE_EVENT} AS data FROM ${notifications} WHERE ${named} AND ${notifications.finishedAt} IS NULL
+        AND ${COMPLETE} AND (${notifications.planned} > 0 OR ${notifications.occurrence} IS NULL)`,
     ),
-    sql`UPDATE notifications SET finishedAt = iif(${COMPLETE}, ${core.now()}, NULL) WHERE id = ${id} AND (finishedAt IS NULL) = ${COMPLETE}`,
+    core.db
+      .update(notifications)
+      .set({ finishedAt: sql`iif(${COMPLETE}, ${core.now()}, NULL)` })
+      .where(and(named, sql`(${notifications.finishedAt} IS NULL) = ${COMPLETE}`)),
   ];
 }

@@ -1,30 +1,41 @@
-import type { ReasonCode } from "@shirase/contract/reasons";
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import type { Message } from "../../content/message.ts";
 import { commit, commitOne, selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { among, chunked, rowsOf } from "../../platform/sql.ts";
+import { among, bare, chunked, rowsOf } from "../../platform/sql.ts";
 import { anyErasedRule, restoreRules } from "./erased-rules.ts";
-import { resourceResolutions } from "./schema.ts";
+import { resourceResolutions, resourceRules } from "./schema.ts";
 
-interface Addressed {
+export interface Addressed {
   userId: string | null;
-  message: number;
+  resources?: string[];
 }
 
-/** Why a resource keeps a message from its recipient, if one does. */
-export type BlockCheck = (
-  recipient: Addressed,
-) => Extract<ReasonCode, "resource_revoked" | "resource_resolved"> | undefined;
+export interface Blocks {
+  isRevoked(addressed: Addressed): boolean;
+  /** When the first of its resources was resolved. Infinity if none has been since the send was accepted. */
+  resolvedAt(addressed: Addressed): number;
+}
 
-type BlockRow = { message?: number; userId?: string; resource?: string; erased?: 1 };
+type BlockRow = { resource?: string; userId?: string; resolvedAt?: number; erased?: 1 };
 
 const EVERYONE = "";
 
 export function isRevoked(appId: string, userId: SQL, resource: SQL): SQL {
-  return sql`coalesce((SELECT revoked FROM resourceRules AS rule
-    WHERE rule.appId = ${appId} AND rule.resource = ${resource} AND rule.userId IN ('', ${userId}) ORDER BY +rule.id DESC LIMIT 1), 0)`;
+  const rule = resourceRules;
+  return sql`coalesce((SELECT ${rule.revoked} FROM ${rule}
+    WHERE ${rule.appId} = ${appId} AND ${rule.resource} = ${resource} AND ${rule.userId} IN (${EVERYONE}, ${userId})
+    ORDER BY +${rule.id} DESC LIMIT 1), 0)`;
+}
+
+/** Each resource with its recipients, in runs that fit one parameter. */
+function groupByResource(recipients: Addressed[]): { resource: string; userIds: string[] }[] {
+  const pairs = recipients.flatMap(({ userId, resources = [] }) =>
+    resources.map((resource) => ({ resource, userId: userId ?? EVERYONE })),
+  );
+  return [...Map.groupBy(pairs, ({ resource }) => resource)].flatMap(([resource, own]) =>
+    chunked([...new Set(own.map(({ userId }) => userId))]).map((userIds) => ({ resource, userIds })),
+  );
 }
 
 /** A resolve stops what was accepted before it: `acceptedAt` is the notification's. Asks nothing of D1 where no message names a resource. */
@@ -32,34 +43,41 @@ export async function readBlocks(
   core: Core,
   appId: string,
   acceptedAt: number,
-  messages: (Message | null)[],
   recipients: Addressed[],
-): Promise<BlockCheck> {
-  const groups = [...Map.groupBy(recipients, ({ message }) => message)].flatMap(([message, members]) => {
-    const resources = messages[message]?.resources ?? [];
-    const userIds = resources.length ? [...new Set(members.map(({ userId }) => userId ?? EVERYONE))] : [];
-    return chunked(userIds).map((chunk) => ({ message, resources, userIds: chunk }));
-  });
-  const resourcesOf = (some: typeof groups): string[] => some.flatMap(({ resources }) => resources);
+): Promise<Blocks> {
+  const groups = groupByResource(recipients);
+  const resourcesOf = (some: typeof groups): string[] => [...new Set(some.map(({ resource }) => resource))];
+  const { resource, resolvedAt } = resourceResolutions;
+  const named = sql`named.value ->> 'resource'`;
   const queries = chunked(groups).flatMap((chunk): SQL<BlockRow>[] => [
-    sql`SELECT named.value ->> 'message' AS message, recipient.value AS userId
-        FROM ${rowsOf(chunk)} AS named, json_each(named.value, '$.resources') AS thing, json_each(named.value, '$.userIds') AS recipient
-        WHERE ${isRevoked(appId, sql`recipient.value`, sql`thing.value`)}`,
-    sql`SELECT resource FROM resourceResolutions
-        WHERE appId = ${appId} AND ${among(sql`resource`, resourcesOf(chunk))} AND +resolvedAt >= ${acceptedAt}`,
+    sql`SELECT ${named} AS resource, recipient.value AS userId
+        FROM ${rowsOf(chunk)} AS named, json_each(named.value, '$.userIds') AS recipient
+        WHERE ${isRevoked(appId, sql`recipient.value`, named)}`,
+    sql`SELECT ${resource}, ${resolvedAt} FROM ${resourceResolutions}
+        WHERE ${resourceResolutions.appId} = ${appId} AND ${among(resource, resourcesOf(chunk))} AND +${resolvedAt} >= ${acceptedAt}`,
     anyErasedRule(appId, resourcesOf(chunk)),
   ]);
   let rows = await selectAll(core, queries);
   if (rows.some(({ erased }) => erased)) {
-    const userIds = recipients.flatMap(({ userId }) => userId ?? []);
-    await restoreRules(core, appId, [...new Set(resourcesOf(groups))], userIds);
+    await restoreRules(
+      core,
+      appId,
+      resourcesOf(groups),
+      recipients.flatMap(({ userId }) => userId ?? []),
+    );
     rows = await selectAll(core, queries);
   }
-  const revoked = new Set(rows.flatMap((row) => ("message" in row ? `${row.message} ${row.userId}` : [])));
-  const resolved = new Set(rows.map((row) => row.resource));
-  return ({ message, userId }) => {
-    if (revoked.size > 0 && revoked.has(`${message} ${userId ?? EVERYONE}`)) return "resource_revoked";
-    return messages[message]?.resources?.some((resource) => resolved.has(resource)) ? "resource_resolved" : undefined;
+
+  const revoked = new Set(
+    rows.flatMap((row) => (row.userId === undefined ? [] : JSON.stringify([row.resource, row.userId]))),
+  );
+  const resolved = new Map(
+    rows.flatMap((row) => (row.resolvedAt === undefined ? [] : [[row.resource, row.resolvedAt] as const])),
+  );
+  return {
+    isRevoked: ({ userId, resources = [] }) =>
+      resources.some((thing) => revoked.has(JSON.stringify([thing, userId ?? EVERYONE]))),
+    resolvedAt: ({ resources = [] }) => Math.min(...resources.map((thing) => resolved.get(thing) ?? Infinity)),
   };
 }
 
@@ -73,7 +91,8 @@ export async function setAccess(
 ): Promise<void> {
   // REPLACE gives the rule a new id, which is what puts it after the earlier ones.
   await commit(core, [
-    sql`REPLACE INTO resourceRules (appId, resource, userId, revoked) SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf(userIds)}`,
+    sql`REPLACE INTO ${resourceRules} (${bare(resourceRules.appId, resourceRules.resource, resourceRules.userId, resourceRules.revoked)})
+        SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf(userIds)}`,
   ]);
 }
 

@@ -1,21 +1,16 @@
-import { sql } from "drizzle-orm";
+import { and, isNull, sql } from "drizzle-orm";
+import { users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
-import type { NotificationRow } from "../../delivery/store/schema.ts";
+import type { PlannedEntries } from "../../delivery/plan/decide.ts";
+import type { Delivery } from "../../delivery/store/deliveries.ts";
+import type { BatchRow, NotificationRow } from "../../delivery/store/schema.ts";
 import type { SourcePage, Target } from "../../delivery/store/source.ts";
 import type { Statement } from "../../platform/commit.ts";
 import { selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { chunked, rowsOf, upsert } from "../../platform/sql.ts";
+import { bare, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { isRevoked } from "./access.ts";
-import { inboxContents } from "./schema.ts";
-
-export interface PlannedEntries {
-  stored: number;
-  overLimit: number;
-  /** Whether the target's entry did not fit the month's allowance. */
-  isOverLimit(target: Target): boolean;
-  writes: Statement[];
-}
+import { entryResources, inboxContents, inboxEntries } from "./schema.ts";
 
 type Entry = [contentId: string, userId: string];
 
@@ -23,17 +18,37 @@ export function contentIdOf(notificationId: string, message: Pick<Message, "posi
   return `${notificationId}.${message?.position ?? 0}`;
 }
 
+/** Joins the entry that a `named` row of type `Entry` stands for. */
+const NAMED_ENTRY = sql`CROSS JOIN ${inboxEntries}
+  ON ${inboxEntries.contentId} = named.value ->> 0 AND ${inboxEntries.userId} = named.value ->> 1`;
+
 function insertEntries(appId: string, entries: Entry[], now: number): Statement[] {
-  const named = sql`${rowsOf(entries)} AS named CROSS JOIN inboxContents AS content ON content.id = named.value ->> 0`;
+  const [entry, link] = [inboxEntries, entryResources];
+  const named = sql`${rowsOf(entries)} AS named CROSS JOIN ${inboxContents} ON ${inboxContents.id} = named.value ->> 0`;
+  const things = sql`json_each(${inboxContents.resources}) AS thing`;
   // A revoke that lands between the planner's read and this write still hides the entry.
-  const hidden = sql`EXISTS (SELECT 1 FROM json_each(content.resources) AS thing WHERE ${isRevoked(appId, sql`users.id`, sql`thing.value`)})`;
+  const hidden = sql`EXISTS (SELECT 1 FROM ${things} WHERE ${isRevoked(appId, sql`${users.id}`, sql`thing.value`)})`;
   return [
-    sql`INSERT OR IGNORE INTO inboxEntries (appId, userId, contentId, hidden, createdAt)
-        SELECT users.appId, users.id, content.id, ${hidden}, ${now}
-        FROM ${named} CROSS JOIN users ON users.appId = ${appId} AND users.id = named.value ->> 1`,
-    sql`INSERT OR IGNORE INTO entryResources (appId, userId, resource, entryId)
-        SELECT entry.appId, entry.userId, thing.value, entry.id FROM ${named} CROSS JOIN json_each(content.resources) AS thing
-        CROSS JOIN inboxEntries AS entry ON entry.contentId = content.id AND entry.userId = named.value ->> 1`,
+    sql`INSERT OR IGNORE INTO ${entry} (${bare(entry.appId, entry.userId, entry.contentId, entry.hidden, entry.createdAt)})
+        SELECT ${users.appId}, ${users.id}, ${inboxContents.id}, ${hidden}, ${now}
+        FROM ${named} CROSS JOIN ${users} ON ${users.appId} = ${appId} AND ${users.id} = named.value ->> 1`,
+    sql`INSERT OR IGNORE INTO ${link} (${bare(link.appId, link.userId, link.resource, link.entryId)})
+        SELECT ${entry.appId}, ${entry.userId}, thing.value, ${entry.id} FROM ${named} CROSS JOIN ${things} ${NAMED_ENTRY}`,
+  ];
+}
+
+export function markClickedRead(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[] {
+  if (deliveries.length === 0) return [];
+  const entries = deliveries.map(({ message, userId }) => [
+    contentIdOf(batch.notificationId, batch.messages?.[message]),
+    userId,
+  ]);
+  const clicked = sql`${inboxEntries.id} IN (SELECT ${inboxEntries.id} FROM ${rowsOf(entries)} AS named ${NAMED_ENTRY})`;
+  return [
+    core.db
+      .update(inboxEntries)
+      .set({ readAt: core.now() })
+      .where(and(isNull(inboxEntries.readAt), clicked)),
   ];
 }
 
@@ -61,7 +76,7 @@ export async function planEntries(
     core,
     earlier.map(
       (chunk) =>
-        sql`SELECT contentId, userId FROM ${rowsOf(chunk)} CROSS JOIN inboxEntries ON contentId = value ->> 0 AND userId = value ->> 1`,
+        sql`SELECT ${inboxEntries.contentId}, ${inboxEntries.userId} FROM ${rowsOf(chunk)} AS named ${NAMED_ENTRY}`,
     ),
   );
   for (const { contentId, userId } of existing) wanted.delete(String([contentId, userId]));

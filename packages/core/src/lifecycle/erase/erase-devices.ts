@@ -4,7 +4,7 @@ import { webhookMessages } from "../../apps/events-schema.ts";
 import { unindexDevices } from "../../audience/indexes.ts";
 import { erasedHashes, eventKeys, type SubscriptionRow, subscriptions } from "../../audience/schema.ts";
 import { deactivate, findSubscription } from "../../audience/subscriptions.ts";
-import { endpointRecipient } from "../../delivery/log/recipient-index.ts";
+import { endpointRecipient } from "../../delivery/store/recipient-index.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare, rowsOf } from "../../platform/sql.ts";

@@ -1,8 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
-import { namedRecipients } from "../../delivery/log/schema.ts";
 import { overlapping } from "../../delivery/store/batches.ts";
 import { devicesOfUserInBatch, holdsUser, messagesWithoutUser, withoutUser } from "../../delivery/store/deliveries.ts";
+import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { batches, notifications } from "../../delivery/store/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
 import { among, bare, chunked, rowsOf } from "../../platform/sql.ts";

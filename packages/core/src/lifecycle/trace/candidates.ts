@@ -1,10 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-
-import { endpointRecipient, userRecipient } from "../../delivery/log/recipient-index.ts";
-import { namedRecipients } from "../../delivery/log/schema.ts";
 import { beginningAt } from "../../delivery/store/batches.ts";
 import { mayDeliverTo, mayDeliverToAny } from "../../delivery/store/deliveries.ts";
+import { endpointRecipient, userRecipient } from "../../delivery/store/recipient-index.ts";
+import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { batches, FOR_MANY, notifications } from "../../delivery/store/schema.ts";
 import { transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";

@@ -4,7 +4,7 @@ import { and, eq, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { eventKeys } from "../../audience/schema.ts";
 import { type DeviceDelivery, deliveriesOn } from "../../delivery/log/delivery-log.ts";
-import { userRecipient } from "../../delivery/log/recipient-index.ts";
+import { userRecipient } from "../../delivery/store/recipient-index.ts";
 import { contentIdOf } from "../../features/inbox/plan-entries.ts";
 import { inboxEntries } from "../../features/inbox/schema.ts";
 import type { Core } from "../../platform/core.ts";

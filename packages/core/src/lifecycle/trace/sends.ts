@@ -1,7 +1,7 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { userRecipient } from "../../delivery/log/recipient-index.ts";
-import { namedRecipients } from "../../delivery/log/schema.ts";
+import { userRecipient } from "../../delivery/store/recipient-index.ts";
+import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
 import type { AudienceSource } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";

@@ -2,9 +2,9 @@ import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
 import { bare, rowsOf } from "../../platform/sql.ts";
-import { STORED } from "../store/deliveries.ts";
-import { batches, type NotificationRow, notifications } from "../store/schema.ts";
-import { formerDevices, namedRecipients } from "./schema.ts";
+import { STORED } from "./deliveries.ts";
+import { formerDevices, namedRecipients } from "./recipient-schema.ts";
+import { batches, type NotificationRow, notifications } from "./schema.ts";
 
 export const userRecipient = (userId: string): string => `user:${userId}`;
 export const endpointRecipient = (endpoint: string): string => `endpoint:${endpoint}`;
