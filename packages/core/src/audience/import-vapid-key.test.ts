@@ -55,8 +55,8 @@ test("a device that 0.1.0 imported ahead of its key still gets it", async () => 
 test("replacing a key that the app does not have is refused, and stores nothing", async () => {
   const { world, app, wrong, right } = await setUp();
   await (await world.tenant()).ok("PUT", "/vapid-key", wrong);
-  const before = await dump(world.env.DB);
+  const before = await dump();
   const { body } = await app.api("PUT", "/vapid-key", { ...right, replaces: wrong.publicKey });
   expect(body).toMatchObject({ code: "INVALID_KEYS", issues: [{ path: "replaces" }] });
-  expect(await dump(world.env.DB)).toEqual(before);
+  expect(await dump()).toEqual(before);
 });
