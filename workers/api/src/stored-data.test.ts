@@ -72,6 +72,12 @@ test.each(Object.keys(STORED))("%s migrates, opens whole and finishes its work",
     (await world.request(method, `/api/v1${path}`, body, { Authorization: `Bearer ${stored.keys.full}`, ...headers }))
       .body;
 
+  const titlesOf = async (status: string) =>
+    (await call("GET", `/notifications?status=${status}&kind=send`)).data.map(({ title }) => title);
+  expect(await titlesOf("scheduled")).toEqual(["Later"]);
+  expect(await titlesOf("queued")).toEqual(["Unplanned"]);
+  expect(await titlesOf("sending")).toContain("Half sent");
+
   expect(await call("POST", "/notify", BROADCAST, { "Idempotency-Key": "broadcast" })).toMatchObject({
     id: stored.broadcastId,
   });

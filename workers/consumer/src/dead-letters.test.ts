@@ -8,8 +8,8 @@ async function deadLettered() {
   device.answer(500, 500, 500, 500);
   const id = await app.notify();
   await world.settle();
-  const [letter] = (await app.ok("GET", "/dead-letters")).data;
-  return { world, app, device, healthy, id, replay: () => app.api("POST", `/dead-letters/${letter.id}/replay`) };
+  const [deadLetter] = (await app.ok("GET", "/dead-letters")).data;
+  return { world, app, device, healthy, id, replay: () => app.api("POST", `/dead-letters/${deadLetter.id}/replay`) };
 }
 
 test("a replay reaches just the failed devices, once however often it is asked for, and is free", async () => {
