@@ -9,6 +9,7 @@ import { expo } from "./features/expo/channel.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
+import { leftAudience } from "./features/reminders/left-audience.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
 import type { Plugins } from "./platform/core.ts";
 
@@ -26,6 +27,7 @@ export const PLUGINS: Plugins = {
     send.withdrawn,
     send.deviceInactive,
     send.userChanged,
+    leftAudience,
     resourceBlocked,
     // Those above end a push while it still waits. Those below are asked only when it is due.
     send.notYetDue,

@@ -130,6 +130,28 @@ export function walkDevices(core: Core, walk: Walk, after: number, limit: number
   return readPage(core, walk, query);
 }
 
+/** For one device, what `deviceCandidates` finds by an index. `narrowing` checks tags in full. */
+function deviceSelected({ appId, audience }: Walk): SQL {
+  if (audience.kind === "endpoints") return among(device.endpoint, audience.endpoints);
+  if (audience.kind === "users") return among(device.userId, audience.userIds);
+  if (audience.kind !== "topics") return sql`true`;
+  return sql`EXISTS (SELECT 1 FROM ${labelled(appId, audience.topics.map(topicLabel))}
+    AND ${subscriptionLabels.subscriptionId} = ${device.id})`;
+}
+
+/** Those of the devices that the audience holds now. */
+export async function devicesInAudience(
+  core: Core,
+  appId: string,
+  audience: Audience,
+  ids: number[],
+): Promise<number[]> {
+  const walk = { appId, audience };
+  const query = sql`SELECT ${device.id}, ${device.userId}, ${deviceSelected(walk)} AND ${deviceWanted(walk)} AS wanted
+    FROM (SELECT value AS id FROM ${rowsOf(ids)}) AS candidate ${DEVICE_AND_USER}`;
+  return (await readPage<number>(core, walk, query)).filter(({ wanted }) => wanted).map(({ id }) => id);
+}
+
 export async function walkUsers(core: Core, walk: Walk, after: string, limit: number): Promise<Candidate<string>[]> {
   const candidates = userCandidates(walk, after);
   if (!candidates) return [];

@@ -18,8 +18,8 @@ export interface Message extends Omit<Payload, keyof Content | "sendAt" | "local
   reminder?: { id: number; revision: number; localTime: string; timezone?: string };
   /** Set on a schedule's run once the schedule is paused or deleted, or no longer runs on that day. */
   stopped?: boolean;
-  /** Set on a schedule's run once the schedule has another audience, whose text this one must not get. */
-  audienceChanged?: boolean;
+  /** Set on a schedule's run to the schedule's id, once that has another audience than the run was planned for. */
+  recheckSchedule?: number;
   /** Sets its default tag apart from those of the notification's other messages to the same user. */
   variant?: number;
   /** Its index among a bulk's messages. */

@@ -1,11 +1,11 @@
 import { and, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { Audience } from "../../audience/audience.ts";
 import { leadWithRarestTag } from "../../audience/walk.ts";
-import type { Message } from "../../content/message.ts";
 import { cancelWhere } from "../../delivery/store/cancel.ts";
+import { ensureRevision } from "../../delivery/store/revision.ts";
 import { notifications } from "../../delivery/store/schema.ts";
 import { tally } from "../../delivery/store/tally.ts";
-import { ensure, type Statement } from "../../platform/commit.ts";
+import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
 import { due, waking } from "../../platform/wakes.ts";
@@ -21,11 +21,6 @@ const unfinished = sql`+${notifications.finishedAt} IS NULL`;
 function withIds(runs: Run[]): SQL {
   const ids = runs.map(({ id }) => id);
   return among(notifications.id, ids);
-}
-
-function setFlag(core: Core, flag: keyof Message, selected: SQL | undefined): Statement {
-  const message = sql`json_set(${notifications.message}, ${`$.${flag}`}, json('true'))`;
-  return core.db.update(notifications).set({ message }).where(selected);
 }
 
 /** The selected runs take in nobody more. One with no waiting push is done, or dropped if it had none. */
@@ -49,7 +44,10 @@ function stopRuns(core: Core, selected: SQL, runs: Run[]): Statement[] {
   const waitsForNextZone = and(withIds(runs), gt(notifications.dueAt, core.now()));
   return [
     core.db.delete(notifications).where(and(selected, notCanceled, unfinished, eq(notifications.planned, 0))),
-    setFlag(core, "stopped", and(selected, notCanceled)),
+    core.db
+      .update(notifications)
+      .set({ message: sql`json_set(${notifications.message}, '$.stopped', json('true'))` })
+      .where(and(selected, notCanceled)),
     ...closeRuns(core, waitsForNextZone, runs),
     ...cancelWhere(core, selected),
   ];
@@ -70,17 +68,16 @@ function continueRun(core: Core, schedule: ScheduleRow, audience: Audience, run:
     .returning(waking(notifications, "plan"));
 }
 
-/** Gives waiting pushes the new text, unless they were planned for another audience than it is for. */
+/** Gives waiting pushes the new text. Once the audience has changed, each is checked against it when sent. */
 function updateWaiting(core: Core, schedule: ScheduleRow, old: ScheduleRow, runs: Run[]): Statement {
-  const waiting = and(withIds(runs), notCanceled, unfinished);
-  if (JSON.stringify(old.audience) !== JSON.stringify(schedule.audience)) {
-    return setFlag(core, "audienceChanged", waiting);
-  }
   const { message } = notifications;
+  const sameAudience = JSON.stringify(old.audience) === JSON.stringify(schedule.audience);
+  const recheck = sameAudience ? sql`${message} ->> '$.recheckSchedule'` : schedule.id;
+  const patch = sql`json_object('recheckSchedule', CAST(${recheck} AS INTEGER))`;
   return core.db
     .update(notifications)
-    .set({ message: runMessage(schedule) })
-    .where(and(waiting, sql`coalesce(${message} ->> '$.audienceChanged', ${message} ->> '$.stopped') IS NULL`));
+    .set({ message: sql`json_patch(${JSON.stringify(runMessage(schedule))}, ${patch})` })
+    .where(and(withIds(runs), notCanceled, unfinished, sql`${message} ->> '$.stopped' IS NULL`));
 }
 
 /** Brings a schedule's recent runs in line with its change. */
@@ -96,13 +93,8 @@ export async function changeRuns(
   const continued = byEffect.get("continue") ?? [];
   const closed = [...(byEffect.get("close") ?? []), ...continued.filter((run) => run.started)];
   const audience = await leadWithRarestTag(core, schedule.appId, audienceOf(schedule));
-  const unchanged = ({ id, revision }: Run): Statement =>
-    ensure(
-      "runUnchanged",
-      sql`(SELECT ${notifications.revision} FROM ${notifications} WHERE ${notifications.id} = ${id}) = ${revision}`,
-    );
   return [
-    ...runs.filter((run) => run.open).map(unchanged),
+    ...runs.filter((run) => run.open).map(ensureRevision),
     ...stopRuns(core, withIds(stopped), stopped),
     ...closeRuns(core, withIds(closed), closed),
     updateWaiting(core, schedule, old, closed),

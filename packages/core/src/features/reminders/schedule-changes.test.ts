@@ -29,7 +29,7 @@ describe.each(ZONES)("a schedule in %s", (_, zone) => {
     ["text and time", { ...NEW, time: "12:10" }, "New"],
     ["text and days", { ...NEW, days: ["wed", "thu"] }, "New"],
     ["text and zone", { ...NEW, timezone: "Atlantic/Azores" }, "New"],
-    ["text and audience", { ...NEW, exceptUserIds: ["other"] }, "Old"],
+    ["text and audience", { ...NEW, exceptUserIds: ["other"] }, "New"],
     ["nothing", {}, "Old"],
   ])("sends a waiting push once after a change of %s", async (_, change, title) => {
     const { world, app, put, runs, pass } = await setUpTip(zone);
@@ -131,6 +131,25 @@ describe.each(ZONES)("a schedule in %s", (_, zone) => {
     await pass("11T12:01");
     expect([sentAt(device), device.titles()]).toEqual([["11T12:01:00"], ["New"]]);
   });
+});
+
+test.each([
+  { exceptUserIds: ["ben"] },
+  { to: { userIds: ["ana"] } },
+  { to: { topics: ["ana"] } },
+  { to: { tags: { any: ["ana"] } } },
+])("a waiting push goes only to those who are left once the audience is %j", async (audience) => {
+  const { world, app, put } = await setUpTip(IN_UTC);
+  const devices = [];
+  for (const userId of ["ana", "ben"]) {
+    devices.push(await app.subscribe({ userId, topics: [userId], tags: [userId], preferences: QUIET }));
+  }
+  await put();
+  await world.run(2 * MINUTE);
+  await put(audience);
+  await put({ ...audience, ...NEW });
+  await world.run(HOUR);
+  expect(devices.map((device) => device.titles())).toEqual([["New"], []]);
 });
 
 test("a later time today reaches those who have not had the day's push, and only them", async () => {
