@@ -80,7 +80,7 @@ test("each read answers as the document says, with the weakest key that it names
   );
   expect(reads.length).toBeGreaterThan(12);
   for (const { path, security, responses } of reads) {
-    const url = stack.url + path.replace("{userId}", "u1");
+    const url = stack.url + path.replace("{userId}", "u1").replace(/\/trace$/, "$&?userId=u1");
     for (const [status, headers] of [
       [200, { Authorization: `Bearer ${keys[security[0].apiKey[0]]}` }],
       [401, {}],

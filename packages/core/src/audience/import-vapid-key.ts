@@ -7,8 +7,8 @@ import { readVapidKeys } from "../apps/vapid-key-forms.ts";
 import { makeCurrent, sealVapidKeys } from "../apps/vapid-keys.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
+import { toBase64Url } from "../platform/secrets.ts";
 import { among, bare } from "../platform/sql.ts";
-import { toBase64Url } from "./address.ts";
 import { subscriptions } from "./schema.ts";
 
 /** Higher, and one statement holds D1's only thread for long. Lower, and a large app runs out of queries. */
