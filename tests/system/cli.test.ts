@@ -161,6 +161,10 @@ test("trace also explains what left no delivery", async () => {
   expect(await findings("late")).toContain("subscribed after");
   expect(await findings("a")).toContain("was for: 1 user");
   expect(await findings("unsubscribed")).toContain("no active device. The person has to subscribe");
+  await send("--user", "unsubscribed", "--wait");
+  expect((await run("trace", "--user", "unsubscribed")).stdout).toMatch(
+    /no_push +no_device.*They had no active device/s,
+  );
   expect(await run("trace", "--user", "Picky")).toMatchObject({ code: 1, stderr: saying('no user "Picky"') });
 
   const weak = await shirase(["trace", "--user", "picky"], { env: { ...env, SHIRASE_API_KEY: stack.keys.notify } });

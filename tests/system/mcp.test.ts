@@ -77,6 +77,11 @@ test.each([
     expect((await mcp.call("trace_delivery", owner)).data).toMatchObject([{ ...delivery, notificationId: id }]);
   }
   expect((await mcp.call("trace_delivery", { notificationId: id, outcome: "failed" })).data).toEqual([]);
+  const missed = await mcp.call("send_notification", { ...HELLO, to: { userIds: [userId] }, exceptUserIds: [userId] });
+  for (const only of [{}, { notificationId: missed.id }]) {
+    const { trace } = await mcp.call("trace_delivery", { userId, ...only });
+    expect([trace.obstacles, trace.data[0]]).toMatchObject([[], { notificationId: missed.id, code: "excepted" }]);
+  }
   expect(await mcp.call("get_stats", { days: 2 })).toMatchObject({
     totalSent: before.totalSent + 1,
     daily: { data: [{}, {}] },

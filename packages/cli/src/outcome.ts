@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Counts, Delivery, Notification, Shirase } from "@shirase/sdk";
+import type { Counts, Notification, Shirase, TraceItem } from "@shirase/sdk";
 import type { Command } from "commander";
 import { EXIT } from "./exit.ts";
 import { wholeNumber } from "./flags.ts";
@@ -26,7 +26,7 @@ export function tally(counts: Counts): string {
 }
 
 /** Each reason once, with its remedy. */
-export function explained(deliveries: Pick<Delivery, "outcome" | "code" | "reason" | "fix">[]): string[] {
+export function explained(deliveries: Pick<TraceItem, "outcome" | "code" | "reason" | "fix">[]): string[] {
   const distinct = new Map(deliveries.map((delivery) => [`${delivery.outcome} ${delivery.code}`, delivery]));
   return [...distinct.values()].flatMap(({ outcome, reason, fix }) => [
     `${outcome}: ${reason}`,

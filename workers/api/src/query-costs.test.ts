@@ -131,6 +131,8 @@ test("in a large app, no statement of any route, of the pipeline or of cron read
     "subscriptions?search=other4999",
     "users?search=other4999",
     "notifications?status=scheduled",
+    `trace?userId=${userId}&limit=20`,
+    `trace?subscriptionId=${device.id}&limit=20`,
   ];
   for (const list of lists) await app.ok("GET", `/${list}`);
   await world.request("GET", "/healthz");

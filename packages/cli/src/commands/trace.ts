@@ -1,4 +1,4 @@
-import type { Notification, Shirase, Subscription, TracedDelivery, User } from "@shirase/sdk";
+import type { Delivery, Obstacle, Shirase, Subscription, TracedDelivery, TraceItem, User } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect, unless } from "../client.ts";
 import { command } from "../command.ts";
@@ -23,6 +23,8 @@ interface Subject {
 }
 
 interface Trace extends Subject {
+  obstacles: Obstacle[];
+  notifications: TraceItem[];
   deliveries: TracedDelivery[];
   /** What keeps pushes away that no delivery records. */
   findings: string[];
@@ -37,7 +39,7 @@ export function traceCommand(): Command {
     .option("--user <id>", "your id for the user", once)
     .option("--device <id>", "a subscription's id, endpoint or Expo token; needs a full key", once)
     .option("--notification <id>", "only this notification", once)
-    .option("--limit <number>", "how many deliveries to list", wholeNumber, 20)
+    .option("--limit <number>", "how many to list", wholeNumber, 20)
     .action(async (flags: TraceFlags) => {
       if (!flags.user === !flags.device) throw new Error("Give either --user or --device. See: shirase trace --help");
       show(flags, await trace(connect(), flags), describe);
@@ -45,27 +47,43 @@ export function traceCommand(): Command {
 }
 
 async function trace(client: Shirase, flags: TraceFlags): Promise<Trace> {
-  const { user: userId = "", limit } = flags;
-  const notification = flags.notification ? await client.notifications.get(flags.notification) : undefined;
+  const { user: userId = "", notification: notificationId, limit } = flags;
   const device = flags.device ? await findDevice(client, flags.device) : undefined;
   const subject = await (device ? ownerOf(client, device) : devicesOf(client, userId));
 
-  let deliveries: TracedDelivery[];
-  if (notification) {
-    const { id: notificationId, title, createdAt } = notification;
-    const filter = device ? { subscriptionId: device.id } : { userId };
-    const { data } = await client.notifications.deliveries(notificationId, { ...filter, limit });
-    deliveries = data.map((delivery) => ({ ...delivery, notificationId, title: title ?? "", createdAt }));
-  } else {
-    const list = device
-      ? client.subscriptions.deliveries(device.id, { limit })
-      : client.users.deliveries(userId, { limit });
-    deliveries = (await list).data;
-  }
+  const list = client.notifications.trace({
+    ...(device ? { subscriptionId: device.id } : { userId }),
+    notificationId,
+    limit,
+  });
+  const notifications: TraceItem[] = [];
+  for await (const item of list) if (notifications.push(item) >= limit) break;
+  const { obstacles } = await list;
 
-  const findings = obstacles(subject);
-  if (deliveries.length === 0) findings.push(whyNone(subject, notification));
-  return { ...subject, deliveries, findings };
+  const findings = obstacles.map(sentences);
+  const silent = notificationId ? notifications.filter(({ deliveries }) => deliveries.length === 0) : [];
+  findings.push(...silent.map((item) => `${item.notificationId} was for: ${item.audience}. ${sentences(item)}`));
+  if (notifications.length === 0) findings.push("No recent notification was addressed to them.");
+
+  const deliveries = notificationId
+    ? await deliveriesOf(client, notificationId, notifications)
+    : (
+        await (device
+          ? client.subscriptions.deliveries(device.id, { limit })
+          : client.users.deliveries(userId, { limit }))
+      ).data;
+  return { ...subject, obstacles, notifications, deliveries, findings };
+}
+
+async function deliveriesOf(client: Shirase, notificationId: string, items: TraceItem[]): Promise<TracedDelivery[]> {
+  const { createdAt } = await client.notifications.get(notificationId);
+  return items.flatMap(({ title, deliveries }) =>
+    deliveries.map((delivery) => ({ ...delivery, notificationId, title: title ?? "", createdAt })),
+  );
+}
+
+function sentences({ reason, fix }: Obstacle | TraceItem): string {
+  return fix ? `${reason}. ${fix}` : `${reason}.`;
 }
 
 async function ownerOf(client: Shirase, device: Subscription): Promise<Subject> {
@@ -83,46 +101,38 @@ async function devicesOf(client: Shirase, userId: string): Promise<Subject> {
   return { user, devices: (await unless("INSUFFICIENT_SCOPE", devices)) ?? null };
 }
 
-function obstacles({ user, devices }: Subject): string[] {
-  const active = devices?.filter(({ status }) => status === "active");
-  const found = active?.length === 0 ? ["There is no active device. The person has to subscribe."] : [];
-  for (const { id, preferences } of [...(user ? [user] : []), ...(active ?? [])]) {
-    const { pausedUntil, quietHours, categories } = preferences;
-    const off = Object.entries(categories ?? {}).flatMap(([name, on]) => (on ? [] : name));
-    if (pausedUntil && Date.parse(pausedUntil) > Date.now()) found.push(`${id} has paused until ${time(pausedUntil)}.`);
-    if (quietHours) found.push(`${id} has quiet hours from ${quietHours.start} to ${quietHours.end}.`);
-    if (off.length > 0) found.push(`${id} has turned off: ${off.join(", ")}.`);
-  }
-  return found;
+/** A row for each device, or one for a notification that left no delivery. */
+function rowsOf(item: TraceItem): (TraceItem & { delivery?: Delivery })[] {
+  if (item.deliveries.length === 0) return [item];
+  return item.deliveries.map((delivery) => ({ ...item, ...delivery, delivery }));
 }
 
-function whyNone({ devices }: Subject, notification?: Notification): string {
-  if (!notification) return "No recent notification was addressed to them.";
-  const { id, status, audience, finishedAt } = notification;
-  if (status === "canceled") return `${id} was canceled before it came to them. It was for: ${audience}.`;
-  if (status !== "done") return `${id} is still ${status}, and has not come to them. It is for: ${audience}.`;
-  if (finishedAt && devices?.length && devices.every(({ createdAt }) => createdAt > finishedAt)) {
-    return `They subscribed after ${id} was sent.`;
-  }
-  return `${id} was for: ${audience}. They had no active device in that audience, or had already had its event key.`;
-}
-
-function describe({ user, devices, deliveries, findings }: Trace): string[] {
+function describe({ user, devices, notifications, findings }: Trace): string[] {
+  const rows = notifications.flatMap(rowsOf);
+  const unsaid = rows.filter(
+    ({ outcome, reason }) => outcome !== "sent" && !findings.some((line) => line.includes(reason)),
+  );
   const sections = [
     user ? [`User ${user.id}${user.tags.length > 0 ? `, tagged ${user.tags.join(", ")}` : ""}`] : [],
     devices === null ? ["Listing the devices needs a full key."] : [],
     devices?.length ? table(devices, DEVICE_COLUMNS) : [],
-    deliveries.length === 0
+    rows.length === 0
       ? []
-      : table(deliveries, {
-          time: (row) => time(row.createdAt),
+      : table(rows, {
+          time: (row) => time(row.sendAt),
           notification: (row) => row.notificationId,
-          device: (row) => row.subscriptionId,
-          outcome: (row) => (row.clicked ? "clicked" : row.displayed ? "displayed" : row.outcome),
-          why: (row) => (row.nextAttemptAt ? `${row.code}, next at ${time(row.nextAttemptAt)}` : row.code),
+          device: ({ delivery }) => delivery?.subscriptionId ?? null,
+          outcome: ({ delivery, outcome }) =>
+            delivery?.clicked ? "clicked" : delivery?.displayed ? "displayed" : outcome,
+          why: ({ delivery, code, inferred }) =>
+            delivery?.nextAttemptAt
+              ? `${code}, next at ${time(delivery.nextAttemptAt)}`
+              : inferred
+                ? `${code} (inferred)`
+                : code,
           title: (row) => clipped(row.title),
         }),
-    explained(deliveries.filter(({ outcome }) => outcome !== "sent")),
+    explained(unsaid),
     findings,
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);

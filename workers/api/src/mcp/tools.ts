@@ -85,7 +85,7 @@ export const TOOLS: Tool[] = [
       name: "trace_delivery",
       title: "Trace a delivery",
       description:
-        "Tells why a notification did or did not arrive, with each device's outcome, reason and fix. With `notificationId` it gives that notification's counts and deliveries, which the other arguments narrow. With only `userId` or `subscriptionId` it gives their recent notifications.",
+        "Tells why a notification did or did not arrive, with each device's outcome, reason and fix. With `notificationId` it gives that notification's counts and deliveries, which the other arguments narrow. With only `userId` or `subscriptionId` it gives their recent deliveries. With either of those two, `trace` is the full answer: what holds their pushes back now, and the reason for each notification, also one that left no delivery.",
       scope: "notify",
       annotations: READS,
       input: z
@@ -95,6 +95,7 @@ export const TOOLS: Tool[] = [
           subscriptionId: Id.optional().meta({ description: "One device." }),
           outcome: Outcome.optional(),
           ...page,
+          traceCursor: page.cursor.meta({ description: "The `nextCursor` of `trace`." }),
         })
         .refine(
           (args) => args.notificationId || Boolean(args.userId) !== Boolean(args.subscriptionId),
@@ -102,16 +103,24 @@ export const TOOLS: Tool[] = [
         )
         .refine((args) => args.notificationId || !args.outcome, { path: ["outcome"], message: "needs notificationId" }),
     },
-    async (api, { notificationId, ...query }) => {
+    async (api, { notificationId, traceCursor, ...query }) => {
+      const { userId, subscriptionId, limit, cursor } = query;
+      const subject = subscriptionId ? { subscriptionId } : userId && { userId };
+      const traced = subject && {
+        trace: await api("GET", "/trace", { query: { ...subject, notificationId, limit, cursor: traceCursor } }),
+      };
       if (notificationId) {
         const path = `/notifications/${encodeURIComponent(notificationId)}`;
-        return { notification: await api("GET", path), ...(await api("GET", `${path}/deliveries`, { query })) };
+        return {
+          ...traced,
+          notification: await api("GET", path),
+          ...(await api("GET", `${path}/deliveries`, { query })),
+        };
       }
-      const { userId, subscriptionId = "", ...paging } = query;
       const owner = userId
         ? `/users/${encodeURIComponent(userId)}`
-        : `/subscriptions/${encodeURIComponent(subscriptionId)}`;
-      return api("GET", `${owner}/deliveries`, { query: paging });
+        : `/subscriptions/${encodeURIComponent(subscriptionId ?? "")}`;
+      return { ...traced, ...(await api("GET", `${owner}/deliveries`, { query: { limit, cursor } })) };
     },
   ),
   tool(

@@ -7,6 +7,7 @@ import { checkPushes, checkWebhooks } from "./outside.ts";
 import type { Run } from "./run.ts";
 import type { Pledge } from "./stories.ts";
 import type { Device } from "./town.ts";
+import { checkTraces } from "./traces.ts";
 
 type Logged = Delivery & { title: string; notificationId: string; place: string };
 export type Stored = Awaited<ReturnType<typeof readStored>>;
@@ -140,5 +141,6 @@ export async function checkInvariants(run: Run) {
   checkDevices(run, stored);
   checkDeadLetters(stored);
   checkInboxes(run, stored);
+  if (run.traced) await checkTraces(run, stored);
   if (run.hasWebhook) checkWebhooks(run, stored);
 }

@@ -21,6 +21,8 @@ export interface Script {
 
 /** Full batches cost a second of cryptography, so only this share of the seeds has them. */
 const CROWDED_EVERY = 40;
+/** Tracing everyone takes some twenty requests, so only this share of the seeds does. */
+const TRACED_EVERY = 5;
 const AILMENTS: Character[] = ["flaky", "flaky", "flaky", "flaky", "gone", "gone", "refusing", "down"];
 
 function createRun(town: Town, seed: number) {
@@ -42,6 +44,7 @@ function createRun(town: Town, seed: number) {
     clicks: [] as Push[],
     told: [] as Told[],
     hasWebhook: false,
+    traced: !crowded && seed % TRACED_EVERY === 0,
     usedBefore: 0,
     /** The faults and their effects, for a failure's report and to show that each occurs. */
     notes: [] as { at: number; what: string; where: string }[],

@@ -1,7 +1,7 @@
 import type { Preferences } from "@shirase/contract/preferences";
 import { explain } from "@shirase/contract/reasons";
 import type { InactiveReason } from "@shirase/contract/subscriptions";
-import { type Obstacle, TRACE_REASONS } from "@shirase/contract/trace";
+import type { Obstacle } from "@shirase/contract/trace";
 import type { App } from "../../apps/app.ts";
 import { recipientPreferences } from "../../audience/recipient.ts";
 import type { SubscriptionRow, UserRow } from "../../audience/schema.ts";
@@ -26,7 +26,11 @@ const UNKNOWN_USER: Found = {
   reason: "This app has no user with that id",
   fix: "Check its spelling and case, and that your page passes a user token when they are logged in.",
 };
-const NO_DEVICE: Found = { code: "no_device", reason: "There is no active device", fix: TRACE_REASONS.no_device.fix };
+const NO_DEVICE: Found = {
+  code: "no_device",
+  reason: "There is no active device",
+  fix: "The person has to subscribe.",
+};
 
 function ofPreferences(owner: string, { pausedUntil, quietHours, categories }: Preferences, now: number): Found[] {
   const found: Found[] = [];
