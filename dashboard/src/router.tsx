@@ -146,7 +146,7 @@ const appPages = [
     getParentRoute: () => app,
     path: "trace",
     component: lazy(() => import("./pages/audience/trace.tsx"), "TracePage"),
-    validateSearch: search<{ q: string }>,
+    validateSearch: search<{ q: string; notification: string }>,
   }),
   createRoute({
     getParentRoute: () => app,

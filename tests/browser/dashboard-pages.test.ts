@@ -111,7 +111,8 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.follow("Look them up");
     await member.see("No active device");
     await member.card("Recent notifications").see("Broth");
-    await member.card("Not addressed to them").see("Topics: bread");
+    await member.card("This notification").see("Topics: bread");
+    await member.card("This notification").see("outside its audience");
     expect(await member.page.getByRole("link", { name: "Broth" }).count()).toBe(1);
   });
 
@@ -132,7 +133,7 @@ describeInChromium("the dashboard, for an app with history", () => {
     await member.page.goto(`${app}/notifications/${campaign}?q=baker`);
     await member.see("No device of theirs is in the audience so far");
     await member.follow("Look them up");
-    await member.card("Not addressed to them").see("Topics: night");
+    await member.card("This notification").see("Topics: night");
     expect(await member.page.getByRole("link", { name: "Yours" }).count()).toBe(0);
   });
 

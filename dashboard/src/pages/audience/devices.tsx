@@ -1,4 +1,4 @@
-import type { InactiveReason, Subscription } from "@shirase/contract/subscriptions";
+import type { Subscription } from "@shirase/contract/subscriptions";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
@@ -8,13 +8,6 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { useApp } from "../../current-app.ts";
 import { capitalize, SERVICE_NAMES } from "../../format.ts";
 import { DeviceLink, UserLink } from "./links.tsx";
-
-export const WHY_INACTIVE: Record<InactiveReason, string> = {
-  gone: "The push service ended this subscription, usually because the person blocked notifications or cleared the site's data.",
-  retired: "Three notifications in a row failed for this device. Its next visit to your site revives it.",
-  unsubscribed: "This device was unsubscribed.",
-  replaced: "This browser has a newer subscription, which gets the notifications instead.",
-};
 
 export function DeviceStatus({ status, inactiveReason }: Subscription): ReactNode {
   return <Badge tone={status === "active" ? "good" : "neutral"}>{capitalize(inactiveReason ?? status)}</Badge>;

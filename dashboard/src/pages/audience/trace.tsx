@@ -1,71 +1,28 @@
-import type { Page as PageOf } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import type { TracedDelivery } from "@shirase/contract/notifications";
+
 import type { Subscription } from "@shirase/contract/subscriptions";
 import type { User } from "@shirase/contract/users";
 import { useQuery } from "@tanstack/react-query";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { AppClient } from "../../api/client.ts";
-import { useGet } from "../../api/queries.ts";
+
 import { TextFilter } from "../../components/filters.tsx";
-import { Card, Facts, Labels, Page, Time } from "../../components/page.tsx";
-import { Empty, Loaded, Notice } from "../../components/states.tsx";
-import { type Column, PagedTable } from "../../components/table.tsx";
+import { Card, Facts, Labels, Page } from "../../components/page.tsx";
+import { Empty, Loaded } from "../../components/states.tsx";
+
 import { AppLink, useApp } from "../../current-app.ts";
 import { formatInstant, SERVICE_NAMES } from "../../format.ts";
-import { Fate, OutcomeBadge } from "../notifications/status.tsx";
-import { DeviceStatus, UserDevices, WHY_INACTIVE } from "./devices.tsx";
-import { DeviceLink, UserLink } from "./links.tsx";
-import { PassedBy, type Traced, useDeliveries } from "./passed-by.tsx";
-import { describePreferences } from "./preferences.ts";
 
-const COLUMNS: Column<TracedDelivery>[] = [
-  {
-    header: "Notification",
-    kind: "main",
-    cell: ({ notificationId, title, createdAt }) => (
-      <>
-        <AppLink to="./notifications/$notificationId" params={{ notificationId }}>
-          {title}
-        </AppLink>
-        <small>
-          <Time at={createdAt} />
-        </small>
-      </>
-    ),
-  },
-  { header: "Device", cell: ({ subscriptionId }) => <DeviceLink id={subscriptionId} /> },
-  { header: "Outcome", cell: (delivery) => <OutcomeBadge {...delivery} /> },
-  { header: "What happened", kind: "main", cell: (delivery) => <Fate {...delivery} /> },
-];
+import { DeviceStatus, UserDevices } from "./devices.tsx";
+import { UserLink } from "./links.tsx";
+import { TraceReport } from "./trace-report.tsx";
 
-function RecentDeliveries({ of }: { of: Traced }): ReactNode {
-  const pages = useDeliveries(of, 10);
+function DeviceTrace({ device, notificationId }: { device: Subscription; notificationId?: string }): ReactNode {
+  const { id, userId, topics, tags } = device;
   return (
     <>
-      <Card
-        title="Recent notifications"
-        description="Sent but not seen? The device was offline, in a focus mode, or has the browser's notifications turned off."
-      >
-        <PagedTable
-          label="Recent notifications"
-          pages={pages}
-          columns={COLUMNS}
-          rowKey={({ notificationId, subscriptionId }, index) => `${notificationId} ${subscriptionId} ${index}`}
-          empty={<Empty title="Nothing was addressed to them lately" />}
-        />
-      </Card>
-      <PassedBy of={of} />
-    </>
-  );
-}
-
-function DeviceTrace({ device }: { device: Subscription }): ReactNode {
-  const { id, inactiveReason, userId, topics, tags } = device;
-  return (
-    <>
-      {inactiveReason && <Notice tone="warn">{WHY_INACTIVE[inactiveReason]}</Notice>}
+      <TraceReport subject={{ subscriptionId: id }} notificationId={notificationId} />
       <Card title={`Device ${id}`} actions={<DeviceStatus {...device} />}>
         <Facts
           facts={{
@@ -73,32 +30,20 @@ function DeviceTrace({ device }: { device: Subscription }): ReactNode {
             User: <UserLink id={userId} />,
             Topics: topics.length > 0 ? <Labels labels={topics} /> : null,
             Tags: tags.length > 0 ? <Labels labels={tags} /> : null,
-            Preferences: describePreferences(device.preferences).join(". ") || null,
+
             Subscribed: formatInstant(device.createdAt),
             Endpoint: <code>{device.endpoint}</code>,
           }}
         />
       </Card>
-      <RecentDeliveries of={{ id }} />
     </>
   );
 }
 
-function UserTrace({ user }: { user: User }): ReactNode {
-  const devices = useGet(useApp().api, "/subscriptions", { query: { userId: user.id, status: "active", limit: 1 } });
-  const verdict = ({ data }: PageOf<Subscription>): ReactNode => {
-    const unreachable = data.length === 0 ? ["No active device, so no push can reach them"] : [];
-    const obstacles = [...unreachable, ...describePreferences(user.preferences)];
-    return (
-      <Notice tone={obstacles.length > 0 ? "warn" : "good"}>
-        <UserLink id={user.id} />: {obstacles.join(". ") || "No pause, quiet hours or category holds pushes back"}.
-      </Notice>
-    );
-  };
+function UserTrace({ user, notificationId }: { user: User; notificationId?: string }): ReactNode {
   return (
     <>
-      <Loaded query={devices}>{verdict}</Loaded>
-      <RecentDeliveries of={{ userId: user.id }} />
+      <TraceReport subject={{ userId: user.id }} notificationId={notificationId} />
       <UserDevices userId={user.id} />
     </>
   );
@@ -118,14 +63,19 @@ async function findMatches(api: AppClient, search: string): Promise<Matches> {
   return { devices: devices.data, users: users.data };
 }
 
-function Found({ search, devices, users }: Matches & { search: string }): ReactNode {
+function Found({
+  search,
+  notificationId,
+  devices,
+  users,
+}: Matches & { search: string; notificationId?: string }): ReactNode {
   const device = devices.find(({ id, endpoint }) => search === id || search === endpoint);
-  if (device) return <DeviceTrace key={device.id} device={device} />;
+  if (device) return <DeviceTrace key={device.id} device={device} notificationId={notificationId} />;
   const user = users.find(({ id }) => id === search);
-  if (user) return <UserTrace key={user.id} user={user} />;
+  if (user) return <UserTrace key={user.id} user={user} notificationId={notificationId} />;
 
   const near = (users.length > 0 ? users : devices).map(({ id }) => (
-    <AppLink key={id} to="./trace" search={{ q: id }} className="button">
+    <AppLink key={id} to="./trace" search={{ q: id, notification: notificationId }} className="button">
       {id}
     </AppLink>
   ));
@@ -146,7 +96,7 @@ function Found({ search, devices, users }: Matches & { search: string }): ReactN
 
 export function TracePage(): ReactNode {
   const { api } = useApp();
-  const { q = "" } = useSearch({ from: "/shell/apps/$appId/trace" });
+  const { q = "", notification } = useSearch({ from: "/shell/apps/$appId/trace" });
   const matches = useQuery({
     queryKey: [api.prefix, "matches", q],
     queryFn: () => findMatches(api, q),
@@ -161,7 +111,7 @@ export function TracePage(): ReactNode {
         <TextFilter name="q" label="User id, device id or endpoint" />
       </search>
       {q ? (
-        <Loaded query={matches}>{(found) => <Found search={q} {...found} />}</Loaded>
+        <Loaded query={matches}>{(found) => <Found search={q} notificationId={notification} {...found} />}</Loaded>
       ) : (
         <Empty title="Who is missing a notification?">
           Type your own id for the user, or pick a device under <AppLink to="./subscribers">Subscribers</AppLink>.

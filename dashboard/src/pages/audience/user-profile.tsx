@@ -8,6 +8,7 @@ import { Card, Facts, Labels } from "../../components/page.tsx";
 import { useApp } from "../../current-app.ts";
 import { BROWSER_ZONE, formatInstant, fromLocalInput, toLocalInput } from "../../format.ts";
 import { categoriesOff } from "./preferences.ts";
+import { PreferencesInForce } from "./preferences-in-force.tsx";
 
 interface EditProps {
   user: User;
@@ -119,14 +120,9 @@ export function UserPreferences({ user }: { user: User }): ReactNode {
       />
     </Edit>
   );
-  const facts = {
-    "Quiet hours": quietHours ? `${quietHours.start} to ${quietHours.end}` : "None",
-    Paused: paused ? `Until ${formatInstant(paused)}` : "No",
-    "Turned off": <Labels labels={off} />,
-  };
   return (
     <Card title="Preferences" actions={edit}>
-      <Facts facts={facts} />
+      <PreferencesInForce userId={user.id} />
     </Card>
   );
 }

@@ -94,7 +94,7 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
     </>
   );
   const lookUp = (
-    <AppLink to="./trace" search={{ q }} className="button">
+    <AppLink to="./trace" search={{ q, notification: id }} className="button">
       Look them up
     </AppLink>
   );

@@ -7,7 +7,7 @@ import type { CallApi } from "./tools.ts";
 /** A tool goes through the API's own routes, so it meets the same scopes, limits and checks as any other caller. */
 function callAs(c: ApiContext, api: Hono<HonoEnv>): CallApi {
   return async (method, path, { query = {}, body, headers } = {}) => {
-    const search = new URLSearchParams(Object.entries(query));
+    const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== undefined));
     const init = {
       method,
       headers: { ...headers, Authorization: c.req.header("Authorization") ?? "" },

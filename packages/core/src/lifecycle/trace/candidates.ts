@@ -35,8 +35,10 @@ function mentions({ userId, devices }: Subject): SQL {
 
 function sentToMany({ app, subject, below }: Search): Found {
   const { id, kind, source } = notifications;
+  // A send to a device's user concerns it even if only their other devices got it.
+  const siblings = subject.related.flatMap((device) => (device.userId === subject.userId ? device.id : []));
   const delivered = sql`EXISTS (SELECT 1 FROM ${batches}
-    WHERE ${batches.notificationId} = ${id} AND ${mayDeliverToAny(subject.deviceIds)})`;
+    WHERE ${batches.notificationId} = ${id} AND ${mayDeliverToAny([...new Set([...subject.deviceIds, ...siblings])])})`;
   return sql`SELECT ${id} AS id, CASE
       WHEN ${kind} IN ('bulk', 'reminder') THEN ${delivered}
       WHEN ${source} ->> '$.audience.kind' NOT IN ('users', 'endpoints') THEN true
@@ -49,7 +51,11 @@ function sentToMany({ app, subject, below }: Search): Found {
 function sentToThemAlone({ app, subject, below, limit }: Search): Found {
   const pairs = [...subject.related, ...subject.devices.map(({ id }) => ({ id, userId: null }))];
   const [id, userId] = [sql`(pair.value ->> 'id')`, sql`(pair.value ->> 'userId')`];
-  const theirs = subject.kind === "user" ? mayDeliverTo(id, userId) : mayDeliverToAny(subject.deviceIds);
+  const ofOwner = mayDeliverTo(id, userId);
+  const theirs =
+    subject.kind === "user"
+      ? ofOwner
+      : sql`((${userId} = ${subject.userId} AND ${ofOwner}) OR ${mayDeliverToAny(subject.deviceIds)})`;
   return sql`SELECT DISTINCT ${batches.notificationId} AS id, true AS wanted
     FROM ${rowsOf(pairs)} AS pair CROSS JOIN ${beginningAt(app.id, id)}
     WHERE ${batches.notificationId} < ${below} AND ${theirs} ORDER BY 1 DESC LIMIT ${limit}`;

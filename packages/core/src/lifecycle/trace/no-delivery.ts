@@ -95,15 +95,16 @@ function judge(facts: Case, device: Device): Verdict {
   if (canceled) return asDelivery("no_push", "canceled");
   if (open) return open;
 
-  const proven = subject.kind === "user" && takesEveryDevice(send);
+  
   if (device?.inactiveReason) {
     const { text, fix } = INACTIVE[device.inactiveReason];
-    return { ...asDelivery("no_push", "device_inactive", text), fix, inferred: !proven && device.updatedAt > sentAt };
+    return { ...asDelivery("no_push", "device_inactive", text), fix, inferred: device.updatedAt > sentAt };
   }
   // A schedule's run that is stopped plans nobody further.
   if (device && send.kind === "schedule" && send.canceledAt !== null) return asDelivery("no_push", "canceled");
   if (device && message.stopped) return asDelivery("no_push", "reminder_changed");
-  return device && !proven ? traced("changed_since", true) : traced("no_device", !proven);
+  const proven = subject.kind === "user" && takesEveryDevice(send);
+return device && !proven ? traced("changed_since", true) : traced("no_device", !proven);
 }
 
 /** Of a user's devices, the one that came nearest to getting it speaks for them. */

@@ -134,6 +134,17 @@ describe("a send that left no delivery", () => {
     ]);
   });
 
+  test("on one device is listed for it, though the user's other device got it", async () => {
+    const { app, told, send, to } = await setUp();
+    await app.subscribe({ userId: "ana" });
+    const device = await app.subscribe({ userId: "ana" });
+    await app.ok("DELETE", `/subscriptions/${device.id}`);
+    await send("Alone", to("ana"));
+    await send("With Ben", to("ana", "ben"));
+    expect(await told(device)).toEqual(["Alone: no_push device_inactive", "With Ben: no_push device_inactive"]);
+    expect(await told("ana")).toEqual(["Alone: sent accepted", "With Ben: sent accepted"]);
+  });
+
   test("that is queued, scheduled or canceled is listed at each stage", async () => {
     const { world, app, told, send, to, later } = await setUp();
     await app.subscribe({ userId: "ana" });
@@ -297,7 +308,7 @@ test("what holds pushes back is found on the user and on each device, as it is i
   expect((await trace({ subscriptionId: free.id })).obstacles).toMatchObject([tips]);
 
   world.now += 2 * HOUR;
-  await world.sql("UPDATE teams SET suspendedAt = 1");
+  await world.sql("UPDATE teamStates SET suspendedAt = 1");
   const codes = (await trace({ userId: "ana" })).obstacles.map(({ code }) => code);
   expect(codes).toEqual(["team_suspended", "category_off", "quiet_hours", "category_off"]);
 });
