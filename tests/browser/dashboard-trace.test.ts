@@ -48,7 +48,6 @@ describeInChromium("the dashboard, for someone in support who is asked why a pus
     await member.row("Good morning").see("Its time has not come");
     expect(await member.page.getByText("Private to Ben").count()).toBe(0);
     expect(await member.faults()).toEqual([]);
-    await member.page.screenshot({path:"/tmp/trace-1.png",fullPage:true}); await member.page.setViewportSize({width:375,height:740}); await member.page.screenshot({path:"/tmp/trace-m.png",fullPage:true}); await member.page.setViewportSize({width:1280,height:800}); /*SHOT*/
   });
 
   test("shows what is set on a device, in the trace and on the user's page", async () => {
@@ -59,7 +58,8 @@ describeInChromium("the dashboard, for someone in support who is asked why a pus
     await send("For members", { to: { tags: { any: ["member"] } } });
 
     await member.page.goto(`${app}/trace?q=cy`);
-    for (const text of ["Paused until", "Quiet from 22:00 to 07:00", "Turned off: ads"]) await member.see(`${id}: ${text}`);
+    for (const text of ["Paused until", "Quiet from 22:00 to 07:00", "Turned off: ads"])
+      await member.see(`${id}: ${text}`);
     await member.row("For members").see("inferred");
     expect(await member.page.getByText("holds pushes back").count()).toBe(0);
 

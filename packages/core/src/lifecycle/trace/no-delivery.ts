@@ -65,7 +65,8 @@ function leftOutBy({ subject, send, message }: Case, device: Device): TraceReaso
 function takesEveryDevice({ kind, source }: Send): boolean {
   if (!source) return kind === "bulk";
   const { audience, localTime } = source;
-  return ["everyone", "users"].includes(audience.kind) && !audience.onlyLocales && !localTime;
+  const narrowed = audience.onlyLocales || audience.exceptErased?.length || localTime;
+  return ["everyone", "users"].includes(audience.kind) && !narrowed;
 }
 
 function whileOpen(facts: Case, at: number): Verdict | undefined {
@@ -91,20 +92,18 @@ function judge(facts: Case, device: Device): Verdict {
   if (eventAt !== undefined && eventAt <= (send.finishedAt ?? now)) return traced("event_repeated");
   if (facts.inEarlierRun) return traced("earlier_run");
   if (at <= (send.source?.since ?? 0)) return traced("time_passed");
-  const canceled = send.canceledAt !== null && send.canceledAt <= at;
-  if (canceled) return asDelivery("no_push", "canceled");
+  const stopped = asDelivery("no_push", message.stopped ? "reminder_changed" : "canceled");
+  if (send.canceledAt !== null && send.canceledAt <= at) return stopped;
   if (open) return open;
 
-  
   if (device?.inactiveReason) {
     const { text, fix } = INACTIVE[device.inactiveReason];
     return { ...asDelivery("no_push", "device_inactive", text), fix, inferred: device.updatedAt > sentAt };
   }
   // A schedule's run that is stopped plans nobody further.
-  if (device && send.kind === "schedule" && send.canceledAt !== null) return asDelivery("no_push", "canceled");
-  if (device && message.stopped) return asDelivery("no_push", "reminder_changed");
+  if (device && send.kind === "schedule" && send.canceledAt !== null) return stopped;
   const proven = subject.kind === "user" && takesEveryDevice(send);
-return device && !proven ? traced("changed_since", true) : traced("no_device", !proven);
+  return device && !proven ? traced("changed_since", true) : traced("no_device", !proven);
 }
 
 /** Of a user's devices, the one that came nearest to getting it speaks for them. */

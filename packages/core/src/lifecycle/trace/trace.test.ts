@@ -232,6 +232,32 @@ describe("a send that left no delivery", () => {
   });
 });
 
+test("a schedule that is saved too late for one zone, and paused before the next, says so to each", async () => {
+  const { world, app, told } = await setUp();
+  for (const timezone of ["Asia/Tokyo", "UTC", "America/New_York"]) await app.subscribe({ userId: timezone, timezone });
+  const schedule = { time: "12:05", days: ["wed"], payload: { ...HELLO, title: "Noon" } };
+  await app.ok("PUT", "/schedules/noon", schedule);
+  await world.run(10 * MINUTE, { tick: 5 * MINUTE });
+  expect(await told("America/New_York")).toEqual(["Noon: scheduled scheduled"]);
+
+  await app.ok("PUT", "/schedules/noon", { ...schedule, enabled: false });
+  await world.drain();
+  expect([await told("Asia/Tokyo"), await told("UTC"), await told("America/New_York")]).toEqual([
+    ["Noon: no_push time_passed"],
+    ["Noon: sent accepted"],
+    ["Noon: no_push reminder_changed"],
+  ]);
+});
+
+test("a reminder that was skipped on request is listed as that", async () => {
+  const { world, app, told } = await setUp();
+  await app.subscribe({ userId: "ana" });
+  await app.ok("PUT", "/users/ana/reminders/lunch", { time: "12:05", payload: { ...HELLO, title: "Lunch" } });
+  await app.ok("POST", "/users/ana/reminders/lunch/skip", { date: "today" });
+  await world.run(10 * MINUTE, { tick: 5 * MINUTE });
+  expect(await told("ana")).toEqual(["Lunch: skipped skipped_by_request"]);
+});
+
 describe("other people's sends", () => {
   test("are not listed, and have no title when asked for by id", async () => {
     const { app, trace, told, send, to } = await setUp();
