@@ -76,10 +76,20 @@ function whileOpen(facts: Case, at: number): Verdict | undefined {
   return send.dueAt <= now ? asDelivery("pending", "queued") : undefined;
 }
 
+const stopCode = ({ stopped }: MessageFacts): ReasonCode => (stopped ? "reminder_changed" : "canceled");
+
+/** Set if it was ended before their time. A changed schedule closes its run without canceling it. */
+function whyStopped({ send, message, now }: Case, at: number): ReasonCode | undefined {
+  if (send.canceledAt !== null) return send.canceledAt <= at ? stopCode(message) : undefined;
+  const closed = send.kind === "schedule" && send.dueAt === null && at > (send.finishedAt ?? now);
+  return closed ? "reminder_changed" : undefined;
+}
+
 /** The planner's reasons for leaving out one device, as far as they can be told afterwards. */
 function judge(facts: Case, device: Device): Verdict {
   const { subject, send, message, eventAt, now } = facts;
   const at = dueFor(facts, device);
+  if (at <= (send.source?.since ?? 0)) return traced("time_passed");
   const sentAt = Math.min(Math.max(at, send.startAt), send.finishedAt ?? Number.POSITIVE_INFINITY);
   const open = whileOpen(facts, at);
   const maxId = send.source?.maxSubscriptionId;
@@ -91,17 +101,17 @@ function judge(facts: Case, device: Device): Verdict {
   if (leftOut && (device || open)) return traced(leftOut, true);
   if (eventAt !== undefined && eventAt <= (send.finishedAt ?? now)) return traced("event_repeated");
   if (facts.inEarlierRun) return traced("earlier_run");
-  if (at <= (send.source?.since ?? 0)) return traced("time_passed");
-  const stopped = asDelivery("no_push", message.stopped ? "reminder_changed" : "canceled");
-  if (send.canceledAt !== null && send.canceledAt <= at) return stopped;
+
+  const stopped = whyStopped(facts, at);
+  if (stopped) return asDelivery("no_push", stopped);
   if (open) return open;
 
   if (device?.inactiveReason) {
     const { text, fix } = INACTIVE[device.inactiveReason];
     return { ...asDelivery("no_push", "device_inactive", text), fix, inferred: device.updatedAt > sentAt };
   }
-  // A schedule's run that is stopped plans nobody further.
-  if (device && send.kind === "schedule" && send.canceledAt !== null) return stopped;
+  // A schedule's run that is canceled plans nobody further, even if their time had come.
+  if (device && send.kind === "schedule" && send.canceledAt !== null) return asDelivery("no_push", stopCode(message));
   const proven = subject.kind === "user" && takesEveryDevice(send);
   return device && !proven ? traced("changed_since", true) : traced("no_device", !proven);
 }
