@@ -42,10 +42,13 @@ export const Translation = Wording.extend({
 });
 export type Translation = z.output<typeof Translation>;
 
-/** What a notification says. */
-export const Content = Translation.extend({
+/** What a notification says. Its fields keep their order, which the stored hash of an idempotent request depends on. */
+export const Content = Wording.extend({
+  url: Link.optional(),
   icon: Link.optional(),
   badge: Link.optional(),
+  image: Link.optional(),
+  actions: Actions.optional(),
   data: z
     .unknown()
     .refine((data) => nestsWithin(data, LIMITS.dataDepth), `must not nest deeper than ${LIMITS.dataDepth} levels`)
