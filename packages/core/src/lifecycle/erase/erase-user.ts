@@ -2,8 +2,9 @@ import { and, eq, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm"
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
 import { webhookMessages } from "../../apps/events-schema.ts";
-import { device, unindexUsers, usersNamed } from "../../audience/indexes.ts";
+import { device, devicesOf, unindexUsers, usersNamed } from "../../audience/indexes.ts";
 import { erasedHashes, eventKeys, subscriptions, users } from "../../audience/schema.ts";
+import { deactivate } from "../../audience/subscriptions.ts";
 import { endpointRecipient, userRecipient } from "../../delivery/store/recipient-index.ts";
 import { formerDevices } from "../../delivery/store/recipient-schema.ts";
 import { notifications } from "../../delivery/store/schema.ts";
@@ -50,6 +51,8 @@ async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser): Promis
   }
   await erasure.repeat(deleteOwnRows(appId, id));
   await erasure.commit([
+    // For what has come since: planners rely on the user of an active device being there.
+    ...deactivate(erasure.core, appId, devicesOf(appId, [id]), "unsubscribed"),
     ...deleteOwnRows(appId, id),
     sql`INSERT OR IGNORE INTO ${erasedHashes} (${bare(erasedHashes.appId, erasedHashes.hash)})
       SELECT ${appId}, ${hash} FROM ${users} WHERE ${usersNamed(appId, [id])}`,
