@@ -104,7 +104,7 @@ function joinUser(appId: string): SQL {
 }
 
 /** Those of the users whom the audience excepted before they were erased. SQL cannot tell: only a hash is left. */
-export async function exceptedBeforeErasure(
+async function exceptedBeforeErasure(
   core: Core,
   { appId, audience }: Walk,
   userIds: string[],

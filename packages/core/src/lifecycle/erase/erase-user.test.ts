@@ -225,7 +225,7 @@ test("a repeated request is still answered as before, and sends nothing", async 
 test("a user who comes back is still excepted, also after the schedule has been changed", async () => {
   const { world, app, subscribe, erase } = await scene();
   const others = { exceptUserIds: [USER, "ana"] };
-  await app.notify({ title: "Later", inbox: true, ...others, ...LATER });
+  const later = await app.notify({ title: "Later", inbox: true, ...others, ...LATER });
   await app.ok("PUT", "/schedules/daily", { time: "16:00", timezone: "UTC", ...others, payload: HELLO });
   await erase();
   const [{ exceptUserIds }] = (await app.ok("GET", "/schedules")).data;
@@ -237,6 +237,8 @@ test("a user who comes back is still excepted, also after the schedule has been 
   await world.run(6 * HOUR, { tick: HOUR });
   expect([returned.titles(), bens.titles()]).toEqual([[], ["Later", "Hello"]]);
   expect((await app.ok("GET", `${PATH}/inbox`)).data).toEqual([]);
+  const traced = await app.ok("GET", `/trace?${new URLSearchParams({ userId: USER, notificationId: later })}`);
+  expect(traced.data).toMatchObject([{ code: "excepted" }]);
 });
 
 test("a schedule or a send whose only user is erased is for nobody", async () => {

@@ -1,5 +1,6 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { byHash } from "../../audience/erased.ts";
 import { userRecipient } from "../../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
@@ -44,8 +45,7 @@ function factsOf(stored: SQL, at: SQL): SQL {
     'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'stopped', ${field("stopped")})`;
 }
 
-/** Newest first. */
-export function readSends(core: Core, app: App, subject: Subject, ids: string[]): Promise<Send[]> {
+function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Promise<Send[]> {
   const { id, kind, audience, startAt, dueAt, planned, createdAt, canceledAt, finishedAt } = notifications;
   const { userId } = subject;
   const endpoints = subject.devices.map(({ endpoint }) => endpoint);
@@ -75,4 +75,13 @@ export function readSends(core: Core, app: App, subject: Subject, ids: string[])
     .from(notifications)
     .where(and(among(id, ids), eq(sql`+${notifications.appId}`, app.id)))
     .orderBy(desc(id));
+}
+
+/** Newest first. */
+export async function readSends(core: Core, app: App, subject: Subject, ids: string[]): Promise<Send[]> {
+  const sends = await selectSends(core, app, subject, ids);
+  const exceptErased = (send: Send): string[] => send.source?.audience.exceptErased ?? [];
+  if (!subject.userId || sends.every((send) => exceptErased(send).length === 0)) return sends;
+  const [hash = ""] = (await byHash(core, app.id, "user", [subject.userId])).keys();
+  return sends.map((send) => ({ ...send, exceptsUser: send.exceptsUser || exceptErased(send).includes(hash) }));
 }
