@@ -1,4 +1,4 @@
-import type { Subscription } from "@shirase/contract/subscriptions";
+import type { ListedSubscription, Subscription } from "@shirase/contract/subscriptions";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
@@ -7,6 +7,7 @@ import { Empty } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useApp } from "../../current-app.ts";
 import { capitalize, SERVICE_NAMES } from "../../format.ts";
+import { EraseDevice } from "./erase-device.tsx";
 import { DeviceLink, UserLink } from "./links.tsx";
 
 export function DeviceStatus({ status, inactiveReason }: Subscription): ReactNode {
@@ -31,7 +32,7 @@ function Remove({ id }: Subscription): ReactNode {
   );
 }
 
-export const DEVICE_COLUMNS: Column<Subscription>[] = [
+export const DEVICE_COLUMNS: Column<ListedSubscription>[] = [
   {
     header: "Device",
     kind: "main",
@@ -45,9 +46,18 @@ export const DEVICE_COLUMNS: Column<Subscription>[] = [
   { header: "User", cell: ({ userId }) => <UserLink id={userId} /> },
   { header: "Status", cell: (device) => <DeviceStatus {...device} /> },
   { header: "Topics", cell: ({ topics }) => <Labels labels={topics} /> },
-  { header: "Tags", cell: ({ tags }) => <Labels labels={tags} /> },
+  { header: "Tags", cell: ({ tags, userTags }) => <Labels labels={[...new Set([...tags, ...userTags])]} /> },
   { header: "Subscribed", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
-  { header: "Actions", kind: "actions", cell: (device) => <Remove {...device} /> },
+  {
+    header: "Actions",
+    kind: "actions",
+    cell: (device) => (
+      <>
+        <Remove {...device} />
+        <EraseDevice id={device.id} />
+      </>
+    ),
+  },
 ];
 
 export function UserDevices({ userId }: { userId: string }): ReactNode {

@@ -27,7 +27,9 @@ function Edit({ user, title, read, children }: EditProps): ReactNode {
       submit="Save"
       editing
       done="Saved"
-      onSubmit={(values) => api.put("/users/:userId", { params: { userId: user.id }, body: read(values) })}
+      onSubmit={(values) =>
+        api.put("/users/:userId", { params: { userId: user.id }, body: { ...read(values), create: false } })
+      }
     >
       {children}
     </DialogButton>
