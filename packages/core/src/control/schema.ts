@@ -1,6 +1,6 @@
 import type { Role } from "@shirase/contract/accounts";
 import type { PlanName } from "@shirase/contract/plans";
-import { lt } from "drizzle-orm";
+import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 // Better Auth writes the first four tables, and hands over its times as dates.
@@ -36,11 +36,14 @@ export const teams = sqliteTable(
     syncedVersion: integer().notNull().default(0),
     database: integer().notNull().default(1),
     movingTo: integer(),
+    /** A deleted team has no members and no name. Its row stays until its data is gone. */
+    deletedAt: integer(),
     createdAt: integer().notNull(),
   },
   (table) => [
     uniqueIndex("teams_id").on(table.id),
     index("teams_database").on(table.database),
+    index("teams_deleted").on(table.deletedAt).where(isNotNull(table.deletedAt)),
     index("teams_unsynced").on(table.number).where(lt(table.syncedVersion, table.version)),
   ],
 );
@@ -118,7 +121,7 @@ export const logins = sqliteTable(
   ],
 );
 
-/** Password resets and OAuth state. KV alone could not make them single-use. */
+/** Links that reset a password or change an address, and OAuth state. KV alone could not make them single-use. */
 export const oneTimeTokens = sqliteTable(
   "oneTimeTokens",
   {
@@ -157,6 +160,7 @@ export const invitations = sqliteTable(
   (table) => [
     uniqueIndex("invitations_token").on(table.tokenHash),
     uniqueIndex("invitations_team").on(table.teamId, table.email),
+    index("invitations_email").on(table.email),
     index("invitations_expiry").on(table.expiresAt),
   ],
 );

@@ -1,6 +1,6 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { commitOne, ensure, transact, untilCommitted } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
@@ -72,7 +72,11 @@ export async function renameTeam(control: Control, team: TeamSummary, name: stri
 }
 
 export async function readTeamRow(control: Control, teamId: string): Promise<TeamRow> {
-  const row = await control.db.select().from(teams).where(eq(teams.id, teamId)).get();
+  const row = await control.db
+    .select()
+    .from(teams)
+    .where(and(eq(teams.id, teamId), isNull(teams.deletedAt)))
+    .get();
   if (!row) throw outOfReach("team");
   return row;
 }

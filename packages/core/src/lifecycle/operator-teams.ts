@@ -1,7 +1,7 @@
 import type { OperatorTeam, OperatorTeamChange, OperatorTeamQuery } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
-import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { toUsage } from "../apps/limit-levels.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { meterColumns } from "../apps/usage.ts";
@@ -45,7 +45,7 @@ async function selectTeams(control: Control, where: SQL | undefined, limit: numb
   const rows = await control.db
     .select({ team: teams, owners: sql<string>`(${owners})` })
     .from(teams)
-    .where(where)
+    .where(and(where, isNull(teams.deletedAt)))
     .orderBy(desc(teams.id))
     .limit(limit);
   const used = await readUsed(
@@ -87,7 +87,7 @@ export async function changeTeam(control: Control, teamId: string, change: Opera
     control.db
       .update(teams)
       .set({ plan, suspendedAt: suspended === undefined ? undefined : since, version: sql`${teams.version} + 1` })
-      .where(eq(teams.id, teamId))
+      .where(and(eq(teams.id, teamId), isNull(teams.deletedAt)))
       .returning(),
   );
   if (changed) await syncTeam(control, changed);
