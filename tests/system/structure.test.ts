@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { importsOf, SOURCES } from "../support/SOURCES.ts";
+import { importsOf, SOURCES } from "../support/sources.ts";
 
 /** The workspaces that each one's source may import. */
 const MAY_IMPORT = {

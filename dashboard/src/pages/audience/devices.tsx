@@ -36,10 +36,10 @@ export const DEVICE_COLUMNS: Column<ListedSubscription>[] = [
   {
     header: "Device",
     kind: "main",
-    cell: ({ id, service, locale, timezone }) => (
+    cell: ({ id, service, locale, browserLocale, timezone }) => (
       <>
         <DeviceLink id={id} />
-        <small>{[SERVICE_NAMES[service], locale, timezone].filter(Boolean).join(" · ")}</small>
+        <small>{[SERVICE_NAMES[service], locale ?? browserLocale, timezone].filter(Boolean).join(" · ")}</small>
       </>
     ),
   },

@@ -26,7 +26,9 @@ function DeviceTrace({ device, notificationId }: { device: Subscription; notific
       <Card title={`Device ${id}`} actions={<DeviceStatus {...device} />}>
         <Facts
           facts={{
-            Browser: [SERVICE_NAMES[device.service], device.locale, device.timezone].filter(Boolean).join(" · "),
+            Browser: [SERVICE_NAMES[device.service], device.locale ?? device.browserLocale, device.timezone]
+              .filter(Boolean)
+              .join(" · "),
             User: <UserLink id={userId} />,
             Topics: topics.length > 0 ? <Labels labels={topics} /> : null,
             Tags: tags.length > 0 ? <Labels labels={tags} /> : null,
