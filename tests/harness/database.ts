@@ -36,11 +36,13 @@ export async function emptyDatabases(bindings: string[]): Promise<D1Database[]> 
   inUse = bindings;
   for (const binding of bindings) {
     if (!tablesOf.has(binding)) tablesOf.set(binding, await migrate(binding));
+    // A test can end in the middle of a move.
+    const logging = await env[binding].prepare("SELECT name FROM sqlite_master WHERE name GLOB 'move_*'").raw();
     // Without the sequences, a test's ids would depend on the tests before it.
-    await run(
-      env[binding],
-      [...tablesOf.get(binding), "sqlite_sequence"].map((table) => `DELETE FROM "${table}"`),
-    );
+    await run(env[binding], [
+      ...logging.map(([name]) => `DROP TRIGGER "${name}"`),
+      ...[...tablesOf.get(binding), "sqlite_sequence"].map((table) => `DELETE FROM "${table}"`),
+    ]);
   }
   return bindings.map((binding) => env[binding]);
 }

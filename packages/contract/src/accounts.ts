@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AppInput } from "./apps.ts";
+import { MoveProgress } from "./databases.ts";
 import { identifier, Name, PageQuery, Timestamp } from "./fields.ts";
 import { PLAN_NAMES } from "./plans.ts";
 import { Usage } from "./stats.ts";
@@ -128,6 +129,9 @@ export const OperatorTeam = z.object({
   ...teamFields,
   owners: z.array(z.string()),
   usage: Usage,
+  database: z.int(),
+  moving: z.literal(true).optional().meta({ description: "It is on its way to another database." }),
+  move: MoveProgress.optional().meta({ description: "From the start of a move until its old database is purged." }),
   unreachable: z.literal(true).optional().meta({ description: "Its database did not answer, so `usage` is unknown." }),
 });
 export type OperatorTeam = z.output<typeof OperatorTeam>;

@@ -1,6 +1,7 @@
 import { accountRoutes } from "./accounts/routes.ts";
 import type { Route } from "./http/route.ts";
 import { appRoutes } from "./routes/apps.ts";
+import { databaseRoutes } from "./routes/databases.ts";
 import { deadLetterRoutes } from "./routes/dead-letters.ts";
 import { inboxRoutes } from "./routes/inbox.ts";
 import { keyRoutes } from "./routes/keys.ts";
@@ -30,4 +31,5 @@ export const ROUTES: Route[] = [
   ...migrationRoutes,
   ...appRoutes,
   ...accountRoutes,
+  ...databaseRoutes,
 ];

@@ -6,11 +6,13 @@ import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule
 import { purgeDeletedApps } from "@shirase/core/lifecycle/delete-app";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
+import { resumeMoves } from "@shirase/core/lifecycle/move/run-move";
 import { pruneAudience, pruneInboxes, pruneLogs } from "@shirase/core/lifecycle/prune";
 import { reseal } from "@shirase/core/lifecycle/reseal";
 import { sweep } from "@shirase/core/lifecycle/sweep";
 import type { Control, Core, Services } from "@shirase/core/platform/core";
 import { FIRST_DATABASE, openDatabase } from "@shirase/core/platform/core";
+import { TeamFenced, withoutFence } from "@shirase/core/platform/fence";
 import type { LogFields } from "@shirase/core/platform/log";
 import { describeError } from "@shirase/core/platform/log";
 import { sendMessages } from "@shirase/core/platform/wakes";
@@ -22,7 +24,7 @@ const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
   createDueReminderRuns,
   createDueScheduleRuns: (core) => createDueScheduleRuns(core),
   sweep,
-  noteCronRun,
+  noteCronRun: (core, control) => noteCronRun(withoutFence(core), control),
   sendLimitWarnings,
   pruneLogs,
   pruneAudience,
@@ -31,7 +33,7 @@ const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
   reseal,
 };
 
-const CONTROL_DUTIES: Duties<[control: Control]> = { syncTeams, pruneAccounts };
+const CONTROL_DUTIES: Duties<[control: Control]> = { resumeMoves, syncTeams, pruneAccounts };
 
 async function runDuties<Args extends [Services, ...unknown[]]>(
   duties: Duties<Args>,
@@ -39,9 +41,11 @@ async function runDuties<Args extends [Services, ...unknown[]]>(
   ...args: Args
 ): Promise<void> {
   for (const [duty, run] of Object.entries(duties)) {
-    await run(...args).catch((error: unknown) =>
-      args[0].log("error", "cron.failed", { duty, ...fields, error: describeError(error) }),
-    );
+    await run(...args).catch((error: unknown) => {
+      // The database is taking in a team, and has no duties until that is all there.
+      if (error instanceof TeamFenced) return;
+      args[0].log("error", "cron.failed", { duty, ...fields, error: describeError(error) });
+    });
   }
 }
 

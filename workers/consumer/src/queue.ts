@@ -1,6 +1,7 @@
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { recordReceipts } from "@shirase/core/delivery/log/receipts";
 import { locateRows } from "@shirase/core/lifecycle/first-format";
+import { runMove } from "@shirase/core/lifecycle/move/run-move";
 import { WORK, workOf } from "@shirase/core/lifecycle/work";
 import type { Control } from "@shirase/core/platform/core";
 import { openDatabase, openTeam } from "@shirase/core/platform/core";
@@ -9,6 +10,7 @@ import type { LogFields } from "@shirase/core/platform/log";
 import { describeError } from "@shirase/core/platform/log";
 import type {
   CronMessage,
+  MoveMessage,
   QueueMessage,
   QueueName,
   ReceiptMessage,
@@ -124,11 +126,12 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
   const queue = QUEUE_NAMES.find((name) => batch.queue.endsWith(`-${name}`)) as QueueName;
   const {
     cron = [],
+    move = [],
     old = [],
     receipts = [],
     wakes = [],
   } = Object.groupBy(batch.messages, ({ body }) => {
-    if (body.kind === "cron") return "cron";
+    if (body.kind === "cron" || body.kind === "move") return body.kind;
     if (body.team === undefined) return "old";
     return body.kind === "receipt" ? "receipts" : "wakes";
   });
@@ -136,6 +139,10 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
     ...(cron as Message<CronMessage>[]).map((message) => ({
       messages: [message],
       run: () => runDatabaseCron(control, message.body.database, env),
+    })),
+    ...(move as Message<MoveMessage>[]).map((message) => ({
+      messages: [message],
+      run: () => runMove(control, message.body.database),
     })),
     ...firstFormatTasks(control, queue, old as Message<TeamMessage>[]),
     ...receiptTasks(control, receipts as Located<ReceiptMessage>[]),

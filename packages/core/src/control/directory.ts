@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { commit } from "../platform/commit.ts";
-import { type Control, FIRST_DATABASE, type Services } from "../platform/core.ts";
+import { type Control, FIRST_DATABASE, openTeam, type Services } from "../platform/core.ts";
+import { followMove } from "../platform/fence.ts";
 import { among, chunked, upsert } from "../platform/sql.ts";
 import { directory, teams } from "./schema.ts";
 
@@ -18,12 +19,16 @@ function cacheOf({ databases }: Services): Map<string, number> {
 
 async function readDatabaseOf(control: Control, entry: string): Promise<number> {
   const row = await control.db
-    .select({ database: teams.database })
+    .select({ team: teams.number, database: teams.database, movingTo: teams.movingTo })
     .from(directory)
     .innerJoin(teams, eq(teams.id, directory.teamId))
     .where(eq(directory.entry, entry))
     .get();
-  return row?.database ?? FIRST_DATABASE;
+  if (!row) return FIRST_DATABASE;
+  const core = openTeam(control, row);
+  // The source learns of a switch before this table does.
+  if (row.movingTo !== null && row.movingTo !== row.database) await followMove(core);
+  return core.database;
 }
 
 /**

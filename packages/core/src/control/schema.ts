@@ -1,4 +1,5 @@
 import type { Role } from "@shirase/contract/accounts";
+import type { MoveStep } from "@shirase/contract/databases";
 import type { PlanName } from "@shirase/contract/plans";
 import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
@@ -69,6 +70,23 @@ export const usedDatabases = sqliteTable("usedDatabases", {
   id: integer().primaryKey(),
   /** It was given to one team by a move, and takes no others. */
   dedicated: integer({ mode: "boolean" }).notNull(),
+});
+
+/** A move under way, until its source is purged. No two moves ever have the same target. */
+export const moves = sqliteTable("moves", {
+  target: integer().primaryKey(),
+  source: integer().notNull(),
+  teamId: text().notNull(),
+  /** Its number. */
+  team: integer().notNull(),
+  revision: integer().notNull().default(0),
+  step: text().$type<MoveStep>().notNull().default("copying"),
+  rows: integer().notNull().default(0),
+  wakeCursor: text({ mode: "json" }).$type<{ work: number; sweepAt: number; row: number }>(),
+  error: text(),
+  startedAt: integer().notNull(),
+  resumeAt: integer().notNull(),
+  purgeAt: integer(),
 });
 
 /** Each database's last known size on each recent day (UTC). */

@@ -7,6 +7,7 @@ import { type MailEnv, type Mailer, openMailer } from "../control/mailer.ts";
 import { members, memberships, teams } from "../control/schema.ts";
 import { commit, commitOne, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
+import { teamStates } from "../platform/schema.ts";
 import { MINUTE } from "../platform/time.ts";
 
 type WarningRow = typeof limitWarnings.$inferSelect;
@@ -33,10 +34,11 @@ function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL | und
 /** Moving `dueAt` on is the lease: an overlapping run finds nothing, and a crashed one's rows come due again. */
 function claimDue(core: Core): Promise<WarningRow[]> {
   const now = core.now();
+  const fenced = sql`SELECT 1 FROM ${teamStates} WHERE ${teamStates.id} = ${limitWarnings.teamId} AND ${teamStates.fenced}`;
   const due = core.db
     .select({ rowid: sql`rowid` })
     .from(limitWarnings)
-    .where(lte(limitWarnings.dueAt, now))
+    .where(and(lte(limitWarnings.dueAt, now), sql`NOT EXISTS (${fenced})`))
     .orderBy(limitWarnings.dueAt)
     .limit(WARNINGS_PER_RUN);
   return commitOne(

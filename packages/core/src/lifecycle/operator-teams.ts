@@ -1,11 +1,12 @@
 import type { OperatorTeam, OperatorTeamChange, OperatorTeamQuery } from "@shirase/contract/accounts";
+import type { MoveProgress } from "@shirase/contract/databases";
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { toUsage } from "../apps/limit-levels.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { meterColumns } from "../apps/usage.ts";
-import { members, memberships, teams } from "../control/schema.ts";
+import { members, memberships, moves, teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { describeTeam } from "../control/teams.ts";
 import { commitOne } from "../platform/commit.ts";
@@ -13,7 +14,8 @@ import { type Control, openDatabase } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { rowsOf } from "../platform/sql.ts";
-import { utcMonth } from "../platform/time.ts";
+import { iso, utcMonth } from "../platform/time.ts";
+import type { MoveRow } from "./move/move.ts";
 
 type Used = Parameters<typeof toUsage>[2];
 
@@ -39,12 +41,17 @@ async function readUsed(control: Control, rows: TeamRow[], month: string): Promi
   return used;
 }
 
+function describeMove({ source, target, step, rows, startedAt, purgeAt, error }: MoveRow): MoveProgress {
+  return { from: source, to: target, step, rows, startedAt: iso(startedAt), purgeAt: iso(purgeAt), error };
+}
+
 async function selectTeams(control: Control, where: SQL | undefined, limit: number): Promise<OperatorTeam[]> {
   const month = utcMonth(control.now());
   const owners = sql`SELECT json_group_array(${members.email}) ${ITS_MEMBERS} AND ${memberships.role} = 'owner'`;
   const rows = await control.db
-    .select({ team: teams, owners: sql<string>`(${owners})` })
+    .select({ team: teams, move: moves, owners: sql<string>`(${owners})` })
     .from(teams)
+    .leftJoin(moves, eq(moves.target, teams.movingTo))
     .where(and(where, isNull(teams.deletedAt)))
     .orderBy(desc(teams.id))
     .limit(limit);
@@ -53,8 +60,11 @@ async function selectTeams(control: Control, where: SQL | undefined, limit: numb
     rows.map(({ team }) => team),
     month,
   );
-  return rows.map(({ team, owners }) => ({
+  return rows.map(({ team, move, owners }) => ({
     ...describeTeam(team),
+    database: team.database,
+    ...(move && move.target !== team.database && { moving: true as const }),
+    ...(move && { move: describeMove(move) }),
     owners: JSON.parse(owners),
     usage: toUsage(team.plan, month, used.get(team.id) ?? NOTHING_USED),
     ...(!used.has(team.id) && { unreachable: true as const }),

@@ -2,7 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
 import type { Control, Core } from "./core.ts";
-import { followMove, isUnfenced, TeamFenced } from "./fence.ts";
+import { fenceOf, followMove, TeamFenced } from "./fence.ts";
 import { guards } from "./schema.ts";
 import { enqueue, type WakeRow } from "./wakes.ts";
 
@@ -61,10 +61,10 @@ function committed(statements: Statement[], results: D1Result<object>[]): Transa
 
 async function run(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
   const queries = statements.map((statement) => dialect.sqlToQuery(statement.getSQL()));
-  const team = handle.side === "team" ? handle.team : null;
-  const fenced = team !== null && queries.some((query) => !READ.test(query.sql));
+  const fence = handle.side === "team" ? fenceOf(handle) : undefined;
+  const fenced = fence !== undefined && queries.some((query) => !READ.test(query.sql));
   // It comes first: in a database that the team has left, any other guard may fail for want of rows.
-  if (fenced) queries.unshift(dialect.sqlToQuery(ensure(FENCE, isUnfenced(team)).getSQL()));
+  if (fenced) queries.unshift(dialect.sqlToQuery(ensure(FENCE, fence).getSQL()));
   const d1 = handle.db.$client;
   try {
     const results = await d1.batch<object>(queries.map((query) => d1.prepare(query.sql).bind(...query.params)));

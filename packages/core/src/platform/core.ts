@@ -57,6 +57,8 @@ export interface Core extends Services {
   database: number;
   /** The number of the team whose fence its writes check. Null for work across a database, which is safe to lose. */
   team: number | null;
+  /** See `withoutFence`. */
+  unfenced?: true;
 }
 
 /** It also holds the control tables, and whatever the directory does not name. */

@@ -21,10 +21,16 @@ export interface CronMessage {
   database: number;
 }
 
+/** Takes the move to this database one slice further. */
+export interface MoveMessage {
+  kind: "move";
+  database: number;
+}
+
 /** A message names its team, and the database that the team was in. One from the first release names neither. */
 export type TeamMessage = (Wake | ReceiptMessage) & Partial<TeamLocation>;
 
-export type QueueMessage = TeamMessage | CronMessage;
+export type QueueMessage = TeamMessage | CronMessage | MoveMessage;
 
 export interface TeamLocation {
   /** Its number. */

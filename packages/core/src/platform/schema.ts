@@ -1,3 +1,4 @@
+import type { MoveStep } from "@shirase/contract/databases";
 import type { PlanName } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
 import { check, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
@@ -30,6 +31,18 @@ export const teamStates = sqliteTable(
   },
   (table) => [uniqueIndex("teamStates_number").on(table.number)],
 );
+
+/** One row while a team is being copied into this database, which says how far that has come. */
+export const arrivals = sqliteTable("arrivals", {
+  team: integer().primaryKey(),
+  revision: integer().notNull().default(0),
+  step: text().$type<MoveStep>().notNull().default("copying"),
+  tableIndex: integer().notNull().default(0),
+  afterRow: integer().notNull().default(0),
+  rows: integer().notNull().default(0),
+  /** The last entry of the source's change log that has been copied. */
+  applied: integer().notNull().default(0),
+});
 
 /** The columns of a row that is work to be done. Index `sweepAt` where it is not null. */
 export const workColumns = {

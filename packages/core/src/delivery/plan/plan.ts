@@ -41,7 +41,8 @@ async function readPlanning(core: Core, id: string): Promise<Planning | undefine
     .innerJoin(apps, eq(apps.id, notifications.appId))
     .innerJoin(teamStates, ofTeam)
     .where(eq(notifications.id, id));
-  return row && { ...row, app: toApp(row.app) };
+  // What a team has left behind is out of date, and its move wakes the notification where it is now.
+  return row && row.app.movedTo === null ? { ...row, app: toApp(row.app) } : undefined;
 }
 
 async function readPage(core: Core, { notification, app }: Planning): Promise<SourcePage> {

@@ -1,5 +1,6 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { apps } from "../../apps/schema.ts";
+import { appIsUnfenced } from "../../apps/team-state.ts";
 import { notifications } from "../../delivery/store/schema.ts";
 import { commit, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -55,6 +56,7 @@ export async function createDueReminderRuns(core: Core): Promise<void> {
     SELECT ${appId}, ${nextAt} FROM (
       SELECT DISTINCT ${nextAt}, ${appId} FROM ${reminders} WHERE ${nextAt} <= ${core.now() + LOOK_AHEAD}
     ) AS ${reminders}
-    WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) LIMIT ${RUNS_PER_CRON}`);
+    WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) AND ${appIsUnfenced(appId)}
+    LIMIT ${RUNS_PER_CRON}`);
   await commit(core, createReminderRuns(core, times));
 }

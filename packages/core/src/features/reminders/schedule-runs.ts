@@ -1,5 +1,6 @@
 import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
 import { apps } from "../../apps/schema.ts";
+import { appIsUnfenced } from "../../apps/team-state.ts";
 import { type Audience, describeAudience, isPersonal, toAudience } from "../../audience/audience.ts";
 import { leadWithRarestTag } from "../../audience/walk.ts";
 import { defaultUrgency, type Message } from "../../content/message.ts";
@@ -153,7 +154,14 @@ export async function createDueScheduleRuns(core: Core, only?: SQL): Promise<voi
       .select({ schedule: schedules })
       .from(schedules)
       .innerJoin(apps, eq(apps.id, schedules.appId))
-      .where(and(only, lte(schedules.nextAt, core.now() + LOOK_AHEAD), isNull(apps.deletedAt)))
+      .where(
+        and(
+          only,
+          lte(schedules.nextAt, core.now() + LOOK_AHEAD),
+          isNull(apps.deletedAt),
+          appIsUnfenced(schedules.appId),
+        ),
+      )
       .limit(RUNS_PER_ROUND);
     if (rows.length === 0) return;
     const dueSchedules = rows.map(({ schedule }) => schedule);

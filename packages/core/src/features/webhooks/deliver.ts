@@ -2,7 +2,7 @@ import type { WebhookMessage } from "@shirase/contract/webhooks";
 import { and, between, eq, lte, sql } from "drizzle-orm";
 import { Webhook as Signer } from "standardwebhooks";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
-import { appIsUnfenced } from "../../apps/team-state.ts";
+import { appIsUnfenced, commitForApps } from "../../apps/team-state.ts";
 import { commit, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { CONNECTIONS, post } from "../../platform/post.ts";
@@ -127,7 +127,7 @@ export async function deliverWebhooks(core: Core, ids: string[]): Promise<void> 
 
   const waiting = inTurns(claimed);
   const hanging = new Set<string>();
-  const writes: Statement[] = [];
+  const writes: [appId: string, Statement[]][] = [];
   async function deliver(message: MessageRow): Promise<Statement[]> {
     const webhook = hooks.find(({ id }) => id === message.webhookId);
     if (!webhook || webhook.disabledReason) return [release(core, message, null, { status: "failed" })];
@@ -139,9 +139,10 @@ export async function deliverWebhooks(core: Core, ids: string[]): Promise<void> 
   }
   const connections = await Promise.allSettled(
     Array.from({ length: CONNECTIONS }, async () => {
-      for (let message = waiting.shift(); message; message = waiting.shift()) writes.push(...(await deliver(message)));
+      for (let message = waiting.shift(); message; message = waiting.shift())
+        writes.push([message.appId, await deliver(message)]);
     }),
   );
-  await commit(core, writes);
+  await commitForApps(core, writes);
   for (const connection of connections) if (connection.status === "rejected") throw connection.reason;
 }
