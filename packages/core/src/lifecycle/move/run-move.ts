@@ -1,7 +1,6 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import { syncTeam } from "../../apps/team-state.ts";
 import { moves, teams } from "../../control/schema.ts";
-import { readTeamRow } from "../../control/teams.ts";
 import { commitOne, ensure, type Statement, transact } from "../../platform/commit.ts";
 import type { Control } from "../../platform/core.ts";
 import { describeError } from "../../platform/log.ts";
@@ -43,7 +42,8 @@ async function openArrival(move: Move): Promise<Arrival> {
   const begun = await readArrival(move);
   if (begun) return begun;
   // A team that has never had an app has no row in its database yet.
-  await syncTeam(move.control, await readTeamRow(move.control, move.teamId));
+  const team = await move.control.db.select().from(teams).where(eq(teams.id, move.teamId)).get();
+  if (team) await syncTeam(move.control, team);
   await startLogging(move);
   await beginArrival(move);
   const arrival = await readArrival(move);
