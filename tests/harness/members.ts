@@ -1,6 +1,7 @@
 import { OPERATOR_SETUP_AUDIENCE } from "@shirase/contract/accounts";
 import { SignJWT } from "jose";
 import { expect } from "vitest";
+import { findStored } from "./database.ts";
 import { createWorld, ORIGIN, type World } from "./world.ts";
 
 export const PASSWORD = "correct horse battery";
@@ -30,13 +31,13 @@ export function visitor(world: World) {
   return {
     cookie,
     call,
-    /** The body of an answer that must be a success. */
+    /** The body of a response that must be a success. */
     async ok(...request: Parameters<typeof call>) {
       const { status, body } = await call(...request);
       expect(status, JSON.stringify(body)).toBeLessThan(300);
       return body;
     },
-    /** The error code of an answer, or undefined for a success. */
+    /** The error code of a response, or undefined for a success. */
     code: async (...request: Parameters<typeof call>) => (await call(...request)).body?.code,
     /** Opens a link, and gives where it leads. */
     open: async (url: string) => (await call("GET", url.replace(`${ORIGIN}/api`, ""))).headers.get("Location"),
@@ -91,4 +92,12 @@ export async function operatorOf(world: World) {
   const account = { email: "operator@example.com", password: PASSWORD };
   await visitor(world).ok("POST", "/v1/operator/setup", account, await setupHeader(world));
   return logIn(world, account.email);
+}
+
+/** `findStored`, and each word that a key or value in KV holds. */
+export async function findStoredOrCached(world: World, ...words: string[]): Promise<string[]> {
+  const kv = world.env.SESSIONS;
+  const entries = await Promise.all((await kv.list()).keys.map(async ({ name }) => `${name} ${await kv.get(name)}`));
+  const cached = words.filter((word) => entries.some((entry) => entry.includes(word)));
+  return [...(await findStored(...words)), ...cached.map((word) => `KV: ${word}`)];
 }

@@ -247,7 +247,7 @@ test("a member makes an app, whose key then changes it, and no login is left beh
   expect(await as("", ...create)).toMatchObject({ code: 1, stderr: saying("Set SHIRASE_PASSWORD") });
   expect(await as("not the password", ...create)).toMatchObject({
     code: 1,
-    stderr: saying("Invalid email or password"),
+    stderr: saying("The e-mail address or the password is wrong"),
   });
   const { id, keys } = JSON.parse((await as(stack.password, ...create)).stdout);
   expect((await stack.api("GET", "/vapid-public-key", undefined, keys.subscribe)).status).toBe(200);

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { AppInput } from "./apps.ts";
+import { App, AppInput } from "./apps.ts";
 import { MoveProgress } from "./databases.ts";
-import { identifier, Name, PageQuery, Timestamp } from "./fields.ts";
+import { identifier, Name, PageQuery, pageOf, Timestamp } from "./fields.ts";
 import { PLAN_NAMES } from "./plans.ts";
 import { Usage } from "./stats.ts";
 
@@ -15,6 +15,7 @@ export const ACCOUNT_LIMITS = {
   maxPasswordLength: 128,
   openInvitations: 50,
   invitationDays: 7,
+  recentLoginMinutes: 10,
 } as const;
 
 export const Email = z.string().trim().toLowerCase().max(254).check(z.email("must be an e-mail address"));
@@ -72,10 +73,38 @@ export const Account = z.object({
   name: z.string(),
   email: z.string(),
   emailVerified: z.boolean(),
+  hasPassword: z.boolean().meta({ description: "False for someone who logs in only with GitHub." }),
   operator: z.boolean(),
   teams: z.array(TeamSummary).meta({ description: "In the order in which they were joined." }),
 });
 export type Account = z.output<typeof Account>;
+
+const CurrentPassword = z.string().max(ACCOUNT_LIMITS.maxPasswordLength, "that is not your password");
+
+export const AccountDeletion = z.strictObject({
+  password: CurrentPassword.optional().meta({ description: "An account that has none needs a recent login instead." }),
+});
+
+/** Other fields are dropped, since Better Auth's clients add a `callbackURL`. */
+export const EmailChangeInput = z.object({ newEmail: Email, password: CurrentPassword.optional() });
+export type EmailChangeInput = z.output<typeof EmailChangeInput>;
+
+export interface EmailChange {
+  status: true;
+  /** True on a service that sends no e-mail. Elsewhere the address changes when its link is opened. */
+  changed: boolean;
+  emailed: boolean;
+}
+
+export const ResetToken = z.strictObject({ token: z.string() });
+
+export const MemberApps = pageOf(App).extend({
+  unreachableTeams: z
+    .array(z.string())
+    .optional()
+    .meta({ description: "The ids of teams whose database did not respond. Their apps are missing from this page." }),
+});
+export type MemberApps = z.output<typeof MemberApps>;
 
 export const TeamAppInput = AppInput.extend({
   teamId: identifier(64).optional().meta({ description: "Default: the first team in which you may write." }),

@@ -4,6 +4,7 @@ import { pruneAccounts } from "@shirase/core/control/prune";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { purgeDeletedApps } from "@shirase/core/lifecycle/delete-app";
+import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { resumeMoves } from "@shirase/core/lifecycle/move/run-move";
@@ -33,7 +34,7 @@ const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
   reseal,
 };
 
-const CONTROL_DUTIES: Duties<[control: Control]> = { resumeMoves, syncTeams, pruneAccounts };
+const CONTROL_DUTIES: Duties<[control: Control]> = { resumeMoves, syncTeams, purgeDeletedTeams, pruneAccounts };
 
 async function runDuties<Args extends [Services, ...unknown[]]>(
   duties: Duties<Args>,

@@ -1,6 +1,5 @@
-import type { Role } from "@shirase/contract/accounts";
-import type { App as AppResponse } from "@shirase/contract/apps";
-import type { Page, PageQuery } from "@shirase/contract/fields";
+import type { MemberApps, Role } from "@shirase/contract/accounts";
+import type { PageQuery } from "@shirase/contract/fields";
 import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
 import { locate } from "../control/directory.ts";
 import { outOfReach, requireRole } from "../control/members.ts";
@@ -8,6 +7,7 @@ import { memberships, teams } from "../control/schema.ts";
 import { teamsOf } from "../control/teams.ts";
 import type { Core } from "../platform/core.ts";
 import { type Control, openDatabase } from "../platform/core.ts";
+import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { teamStates } from "../platform/schema.ts";
 import { among } from "../platform/sql.ts";
@@ -34,11 +34,8 @@ export async function appAs(
   return found;
 }
 
-export async function listApps(
-  control: Control,
-  memberId: string,
-  { limit, cursor }: PageQuery,
-): Promise<Page<AppResponse>> {
+/** A database that is down costs only its own teams' apps. */
+export async function listApps(control: Control, memberId: string, { limit, cursor }: PageQuery): Promise<MemberApps> {
   // The plus keeps SQLite from walking every team's apps in the order of their ids.
   const older = lt(sql`+${apps.id}`, idCursor("app", cursor));
   const own = await control.db
@@ -47,6 +44,7 @@ export async function listApps(
     .innerJoin(teams, eq(teams.id, memberships.teamId))
     .where(eq(memberships.memberId, memberId));
   const found: App[] = [];
+  const unreachableTeams: string[] = [];
   for (const [database, there] of Map.groupBy(own, (team) => team.database)) {
     const teamIds = there.map(({ id }) => id);
     const rows = await openDatabase(control, database)
@@ -55,8 +53,14 @@ export async function listApps(
       .innerJoin(teamStates, ofTeam)
       .where(and(among(apps.teamId, teamIds), isNull(apps.deletedAt), older))
       .orderBy(desc(apps.id))
-      .limit(limit + 1);
+      .limit(limit + 1)
+      .catch((error: unknown) => {
+        control.log("warn", "database.unreachable", { database, error: describeError(error) });
+        unreachableTeams.push(...teamIds);
+        return [];
+      });
     found.push(...rows.map(toApp));
   }
-  return toPage(found.sort((a, b) => (a.id < b.id ? 1 : -1)).map(toAppResponse), limit);
+  const page = toPage(found.sort((a, b) => (a.id < b.id ? 1 : -1)).map(toAppResponse), limit);
+  return unreachableTeams.length > 0 ? { ...page, unreachableTeams } : page;
 }

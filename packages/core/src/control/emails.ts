@@ -13,6 +13,30 @@ export function verificationEmail(url: string): OutgoingEmail {
   ]);
 }
 
+/** Stands in for the verification e-mail, and counts as one, so that sign-up looks the same for every address. */
+export function accountExistsEmail(loginUrl: string): OutgoingEmail {
+  return email("verification", "You have a Shirase account already", [
+    "Someone tried to sign up for Shirase with this address, which has an account. Log in, or reset your password, here:",
+    loginUrl,
+    "If that was not you, ignore this message: nothing has changed.",
+  ]);
+}
+
+export function newAddressEmail(url: string): OutgoingEmail {
+  return email("address", "Confirm your new address for Shirase", [
+    "Open this link to make this the address of your Shirase account:",
+    url,
+    "It works once, within a day. If you did not ask for it, do not open it.",
+  ]);
+}
+
+export function addressChangedEmail(newAddress: string): OutgoingEmail {
+  return email("address", "The address of your Shirase account has changed", [
+    `Your Shirase account now has the address ${newAddress}.`,
+    "If that was not you, contact the operator of the service.",
+  ]);
+}
+
 export function resetEmail(url: string): OutgoingEmail {
   return email("reset", "Reset your Shirase password", [
     "Open this link to choose a new password:",

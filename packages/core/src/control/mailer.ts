@@ -1,3 +1,4 @@
+import { ShiraseError } from "@shirase/contract/errors";
 import { gt, sql } from "drizzle-orm";
 import { commitOne } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
@@ -12,15 +13,15 @@ export interface MailEnv {
 
 /** Plain text only, so that a team's name can never become markup. */
 export interface OutgoingEmail {
-  kind: "verification" | "reset" | "invitation" | "warning";
+  kind: "verification" | "reset" | "address" | "invitation" | "warning";
   subject: string;
   text: string;
 }
 
-/** Tells whether the binding took the email, and never throws. */
+/** Tells whether the binding took the e-mail, and never throws. */
 export type Mailer = (to: string[], email: OutgoingEmail) => Promise<boolean>;
 
-/** Anyone can have a email sent to a stranger's address. Higher, and that fills an inbox at the operator's cost. */
+/** Anyone can have an e-mail sent to a stranger's address. Higher, and that fills an inbox at the operator's cost. */
 const HOURLY_EMAILS_PER_ADDRESS = 5;
 
 /** Undefined where no e-mail is set up. */
@@ -38,8 +39,12 @@ export function openMailer(control: Control, env: MailEnv): Mailer | undefined {
   };
 }
 
-/** Counts one email against `key`, and tells whether it is within the hour's allowance. */
-export async function countEmail(control: Control, key: string, allowance: number): Promise<boolean> {
+/**
+ * Counts one e-mail against `subject`, and tells whether it is within the hour's allowance. Only a keyed hash is stored,
+ * so a count names nobody and can outlast an account: otherwise deleting one would start the hour anew.
+ */
+export async function countEmail(control: Control, subject: string, allowance: number): Promise<boolean> {
+  const key = await control.keyring.sign("login", `e-mail count ${subject}`);
   const now = control.now();
   const { count, expiresAt } = mailCounts;
   const running = gt(expiresAt, now);
@@ -58,6 +63,13 @@ export async function countEmail(control: Control, key: string, allowance: numbe
       .returning({ count }),
   );
   return row !== undefined && row.count <= allowance;
+}
+
+/** Call it before looking for the address's account, so that the refusal tells a stranger nothing. */
+export async function requireEmailAllowance(control: Control, kind: OutgoingEmail["kind"], to: string): Promise<void> {
+  if (await countEmail(control, `${kind} ${to}`, HOURLY_EMAILS_PER_ADDRESS)) return;
+  const message = `No e-mail was sent: the limit is ${HOURLY_EMAILS_PER_ADDRESS} of these an hour. Use the last one, or try again in an hour.`;
+  throw new ShiraseError("RATE_LIMITED", message, { retryAfter: HOUR / 1000 });
 }
 
 export async function sendWithinLimit(

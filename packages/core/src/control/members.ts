@@ -6,11 +6,15 @@ import { ensure, type Statement, transact } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
-import { invitations, logins, members, memberships } from "./schema.ts";
+import { credentials, invitations, logins, members, memberships } from "./schema.ts";
 
 export type MemberRow = typeof members.$inferSelect;
+export type LoggedInMember = MemberRow & { loggedInAt: number };
 
-/** Also the answer for another team's id, so that nobody learns whether it exists. */
+/** Better Auth's name for a password among a member's credentials. */
+export const PASSWORD_PROVIDER = "credential";
+
+/** Also the response for another team's id, so that nobody learns whether it exists. */
 export function outOfReach(thing: string): ShiraseError {
   return new ShiraseError("NOT_FOUND", `No such ${thing}. Check its id, and that you are a member of its team.`);
 }
@@ -24,13 +28,30 @@ export function requireRole(role: Role, needed: Role): void {
   throw new ShiraseError("INSUFFICIENT_SCOPE", `This needs the role ${needed}, and yours is ${role}. Ask an owner.`);
 }
 
-export async function findMemberByLogin(control: Control, token: string): Promise<MemberRow | undefined> {
+export async function findMemberByLogin(control: Control, token: string): Promise<LoggedInMember | undefined> {
   const [row] = await control.db
-    .select({ member: members })
+    .select({ member: members, createdAt: logins.createdAt })
     .from(logins)
     .innerJoin(members, eq(members.id, logins.memberId))
     .where(eq(logins.token, token));
-  return row?.member;
+  return row && { ...row.member, loggedInAt: row.createdAt.getTime() };
+}
+
+export function loginsOf(control: Control, memberId: string): Promise<{ token: string }[]> {
+  return control.db.select({ token: logins.token }).from(logins).where(eq(logins.memberId, memberId));
+}
+
+/** Null for a member who logs in only with GitHub. */
+export async function readPasswordHash(control: Control, memberId: string): Promise<string | null> {
+  const [stored] = await control.db
+    .select({ hash: credentials.password })
+    .from(credentials)
+    .where(and(eq(credentials.memberId, memberId), eq(credentials.providerId, PASSWORD_PROVIDER)));
+  return stored?.hash ?? null;
+}
+
+export function findMember(control: Control, id: string): Promise<MemberRow | undefined> {
+  return control.db.select().from(members).where(eq(members.id, id)).get();
 }
 
 export function findMemberByEmail(control: Control, email: string): Promise<MemberRow | undefined> {

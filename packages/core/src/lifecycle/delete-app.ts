@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { digestsOf, forgetEntries } from "../apps/api-keys.ts";
 import type { App } from "../apps/app.ts";
@@ -34,7 +34,7 @@ import {
   resourceRules,
 } from "../features/inbox/schema.ts";
 import { reminders, schedules } from "../features/reminders/schema.ts";
-import { commit, commitOne } from "../platform/commit.ts";
+import { commit, commitOne, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { deleteSome, inSteps } from "../platform/steps.ts";
 
@@ -74,15 +74,20 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
 
 const STEPS_PER_RUN = 200;
 
+/** Stops the apps that `selected` picks, given a column of app ids. */
+export function retireApps(core: Core, selected: (appId: SQLiteColumn) => SQL): Statement[] {
+  return [
+    core.db.delete(apiKeys).where(selected(apiKeys.appId)),
+    core.db.delete(webhooks).where(selected(webhooks.appId)),
+    ...cancelWhere(core, selected(notifications.appId)),
+    core.db.update(apps).set({ deletedAt: core.now() }).where(selected(apps.id)),
+  ];
+}
+
 /** The app is out of reach and off the plan at once. `purgeDeletedApps` removes its rows. */
 export async function deleteApp(control: Control, core: Core, app: App): Promise<void> {
-  const keys = core.db.delete(apiKeys).where(eq(apiKeys.appId, app.id)).returning();
-  const { rows } = await commit(core, [
-    core.db.update(apps).set({ deletedAt: core.now() }).where(eq(apps.id, app.id)),
-    keys,
-    core.db.delete(webhooks).where(eq(webhooks.appId, app.id)),
-    ...cancelWhere(core, eq(notifications.appId, app.id)),
-  ]);
+  const keys = core.db.select().from(apiKeys).where(eq(apiKeys.appId, app.id));
+  const { rows } = await commit(core, [keys, ...retireApps(core, (appId) => eq(appId, app.id))]);
   await forgetEntries(control, [app.id, ...(await digestsOf(core, rows(keys)))]);
 }
 

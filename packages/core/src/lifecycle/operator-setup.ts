@@ -1,8 +1,8 @@
 import { OPERATOR_SETUP_AUDIENCE, type OperatorSetup, type OperatorSetupInput } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { jwtVerify } from "jose";
-import { findMemberByEmail, type MemberRow } from "../control/members.ts";
+import { findMemberByEmail, type MemberRow, PASSWORD_PROVIDER, readPasswordHash } from "../control/members.ts";
 import { credentials, logins, members, memberships, oneTimeTokens } from "../control/schema.ts";
 import { createTeam, teamsOf } from "../control/teams.ts";
 import { commitOne, transact } from "../platform/commit.ts";
@@ -14,9 +14,6 @@ export interface PasswordHasher {
   hash(password: string): Promise<string>;
   verify(attempt: { hash: string; password: string }): Promise<boolean>;
 }
-
-/** Better Auth's name for a password among a member's credentials. */
-const PASSWORD_PROVIDER = "credential";
 
 /** Only the current key counts: the previous one may be on its way out because it leaked. */
 export async function verifySetupToken(control: Control, token: string): Promise<void> {
@@ -41,11 +38,8 @@ async function knowsPassword(
   memberId: string,
   password: string,
 ): Promise<boolean> {
-  const [stored] = await control.db
-    .select({ hash: credentials.password })
-    .from(credentials)
-    .where(and(eq(credentials.memberId, memberId), eq(credentials.providerId, PASSWORD_PROVIDER)));
-  return stored?.hash ? hasher.verify({ hash: stored.hash, password }) : false;
+  const hash = await readPasswordHash(control, memberId);
+  return hash ? hasher.verify({ hash, password }) : false;
 }
 
 /** Anyone may have signed up under the address first, so every way in that they had goes. */

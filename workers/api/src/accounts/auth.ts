@@ -1,8 +1,10 @@
-import { Email, type LoginOptions } from "@shirase/contract/accounts";
+import { Email, EmailChangeInput, type LoginOptions, ResetToken } from "@shirase/contract/accounts";
 import { ERROR_STATUS, ShiraseError } from "@shirase/contract/errors";
 import { Name } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
-import { findMemberByLogin, type MemberRow } from "@shirase/core/control/members";
+import { isResetLinkOpen } from "@shirase/core/control/links";
+import { type OutgoingEmail, requireEmailAllowance } from "@shirase/core/control/mailer";
+import { findMemberByLogin, type LoggedInMember } from "@shirase/core/control/members";
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
 import type { Auth } from "better-auth";
@@ -11,22 +13,47 @@ import { z } from "zod";
 import { readJson } from "../http/body.ts";
 import type { ApiContext } from "../http/context.ts";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
+import { type AuthError, DEAD_LINK, describeAuthError } from "./auth-errors.ts";
 import type { AuthOptions } from "./better-auth.ts";
+import { confirmEmailChange, requestEmailChange } from "./change-email.ts";
+import { endOpenLinks } from "./kv-store.ts";
 import { refuseForeignWrite } from "./origins.ts";
 
 interface AuthRoute {
   /** Trims an address as people paste it, and bounds what gets stored. Better Auth checks the rest. */
   body?: z.ZodType;
   unlimited?: true;
-  needsEmail?: true;
+  /** The e-mail that it exists to send. */
+  sends?: OutgoingEmail["kind"];
   readsLogin?: true;
+  endsLinks?: true;
+  /** What to add to Better Auth's response. `emailed` must be left out where it would show that an account exists. */
+  adds?(request: { emailed: boolean; member?: LoggedInMember }): object;
+  /** Serves the route in Better Auth's place. */
+  handle?(c: ApiContext, member: LoggedInMember | undefined): Promise<Response>;
 }
 
 const withEmail = z.looseObject({ email: Email });
 
+const ASKED_FOR_RESET = "If this address has an account, Shirase has tried to e-mail it a link.";
+
+function refuse(c: ApiContext, status: number, code: string | undefined, message: string): Response {
+  return Response.json({ error: message, message, code, requestId: c.var.requestId }, { status });
+}
+
+async function checkResetLink(c: ApiContext): Promise<Response> {
+  const open = await isResetLinkOpen(c.var.control, parse(ResetToken, await readJson(c)).token);
+  return open ? c.json({ status: true }) : refuse(c, 400, "INVALID_TOKEN", DEAD_LINK);
+}
+
+async function changeEmail(c: ApiContext, member: LoggedInMember | undefined): Promise<Response> {
+  if (!member) throw new ShiraseError("UNAUTHORIZED", "Log in first.");
+  return c.json(await requestEmailChange(c, await openAuth(c), member, parse(EmailChangeInput, await readJson(c))));
+}
+
 /** The part of Better Auth that is served. Whatever else it has, or gains in an update, is a 404. */
 const AUTH_ROUTES: Record<string, AuthRoute> = {
-  "POST /sign-up/email": { body: withEmail },
+  "POST /sign-up/email": { body: withEmail, adds: ({ emailed }) => ({ emailed }) },
   "POST /sign-in/email": { body: withEmail },
   "POST /sign-in/social": {
     body: z.object({
@@ -40,11 +67,19 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
   "GET /callback/github": {},
   "POST /sign-out": { unlimited: true },
   "GET /get-session": { unlimited: true, readsLogin: true },
-  "POST /send-verification-email": { body: withEmail, needsEmail: true },
+  "POST /send-verification-email": {
+    body: withEmail,
+    sends: "verification",
+    readsLogin: true,
+    adds: ({ emailed, member }) => (member ? { emailed } : {}),
+  },
   "GET /verify-email": {},
-  "POST /request-password-reset": { body: withEmail, needsEmail: true },
+  "POST /request-password-reset": { body: withEmail, sends: "reset", adds: () => ({ message: ASKED_FOR_RESET }) },
+  "POST /check-reset-link": { handle: checkResetLink },
   "POST /reset-password": {},
-  "POST /change-password": { readsLogin: true },
+  "POST /change-password": { readsLogin: true, endsLinks: true },
+  "POST /change-email": { readsLogin: true, handle: changeEmail },
+  "GET /confirm-email": { handle: async (c) => c.redirect(await confirmEmailChange(c, await openAuth(c))) },
   "POST /update-user": { body: z.strictObject({ name: Name }), readsLogin: true },
 };
 
@@ -57,11 +92,11 @@ function authSecrets(c: ApiContext): Promise<string[]> {
 export async function openAuth(c: ApiContext, options: Partial<AuthOptions> = {}): Promise<Auth> {
   const { createAuth } = await import("./better-auth.ts");
   const secret = options.secret ?? ((await authSecrets(c))[0] as string);
-  return createAuth(c, { secret, requireVerifiedEmail: options.requireVerifiedEmail ?? false });
+  return createAuth(c, { requireVerifiedEmail: false, emailCounted: false, onEmail() {}, ...options, secret });
 }
 
 /** Whose login the request carries. KV may still hold one that has ended, so D1 has the last word. */
-export async function findLoggedIn(c: ApiContext): Promise<MemberRow | undefined> {
+export async function findLoggedIn(c: ApiContext): Promise<LoggedInMember | undefined> {
   const auth = await openAuth(c);
   const login = await auth.api.getSession({ headers: c.req.raw.headers, query: { disableRefresh: true } });
   return login ? findMemberByLogin(c.var.control, login.session.token) : undefined;
@@ -85,40 +120,56 @@ async function secretOfLink(c: ApiContext): Promise<string | undefined> {
   );
 }
 
-async function forward(c: ApiContext): Promise<Response> {
-  const route = AUTH_ROUTES[`${c.req.method} ${c.req.path.slice("/api/auth".length)}`];
-  if (!route) throw new ShiraseError("NOT_FOUND", "No such route. Check its method and path.");
-  refuseForeignWrite(c);
-  await rateLimit(c, route.unlimited ? "IP_LIMITER" : "LOGIN_LIMITER", clientAddress(c));
-
+async function forward(c: ApiContext, route: AuthRoute, member: LoggedInMember | undefined): Promise<Response> {
+  const { control } = c.var;
   const { email, requireVerifiedEmail } = await readLoginOptions(c);
-  if (route.needsEmail && !email) {
+  if (route.sends && !email) {
     throw new ShiraseError(
       "CONFLICT",
       "This service sends no e-mail. Its operator can give you a password reset link.",
     );
   }
   const headers = new Headers(c.req.raw.headers);
-  if (route.readsLogin && !(await findLoggedIn(c))) headers.delete("Cookie");
+  if (route.readsLogin && !member) headers.delete("Cookie");
   headers.delete("Content-Length");
   headers.set("Content-Type", "application/json");
-  const body =
-    c.req.method === "GET" ? null : JSON.stringify(parse(route.body ?? z.looseObject({}), await readJson(c)));
-  const auth = await openAuth(c, { requireVerifiedEmail, secret: await secretOfLink(c) });
-  return auth.handler(new Request(c.req.url, { method: c.req.method, headers, body }));
+  const input = c.req.method === "GET" ? null : parse(route.body ?? z.looseObject({}), await readJson(c));
+  if (route.sends) await requireEmailAllowance(control, route.sends, parse(withEmail, input).email);
+
+  let emailed = false;
+  const auth = await openAuth(c, {
+    requireVerifiedEmail,
+    secret: await secretOfLink(c),
+    emailCounted: route.sends !== undefined,
+    onEmail(sent) {
+      emailed = sent;
+    },
+  });
+  const body = input === null ? null : JSON.stringify(input);
+  const response = await auth.handler(new Request(c.req.url, { method: c.req.method, headers, body }));
+  if (response.status >= 400) {
+    const error = await response.json<AuthError>();
+    return new Response(refuse(c, response.status, error.code, describeAuthError(error, emailed)).body, response);
+  }
+  if (route.endsLinks && member) await endOpenLinks(control, c.env.SESSIONS, member.id);
+  if (!route.adds) return response;
+  return Response.json({ ...(await response.json<object>()), ...route.adds({ emailed, member }) }, response);
 }
 
 /** A refusal has `message` for Better Auth's clients, and `error` and `requestId` like the rest of the API. */
 export async function handleAuth(c: ApiContext): Promise<Response> {
-  const { requestId } = c.var;
   try {
-    const response = await forward(c);
-    if (response.status < 400) return c.newResponse(response.body, response);
-    const { code, message } = await response.json<{ code?: string; message: string }>();
-    return c.newResponse(JSON.stringify({ error: message, message, code, requestId }), response);
+    const route = AUTH_ROUTES[`${c.req.method} ${c.req.path.slice("/api/auth".length)}`];
+    if (!route) throw new ShiraseError("NOT_FOUND", "No such route. Check its method and path.");
+    refuseForeignWrite(c);
+    await rateLimit(c, route.unlimited ? "IP_LIMITER" : "LOGIN_LIMITER", clientAddress(c));
+    const member = route.readsLogin && (await findLoggedIn(c));
+    const response = await (route.handle ? route.handle(c, member) : forward(c, route, member));
+    return c.newResponse(response.body, response);
   } catch (error) {
     if (!(error instanceof ShiraseError)) throw error;
     const { code, message, details } = error;
+    const { requestId } = c.var;
     if (details.retryAfter) c.header("Retry-After", String(details.retryAfter));
     return c.json({ error: message, message, code, requestId, issues: details.issues }, ERROR_STATUS[code]);
   }

@@ -1,6 +1,6 @@
 import { ACCOUNT_LIMITS, type ResetLink } from "@shirase/contract/accounts";
-import { resetEmail, verificationEmail } from "@shirase/core/control/emails";
-import { openMailer, sendWithinLimit } from "@shirase/core/control/mailer";
+import { accountExistsEmail, resetEmail, verificationEmail } from "@shirase/core/control/emails";
+import { type OutgoingEmail, openMailer, sendWithinLimit } from "@shirase/core/control/mailer";
 import { credentials, logins, members, oneTimeTokens } from "@shirase/core/control/schema";
 import { readAccountSettings } from "@shirase/core/control/settings";
 import type { Control } from "@shirase/core/platform/core";
@@ -12,13 +12,17 @@ import type { Auth, BetterAuthOptions } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import type { ApiContext } from "../http/context.ts";
-import { kvStore } from "./kv-store.ts";
+import { endOpenLinks, kvStore } from "./kv-store.ts";
 import { ownOrigins } from "./origins.ts";
-import { signUpHooks } from "./sign-up.ts";
+import { admitFirst, signUpHooks } from "./sign-up.ts";
 
 export interface AuthOptions {
   secret: string;
   requireVerifiedEmail: boolean;
+  /** Whether the route has counted this request's e-mail against its address already. */
+  emailCounted: boolean;
+  /** Told whether an e-mail went out, which Better Auth's responses do not say. */
+  onEmail(sent: boolean): void;
 }
 
 const ID_PREFIXES: Record<string, string> = { user: "mem", account: "cred", session: "login", verification: "tok" };
@@ -36,10 +40,13 @@ function resetUrl(control: Control, token: string): string {
 
 function emailOptions(
   c: ApiContext,
-  requireVerifiedEmail: boolean,
+  { requireVerifiedEmail, emailCounted, onEmail }: AuthOptions,
 ): Pick<BetterAuthOptions, "emailAndPassword" | "emailVerification"> {
   const { control } = c.var;
   const mailer = openMailer(control, c.env);
+  async function send(to: string, email: OutgoingEmail): Promise<void> {
+    if (mailer) onEmail(await (emailCounted ? mailer([to], email) : sendWithinLimit(control, mailer, to, email)));
+  }
   return {
     // Its hash is scrypt from node:crypto, which is native in workerd and outside the cap on PBKDF2.
     emailAndPassword: {
@@ -49,11 +56,9 @@ function emailOptions(
       requireEmailVerification: requireVerifiedEmail,
       revokeSessionsOnPasswordReset: true,
       resetPasswordTokenExpiresIn: RESET_LIFETIME / 1000,
-      sendResetPassword:
-        mailer &&
-        (async ({ user, token }) => {
-          await sendWithinLimit(control, mailer, user.email, resetEmail(resetUrl(control, token)));
-        }),
+      sendResetPassword: mailer && (({ user, token }) => send(user.email, resetEmail(resetUrl(control, token)))),
+      onPasswordReset: ({ user }) => endOpenLinks(control, c.env.SESSIONS, user.id),
+      onExistingUserSignUp: ({ user }) => send(user.email, accountExistsEmail(`${control.settings.publicUrl}/login`)),
     },
     emailVerification: mailer && {
       sendOnSignUp: true,
@@ -61,13 +66,14 @@ function emailOptions(
       expiresIn: DAY / 1000,
       async sendVerificationEmail({ user, token }) {
         const url = `${control.settings.publicUrl}/api/auth/verify-email?token=${token}&callbackURL=%2Fverified`;
-        await sendWithinLimit(control, mailer, user.email, verificationEmail(url));
+        await send(user.email, verificationEmail(url));
       },
     },
   };
 }
 
-export function createAuth(c: ApiContext, { secret, requireVerifiedEmail }: AuthOptions): Auth {
+export function createAuth(c: ApiContext, options: AuthOptions): Auth {
+  const { secret, requireVerifiedEmail } = options;
   const { control, requestId } = c.var;
   const { github } = readAccountSettings(c.env);
   const schema = { user: members, account: credentials, session: logins, verification: oneTimeTokens };
@@ -81,8 +87,9 @@ export function createAuth(c: ApiContext, { secret, requireVerifiedEmail }: Auth
     session: { fields: { userId: "memberId" }, storeSessionInDatabase: true, expiresIn: LOGIN_LIFETIME / 1000 },
     account: { fields: { userId: "memberId" }, updateAccountOnSignIn: false },
     verification: { storeInDatabase: true, storeIdentifier: "hashed", disableCleanup: true },
-    ...emailOptions(c, requireVerifiedEmail),
+    ...emailOptions(c, options),
     socialProviders: github && { github: { ...github, requireEmailVerification: requireVerifiedEmail } },
+    hooks: { before: requireVerifiedEmail ? admitFirst(control) : undefined },
     databaseHooks: { user: signUpHooks(control), account: { create: dropTokens } },
     // The rate-limit binding does this without a write for each attempt.
     rateLimit: { enabled: false },

@@ -113,7 +113,9 @@ test("every route refuses a role one too low, and lets its own role through", as
       "403 INSUFFICIENT_SCOPE",
     );
   }
-  for (const door of DOORS.filter(isTeams)) {
+  // Nobody can be seated in a deleted team.
+  const last = ({ id }) => Number(id === "deleteTeam");
+  for (const door of DOORS.filter(isTeams).sort((a, b) => last(a) - last(b))) {
     await seat(caller.id, roleFor(door));
     const { status } = await caller.call(door.method, `/v1${fill(door.path)}`, door.body && {});
     expect([401, 403, 500], door.id).not.toContain(status);
@@ -126,6 +128,7 @@ test("only these routes take any login, with no team or app in their path", () =
     "acceptInvitation",
     "createApp",
     "createTeam",
+    "deleteAccount",
     "getAccount",
     "listApps",
   ]);

@@ -170,11 +170,12 @@ test("a new master key logs people out, and passwords and every kind of link go 
   expect((await signUp(world, "bob", { invitation: tokenIn(invitation.url) })).teamId).toBe(ann.teamId);
 });
 
-test("one address gets five reset letters an hour", async () => {
+test("one address gets five reset e-mails an hour", async () => {
   const world = await accountsWorld(WITH_EMAIL);
   const ann = await signUp(world, "ann");
   world.emails.length = 0;
-  for (let asked = 0; asked < 7; asked++) await ann.ok("POST", "/auth/request-password-reset", ANN);
+  for (let asked = 0; asked < 5; asked++) await ann.ok("POST", "/auth/request-password-reset", ANN);
+  expect(await ann.code("POST", "/auth/request-password-reset", ANN)).toBe("RATE_LIMITED");
   expect(world.emails).toHaveLength(5);
   world.advance(HOUR);
   await ann.ok("POST", "/auth/request-password-reset", ANN);

@@ -2,7 +2,7 @@ import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
 import type { App } from "@shirase/core/apps/app";
 import { appAs } from "@shirase/core/apps/member-apps";
-import type { MemberRow } from "@shirase/core/control/members";
+import type { LoggedInMember } from "@shirase/core/control/members";
 import { teamAs } from "@shirase/core/control/teams";
 import type { Core } from "@shirase/core/platform/core";
 import type { ApiContext } from "../http/context.ts";
@@ -14,7 +14,7 @@ import { refuseForeignWrite } from "./origins.ts";
 /** On https its name has `__Secure-` in front. */
 const LOGIN_COOKIE = "better-auth.session_token=";
 
-async function authorizeLogin(c: ApiContext): Promise<MemberRow> {
+async function authorizeLogin(c: ApiContext): Promise<LoggedInMember> {
   if (!c.req.header("Cookie")?.includes(LOGIN_COOKIE)) {
     throw new ShiraseError("UNAUTHORIZED", "Log in first. An app's own routes also take one of its API keys.");
   }
@@ -38,13 +38,13 @@ export async function authorizeMember(c: ApiContext, appId: string, role: Role):
   return appAs(c.var.control, member.id, appId, role);
 }
 
-export const loginAccess: Access<{ member: MemberRow }> = {
+export const loginAccess: Access<{ member: LoggedInMember }> = {
   kind: "member",
   authorize: async (c) => ({ member: await authorizeLogin(c) }),
 };
 
 /** A member with at least `role` in the team that the path names. */
-export function teamAccess(role: Role): Access<{ member: MemberRow; team: TeamSummary }> {
+export function teamAccess(role: Role): Access<{ member: LoggedInMember; team: TeamSummary }> {
   return {
     kind: "member",
     async authorize(c) {

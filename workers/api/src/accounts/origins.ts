@@ -2,7 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { isWebUrl } from "@shirase/contract/fields";
 import type { ApiContext } from "../http/context.ts";
 
-/** The dashboard also answers under its pages.dev name, and locally as both localhost and 127.0.0.1. */
+/** The dashboard is also served under its pages.dev name, and locally as both localhost and 127.0.0.1. */
 export function ownOrigins(c: ApiContext): string[] {
   return [c.var.control.settings.publicUrl, new URL(c.req.url).origin].filter(isWebUrl);
 }

@@ -1,13 +1,18 @@
-import { Account, LoginOptions, TeamAppInput } from "@shirase/contract/accounts";
+import { Account, AccountDeletion, LoginOptions, MemberApps, TeamAppInput } from "@shirase/contract/accounts";
 import { App } from "@shirase/contract/apps";
-import { Key, PageQuery, pageOf } from "@shirase/contract/fields";
+import { Key, PageQuery } from "@shirase/contract/fields";
 import { createApp, toAppResponse } from "@shirase/core/apps/apps";
 import { listApps } from "@shirase/core/apps/member-apps";
+import { readPasswordHash } from "@shirase/core/control/members";
 import { defaultTeam, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
+import { deleteAccount } from "@shirase/core/lifecycle/delete-account";
 import { z } from "zod";
+import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Route, route } from "../http/route.ts";
-import { readLoginOptions } from "./auth.ts";
+import { openAuth, readLoginOptions } from "./auth.ts";
+import { confirmIdentity } from "./confirm-identity.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
+import { forgetAllCopies } from "./kv-store.ts";
 import { loginAccess, renewLogin, visitorAccess } from "./member-access.ts";
 import { operatorRoutes } from "./operator-routes.ts";
 import { teamRoutes } from "./team-routes.ts";
@@ -29,7 +34,23 @@ export const accountRoutes: Route[] = [
     { id: "getAccount", method: "GET", path: "/account", summary: "Your account and teams", response: Account },
     async ({ c, control, member: { id, name, email, emailVerified, operator } }) => {
       await renewLogin(c);
-      return { id, name, email, emailVerified, operator, teams: await teamsOf(control, id) };
+      const hasPassword = (await readPasswordHash(control, id)) !== null;
+      return { id, name, email, emailVerified, hasPassword, operator, teams: await teamsOf(control, id) };
+    },
+  ),
+  route(
+    loginAccess,
+    {
+      id: "deleteAccount",
+      method: "DELETE",
+      path: "/account",
+      summary: "Delete your account, and each team that has no other member",
+      body: AccountDeletion,
+    },
+    async ({ c, control, member, body }) => {
+      await rateLimit(c, "LOGIN_LIMITER", clientAddress(c));
+      await confirmIdentity(c, await openAuth(c), member, body.password);
+      await deleteAccount(control, member, () => forgetAllCopies(control, c.env.SESSIONS, member.id));
     },
   ),
   route(
@@ -40,7 +61,7 @@ export const accountRoutes: Route[] = [
       path: "/apps",
       summary: "List the apps of your teams",
       query: PageQuery,
-      response: pageOf(App),
+      response: MemberApps,
     },
     ({ control, member, query }) => listApps(control, member.id, query),
   ),

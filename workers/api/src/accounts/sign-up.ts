@@ -5,7 +5,7 @@ import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { createTeam } from "@shirase/core/control/teams";
 import type { Control } from "@shirase/core/platform/core";
 import type { BetterAuthOptions } from "better-auth";
-import { APIError, getOAuthState } from "better-auth/api";
+import { APIError, createAuthMiddleware, getOAuthState } from "better-auth/api";
 
 type MemberHooks = NonNullable<BetterAuthOptions["databaseHooks"]>["user"];
 
@@ -26,6 +26,14 @@ async function admit(control: Control, email: string, invitation: string | undef
     const message = "Sign-up is closed. Ask a team's owner for an invitation.";
     throw new APIError("BAD_REQUEST", { code: "SIGN_UP_CLOSED", message });
   }
+}
+
+/** A known address never reaches the hooks below, so being spared their refusal would give it away. */
+export function admitFirst(control: Control): NonNullable<BetterAuthOptions["hooks"]>["before"] {
+  return createAuthMiddleware(async ({ path, body }) => {
+    if (path === "/sign-up/email")
+      await admit(control, body.email, body.invitation ? String(body.invitation) : undefined);
+  });
 }
 
 /** GitHub's names follow no rule of ours, and a name becomes a team's, which stands in e-mail subjects. */

@@ -8,6 +8,7 @@ import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/cor
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { checkoutUrlFor, readAccountSettings } from "@shirase/core/control/settings";
 import { createTeam, renameTeam, teamAs } from "@shirase/core/control/teams";
+import { deleteTeam } from "@shirase/core/lifecycle/delete-team";
 import type { ApiContext } from "../http/context.ts";
 import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess } from "./member-access.ts";
@@ -61,6 +62,11 @@ export const teamRoutes: Route[] = [
       response: Team,
     },
     async ({ c, control, member, team, body }) => withUsage(c, member, await renameTeam(control, team, body.name)),
+  ),
+  route(
+    teamAccess("owner"),
+    { id: "deleteTeam", method: "DELETE", path: "/teams/:teamId", summary: "Delete a team with all of its apps" },
+    ({ control, team }) => deleteTeam(control, team.id),
   ),
   route(
     teamAccess("viewer"),
