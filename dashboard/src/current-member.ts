@@ -1,6 +1,5 @@
-import type { Account, LoginOptions, TeamSummary } from "@shirase/contract/accounts";
+import type { Account, LoginOptions, MemberApps, TeamSummary } from "@shirase/contract/accounts";
 import type { App } from "@shirase/contract/apps";
-import type { Page } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { createContext, use } from "react";
@@ -31,7 +30,7 @@ export function useAccount(): UseQueryResult<Account> {
   return useGet(rootApi, "/account", { poll });
 }
 
-export function useApps(): UseQueryResult<Page<App>> {
+export function useApps(): UseQueryResult<MemberApps> {
   return useGet(rootApi, "/apps", { query: { limit: LIMITS.pageSize }, poll });
 }
 

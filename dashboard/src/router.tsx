@@ -42,18 +42,19 @@ const openPages = [
   createRoute({
     getParentRoute: () => gate,
     path: "verified",
-    component: lazy(() => import("./pages/account/mailed-links.tsx"), "VerifiedPage"),
+    component: lazy(() => import("./pages/account/emailed-links.tsx"), "VerifiedPage"),
     validateSearch: search<{ error: string }>,
   }),
   createRoute({
     getParentRoute: () => gate,
     path: "forgot-password",
-    component: lazy(() => import("./pages/account/mailed-links.tsx"), "ForgotPasswordPage"),
+    component: lazy(() => import("./pages/account/emailed-links.tsx"), "ForgotPasswordPage"),
+    validateSearch: search<{ next: string }>,
   }),
   createRoute({
     getParentRoute: () => gate,
     path: "reset-password",
-    component: lazy(() => import("./pages/account/mailed-links.tsx"), "ResetPasswordPage"),
+    component: lazy(() => import("./pages/account/emailed-links.tsx"), "ResetPasswordPage"),
     validateSearch: search<{ token: string }>,
   }),
 ] as const;

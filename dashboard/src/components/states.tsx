@@ -26,9 +26,16 @@ export function Notice({ tone = "info", action, children }: NoticeProps): ReactN
 
 export function ErrorNotice({ error, retry }: { error: Error; retry?: () => void }): ReactNode {
   const refusal = error instanceof ApiError ? error : undefined;
+  const upgradeUrl = refusal?.details.upgradeUrl;
+  const team = (upgradeUrl && new URL(upgradeUrl).searchParams.get("team")) || undefined;
   return (
     <Notice tone="bad" action={retry && <Button onClick={retry}>Try again</Button>}>
-      {error.message} {refusal?.details.upgradeUrl && <Link to="/plan">See plans</Link>}
+      {error.message}{" "}
+      {upgradeUrl && (
+        <Link to="/plan" search={{ team }}>
+          See plans
+        </Link>
+      )}
       {refusal?.details.requestId && refusal.status >= 500 && <small> Request {refusal.details.requestId}</small>}
     </Notice>
   );

@@ -35,6 +35,18 @@ function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }):
   );
 }
 
+function MissingApps(): ReactNode {
+  const unreachable = useApps().data?.unreachableTeams ?? [];
+  const names = useMember().account.teams.flatMap(({ id, name }) => (unreachable.includes(id) ? name : []));
+  if (names.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      The apps of {names.join(", ")} are missing here, because their database is not responding. Try again in a few
+      minutes.
+    </Notice>
+  );
+}
+
 function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): ReactNode {
   const { appId } = useParams({ strict: false });
   const search = useSearch({ from: "/shell" });
@@ -62,6 +74,7 @@ function Frame({ account, apps }: Pick<CurrentMember, "account" | "apps">): Reac
       <div className="shell">
         <Sidebar />
         <main id="main" ref={main} tabIndex={-1} className="stack">
+          <MissingApps />
           {team && <TeamWarnings team={team} />}
           <DialogHost>
             <Outlet />
@@ -141,7 +154,9 @@ export function NotFound(): ReactNode {
 export function AppPages(): ReactNode {
   const { appId } = useParams({ strict: false });
   const { app, team } = useMember();
-  if (!app || !team || app.id !== appId) return <NotFound />;
+  const someMissing = useApps().data?.unreachableTeams !== undefined;
+  if (!app || !team || app.id !== appId)
+    return someMissing ? <Page title="This app cannot be shown now">{null}</Page> : <NotFound />;
   const current = {
     app,
     api: appApi(app.id),

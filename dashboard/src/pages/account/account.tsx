@@ -2,10 +2,11 @@ import { type ReactNode, useState } from "react";
 import { Choices, TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
-import { Notice } from "../../components/states.tsx";
-import { useLoginOptions, useMember } from "../../current-member.ts";
+import { useMember } from "../../current-member.ts";
 import { chooseTheme, chosenTheme, THEMES } from "../../theme.ts";
+import { Address, UnverifiedNotice } from "./address.tsx";
 import { LogOutButton, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
+import { DeleteAccount } from "./delete-account.tsx";
 
 function Password(): ReactNode {
   const [changes, setChanges] = useState(0);
@@ -27,20 +28,11 @@ function Password(): ReactNode {
 }
 
 export function AccountPage(): ReactNode {
-  const { name, email, emailVerified } = useMember().account;
-  const canMail = useLoginOptions().data?.email;
-  const resend = (
-    <Form
-      submit="Send the link"
-      variant="plain"
-      done="A link is on its way"
-      onSubmit={() => postAuth("/send-verification-email", { email })}
-    />
-  );
+  const { name, email, hasPassword } = useMember().account;
   return (
     <Page title="Account" description={email} actions={<LogOutButton />}>
       <div className="stack narrow">
-        {!emailVerified && canMail && <Notice action={resend}>Your address is not verified yet.</Notice>}
+        <UnverifiedNotice />
         <Card title="Profile">
           <Form
             submit="Save"
@@ -55,7 +47,9 @@ export function AccountPage(): ReactNode {
         <Card title="Appearance">
           <Choices label="Theme" name="theme" options={THEMES} chosen={[chosenTheme()]} onChoose={chooseTheme} />
         </Card>
-        <Password />
+        <Address />
+        {hasPassword && <Password />}
+        <DeleteAccount />
       </div>
     </Page>
   );

@@ -16,11 +16,13 @@ const GITHUB_FAILURES = new Map([
 ]);
 
 export function LoginPage(): ReactNode {
-  const { next = "/", error } = useSearch({ from: "/gate/login" });
+  const { next, error } = useSearch({ from: "/gate/login" });
+  // An invitation's page has the sign-up form that joins its team, also while sign-up is closed.
+  const invitation = /^\/invite\?token=([\w-]+)$/.exec(next ?? "")?.[1];
   const options = useLoginOptions().data;
   const logIn = async (values: Values): Promise<void> => {
     await postAuth("/sign-in/email", { email: values.text("email"), password: passwordOf(values) });
-    await restartAt(next);
+    await restartAt(next ?? "/");
   };
   return (
     <Page title="Log in">
@@ -31,10 +33,18 @@ export function LoginPage(): ReactNode {
         <EmailField />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" />
       </Form>
-      {options?.github && <GitHubButton next={next} />}
+      {options?.github && <GitHubButton next={next ?? "/"} />}
       <p className="row apart">
-        <Link to="/forgot-password">Forgot your password?</Link>
-        {options?.signUpOpen && <Link to="/signup">Create an account</Link>}
+        <Link to="/forgot-password" search={{ next }}>
+          Forgot your password?
+        </Link>
+        {invitation ? (
+          <Link to="/invite" search={{ token: invitation }}>
+            Create an account
+          </Link>
+        ) : (
+          options?.signUpOpen && <Link to="/signup">Create an account</Link>
+        )}
       </p>
     </Page>
   );

@@ -10,16 +10,35 @@ import { EmailField, GitHubButton, NewPasswordField, passwordOf, postAuth } from
 
 export function SignUpForm({ invitation }: { invitation?: { token: string; email: string } }): ReactNode {
   const options = useLoginOptions().data;
-  const [mailedTo, setMailedTo] = useState<string>();
+  const [pending, setPending] = useState<{ email: string; emailed: boolean }>();
   const next = invitation && withParams("/invite", { token: invitation.token });
   const signUp = async (values: Values): Promise<void> => {
     const email = values.text("email");
     const body = { name: values.text("name"), email, password: passwordOf(values), invitation: invitation?.token };
-    const { token } = await postAuth<{ token: string | null }>("/sign-up/email", { ...body, callbackURL: "/verified" });
+    const { token, emailed } = await postAuth<{ token: string | null; emailed: boolean }>("/sign-up/email", body);
     if (token) await restartAt("/");
-    else setMailedTo(email);
+    else setPending({ email, emailed });
   };
-  if (mailedTo) return <Notice tone="good">Open the link that was sent to {mailedTo}, and then log in.</Notice>;
+  const logIn = (
+    <Link to="/login" search={{ next }}>
+      Log in
+    </Link>
+  );
+  if (pending) {
+    return (
+      <>
+        {pending.emailed ? (
+          <Notice tone="good">An e-mail was sent to {pending.email}. It says how to go on.</Notice>
+        ) : (
+          <Notice tone="warn">
+            The address must be verified, and no e-mail could be sent to {pending.email}. Log in later to get a new
+            link.
+          </Notice>
+        )}
+        <p>{logIn}</p>
+      </>
+    );
+  }
   return (
     <>
       <Form submit="Create the account" onSubmit={signUp}>
@@ -28,12 +47,7 @@ export function SignUpForm({ invitation }: { invitation?: { token: string; email
         <NewPasswordField label="Password" name="password" />
       </Form>
       {options?.github && <GitHubButton next={next ?? "/"} invitation={invitation?.token} />}
-      <p className="muted">
-        Have an account?{" "}
-        <Link to="/login" search={{ next }}>
-          Log in
-        </Link>
-      </p>
+      <p className="muted">Have an account? {logIn}</p>
     </>
   );
 }

@@ -70,7 +70,7 @@ export function Invitations({ teamId }: { teamId: string }): ReactNode {
         <>
           <Notice tone="good">
             {created.emailed
-              ? `This link was mailed to ${created.email}.`
+              ? `This link was e-mailed to ${created.email}.`
               : `No e-mail was sent. Pass this link on to ${created.email}.`}{" "}
             It is shown only now.
           </Notice>

@@ -1,5 +1,6 @@
 import type { Team, TeamSummary } from "@shirase/contract/accounts";
 import { PLAN_NAMES, PLANS, type PlanName } from "@shirase/contract/plans";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { rootApi } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
@@ -63,7 +64,16 @@ function Plans({ id }: TeamSummary): ReactNode {
 
 export function PlanPage(): ReactNode {
   const { team } = useMember();
+  const named = useSearch({ from: "/shell" }).team;
   if (!team) return <NoTeam />;
+  // Showing another team's plan instead could have someone pay for the wrong one.
+  if (named && named !== team.id) {
+    return (
+      <Page title="Plan">
+        <Notice tone="warn">This link is for a team that you are not in. Pass it on to one of its owners.</Notice>
+      </Page>
+    );
+  }
   return (
     <Page title="Plan" description={team.name}>
       <Plans {...team} />

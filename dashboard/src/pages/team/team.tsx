@@ -8,6 +8,7 @@ import { Card, Page, Time } from "../../components/page.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { restartAt, useMember } from "../../current-member.ts";
 import { capitalize } from "../../format.ts";
+import { DeleteTeam } from "./delete-team.tsx";
 import { Invitations, RoleField } from "./invitations.tsx";
 import { NewTeamButton, NoTeam } from "./no-team.tsx";
 
@@ -110,6 +111,7 @@ export function TeamPage(): ReactNode {
     >
       <Members team={team} />
       {team.role === "owner" && <Invitations teamId={team.id} />}
+      {team.role === "owner" && <DeleteTeam team={team} />}
     </Page>
   );
 }
