@@ -52,19 +52,16 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await dialog.confirm("Continue");
     await page.getByText("Your address changes when you open it").waitFor();
     expect(await ann.faults()).toEqual([]);
-    await page.screenshot({ path: "/tmp/accounts-account.png", fullPage: true });
     await page.goto(await emailedLink("anne@example.com"));
     await ann.see("Your address is verified");
 
     await page.goto(reset.url);
     await ann.see("This link no longer works");
-    await page.screenshot({ path: "/tmp/accounts-reset.png", fullPage: true });
     expect(await ann.field("New password").count()).toBe(0);
 
     await page.goto("/team");
     await ann.press("Delete the team");
     await dialog.fill({ "Type the team's name to confirm": "ann" });
-    await page.screenshot({ path: "/tmp/accounts-team.png", fullPage: true });
     await dialog.press("Delete it for good");
     await ann.see("You are in no team");
 
@@ -74,7 +71,6 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await dialog.fill({ "Your password": "another" });
     await dialog.press("Delete it for good");
     expect(await ann.faultOf("Your password")).toMatch(/not your password/i);
-    await page.screenshot({ path: "/tmp/accounts-delete.png", fullPage: true });
     await dialog.fill({ "Your password": PASSWORD });
     await dialog.press("Delete it for good");
     await page.waitForURL("/login");
@@ -92,7 +88,6 @@ describeInChromium("the dashboard's accounts and teams", () => {
     });
     await bob.press("Send the link");
     await bob.see("The e-mail could not be sent");
-    await bob.page.screenshot({ path: "/tmp/accounts-failed.png", fullPage: true });
 
     for (let asked = 0; asked < 5; asked++)
       await call(bob, "POST", "/auth/request-password-reset", { email: bob.email });
@@ -137,6 +132,5 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await eve.page.goto("/apps/app_of_fay");
     await eve.see("The apps of fay are missing");
     await eve.see("This app cannot be shown now");
-    await eve.page.screenshot({ path: "/tmp/accounts-missing.png", fullPage: true });
   });
 });

@@ -205,10 +205,11 @@ test("attempts are limited for each IP address", async () => {
 test("a database failure is a 500, and the log holds none of the query's values", async () => {
   const world = await accountsWorld();
   world.expectsErrors = true;
-  await world.sql("CREATE TRIGGER broken BEFORE INSERT ON logins BEGIN SELECT raise(FAIL, 'disk full'); END");
+  const run = (statement: string) => world.env.CONTROL_DB.prepare(statement).run();
+  await run("CREATE TRIGGER broken BEFORE INSERT ON logins BEGIN SELECT raise(FAIL, 'disk full'); END");
   const { status, body } = await visitor(world)
     .call("POST", "/auth/sign-up/email", ANN)
-    .finally(() => world.sql("DROP TRIGGER broken"));
+    .finally(() => run("DROP TRIGGER broken"));
   expect([status, body.code]).toEqual([500, "INTERNAL_ERROR"]);
   expect(JSON.stringify(world.logs)).toContain("disk full");
   expect(JSON.stringify(world.logs)).not.toContain("mem_");
