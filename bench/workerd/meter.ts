@@ -2,20 +2,26 @@ import { METER, NO_USAGE } from "../rig/usage.ts";
 
 type Answer = { meta?: D1Meta };
 
+/** Every query passes through this method of workerd's sessions. The public `raw()` and `first()` drop `meta`. */
+type Session = { _send(...args: unknown[]): Promise<Answer | Answer[]> };
+
 interface Env {
-  /** Every query passes through this method of workerd's binding. The public `raw()` and `first()` drop `meta`. */
-  DB: { alwaysPrimarySession: { _send(...args: unknown[]): Promise<Answer | Answer[]> } };
+  DB: D1Database;
   [binding: `${string}_QUEUE`]: Queue;
 }
 
 let usage = { ...NO_USAGE };
 let paused = false;
-const attached = new WeakSet<Env>();
+const attached = new WeakSet<Env | Session>();
 
-function meterDatabase({ alwaysPrimarySession: session }: Env["DB"]): void {
-  const send = session._send.bind(session);
-  session._send = async (...args) => {
-    const answers = await send(...args);
+/** A binding keeps its own session private, so the meter goes into the class. */
+function meterDatabases(db: D1Database): void {
+  const sessions: Session = Object.getPrototypeOf(db.withSession());
+  if (attached.has(sessions)) return;
+  attached.add(sessions);
+  const send = sessions._send;
+  sessions._send = async function (...args) {
+    const answers = await send.apply(this, args);
     usage.d1Calls++;
     for (const { meta } of [answers].flat()) {
       usage.rowsRead += meta?.rows_read ?? 0;
@@ -42,7 +48,7 @@ function invoked(env: Env): Env {
   usage.invocations++;
   if (!attached.has(env)) {
     attached.add(env);
-    meterDatabase(env.DB);
+    meterDatabases(env.DB);
     for (const [name, binding] of Object.entries(env)) if (name.endsWith("_QUEUE")) meterQueue(binding as Queue);
   }
   return env;
