@@ -14,6 +14,7 @@ import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useMember } from "../../current-member.ts";
 import { capitalize, formatNumber } from "../../format.ts";
+import { Databases, MoveTeam, pollMoves, TeamDatabase } from "./databases.tsx";
 
 const PLAN_OPTIONS = Object.fromEntries(PLAN_NAMES.map((name) => [name, capitalize(name)]));
 
@@ -53,26 +54,41 @@ const COLUMNS: Column<OperatorTeam>[] = [
     ),
   },
   { header: "Plan", cell: ({ plan }) => capitalize(plan) },
+  { header: "Database", cell: (team) => <TeamDatabase {...team} /> },
   { header: "Apps", kind: "number", cell: ({ usage }) => formatNumber(usage.apps.used) },
   { header: "Subscribers", kind: "number", cell: ({ usage }) => formatNumber(usage.subscribers.used) },
   { header: "Sends this month", kind: "number", cell: ({ usage }) => formatNumber(usage.sends.used) },
   { header: "Created", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
-  { header: "Actions", kind: "actions", cell: (team) => <Manage {...team} /> },
+  {
+    header: "Actions",
+    kind: "actions",
+    cell: (team) => (
+      <>
+        <MoveTeam {...team} />
+        <Manage {...team} />
+      </>
+    ),
+  },
 ];
 
 function Teams(): ReactNode {
   const { search } = useSearch({ from: "/shell/operator" });
-  const pages = usePages(rootApi, "/operator/teams", { query: { search } });
+  const pages = usePages(rootApi, "/operator/teams", { query: { search }, poll: pollMoves });
+  const places = pages.query.data?.data.flatMap(({ id, database, move }) => (move ? `${id} ${database}` : []));
   return (
-    <Card title="Teams" actions={<TextFilter name="search" label="Name, address or id" />}>
-      <PagedTable
-        label="Teams"
-        pages={pages}
-        columns={COLUMNS}
-        rowKey={({ id }) => id}
-        empty={<Empty title="No team matches" />}
-      />
-    </Card>
+    <>
+      {" "}
+      <Card title="Teams" actions={<TextFilter name="search" label="Name, address or id" />}>
+        <PagedTable
+          label="Teams"
+          pages={pages}
+          columns={COLUMNS}
+          rowKey={({ id }) => id}
+          empty={<Empty title="No team matches" />}
+        />
+      </Card>
+      <Databases places={places?.join() ?? ""} />
+    </>
   );
 }
 
