@@ -1,10 +1,15 @@
 import type { ErrorBody } from "@shirase/contract/errors";
 import { ShiraseError } from "./error.ts";
+import { sleep } from "./sleep.ts";
 
 export interface App {
   url: string;
   key: string;
 }
+
+/** While its team moves to another database, a write is told to wait for 2 seconds, a few times at most. */
+const LONGEST_WAIT = 2;
+const WAITS = 4;
 
 export async function request<Answer>(
   { url, key }: App,
@@ -12,6 +17,7 @@ export async function request<Answer>(
   path: string,
   body?: object,
   headers?: Record<string, string>,
+  waits = WAITS,
 ): Promise<Answer> {
   let response: Response;
   let answer: Answer & ErrorBody;
@@ -27,6 +33,11 @@ export async function request<Answer>(
     answer = response.status === 204 ? undefined : await response.json();
   } catch (cause) {
     throw new ShiraseError("NETWORK_ERROR", `No answer from ${url}: ${cause}`);
+  }
+  const wait = Number(response.headers.get("retry-after"));
+  if (response.status === 429 && waits && wait && wait <= LONGEST_WAIT) {
+    await sleep(wait * 1000);
+    return request({ url, key }, method, path, body, headers, waits - 1);
   }
   if (!response.ok) throw new ShiraseError(answer.code, answer.error, answer.issues);
   return answer;
