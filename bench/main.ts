@@ -4,10 +4,12 @@ import { build } from "../scripts/build/parts.ts";
 import { accept } from "./parts/accept.ts";
 import { broadcast } from "./parts/broadcast.ts";
 import { cron } from "./parts/cron.ts";
+import { cronFanOut } from "./parts/cron-fan-out.ts";
 import { deleteApp } from "./parts/delete-app.ts";
 import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
 import { million } from "./parts/million.ts";
+import { move } from "./parts/move.ts";
 import { reminders } from "./parts/reminders.ts";
 import { request } from "./parts/request.ts";
 import { singleSend } from "./parts/single-send.ts";
@@ -26,6 +28,8 @@ const PARTS: Record<string, Part> = {
   accept,
   million,
   cron,
+  "cron-fan-out": cronFanOut,
+  move,
   "delete-app": deleteApp,
 };
 

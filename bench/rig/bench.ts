@@ -13,7 +13,7 @@ export interface Bench {
   /** A full size, shrunk by `--scale`. */
   scaled(size: number): number;
   /** An empty stack, which is stopped when the part ends. */
-  stack(vars?: Record<string, string>): Promise<MeteredStack>;
+  stack(vars?: Record<string, string>, databases?: number): Promise<MeteredStack>;
   /** A stack whose app has this many subscribers, with no users. It is seeded once, and the parts share it. */
   audience(subscribers: number): Promise<Audience>;
 }
@@ -26,9 +26,9 @@ export async function openBench(scale: number): Promise<Bench & Record<"endPart"
   const ofPart: MeteredStack[] = [];
   const shared = new Map<number, Audience>();
 
-  function start(vars?: Record<string, string>): Promise<MeteredStack> {
+  function start(vars?: Record<string, string>, databases?: number): Promise<MeteredStack> {
     progress("starting a stack");
-    return startMeteredStack(sink, vars);
+    return startMeteredStack(sink, vars, databases);
   }
   async function endPart(): Promise<void> {
     for (const stack of ofPart.splice(0)) await stack.stop();
@@ -38,8 +38,8 @@ export async function openBench(scale: number): Promise<Bench & Record<"endPart"
     sink,
     endPart,
     scaled: (size) => Math.ceil(size * scale),
-    async stack(vars) {
-      const stack = await start(vars);
+    async stack(vars, databases) {
+      const stack = await start(vars, databases);
       ofPart.push(stack);
       return stack;
     },

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { freePort, LOOPBACK } from "@shirase/sandbox/loopback";
 import { type Stack, startStack } from "@shirase/sandbox/stack";
-import { bodyOf } from "@shirase/sandbox/stack/http";
+import { bodyOf, call } from "@shirase/sandbox/stack/http";
 import type { WorkerOptions } from "miniflare";
 import { ROOT } from "../../scripts/build/parts.ts";
 import { bundleForWorkerd } from "./bundle.ts";
@@ -17,6 +17,8 @@ export interface MeteredStack extends Stack {
   sink: Sink;
   /** Like `api`, but gives the body and throws a refusal. */
   call<Body>(method: string, path: string, body?: unknown, key?: string): Promise<Body>;
+  /** A route under /api/v1/operator, as the operator. */
+  operate<Body>(method: string, path: string, body?: unknown): Promise<Body>;
   /** What both Workers used while `work` ran. */
   metering<Result>(work: () => Promise<Result>): Promise<[Result, Usage]>;
   /** The same, with a consumer that drops its messages meanwhile. */
@@ -37,7 +39,11 @@ function withMeter(worker: WorkerOptions): WorkerOptions {
   return { ...worker, modules: [...added, ...worker.modules] };
 }
 
-export async function startMeteredStack(sink: Sink, vars: Record<string, string> = {}): Promise<MeteredStack> {
+export async function startMeteredStack(
+  sink: Sink,
+  vars: Record<string, string> = {},
+  databases = 1,
+): Promise<MeteredStack> {
   const data = mkdtempSync(join(tmpdir(), "shirase-bench-"));
   const discard = (): void => rmSync(data, { recursive: true, force: true });
   // Miniflare ends the process on Ctrl-C before anything asynchronous can run, and a million subscribers are large.
@@ -46,6 +52,7 @@ export async function startMeteredStack(sink: Sink, vars: Record<string, string>
   const stack = await startStack({
     root: ROOT,
     data,
+    databases,
     port: 0,
     plan: "unlimited",
     vars: { EXTRA_PUSH_ORIGINS: sink.url, ...vars },
@@ -70,6 +77,15 @@ export async function startMeteredStack(sink: Sink, vars: Record<string, string>
     ...stack,
     sink,
     call: async <Body>(...args: Parameters<Stack["api"]>) => bodyOf(await stack.api<Body>(...args)),
+    operate: async <Body>(method: string, path: string, body?: unknown) =>
+      bodyOf(
+        await call<Body>(
+          method,
+          `${stack.url}/api/v1/operator${path}`,
+          { Cookie: stack.cookie, Origin: stack.url },
+          body,
+        ),
+      ),
     metering,
     withoutConsumer: (work) => metering(work, "/pause"),
     watchingHeap: (work) => watchHeap(`ws://${LOOPBACK}:${inspectorPort}/core:user:${CONSUMER}`, work),

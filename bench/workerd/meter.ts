@@ -32,6 +32,14 @@ function meterDatabases(db: D1Database): void {
   };
 }
 
+function meterFirstDatabase(db: D1Database): void {
+  const prepare = db.prepare.bind(db);
+  db.prepare = (query) => {
+    usage.firstDatabaseStatements++;
+    return prepare(query);
+  };
+}
+
 function meterQueue(queue: Queue): void {
   const [send, sendBatch] = [queue.send.bind(queue), queue.sendBatch.bind(queue)];
   queue.send = (...args) => {
@@ -49,6 +57,7 @@ function invoked(env: Env): Env {
   if (!attached.has(env)) {
     attached.add(env);
     meterDatabases(env.DB);
+    meterFirstDatabase(env.DB);
     for (const [name, binding] of Object.entries(env)) if (name.endsWith("_QUEUE")) meterQueue(binding as Queue);
   }
   return env;
