@@ -46,7 +46,13 @@ export function injectFaults(run: Run, script?: (call: Call) => CallFault | unde
     if (script) return script(call);
     // The moments around a batch's requests are few, and are where a fault can repeat a push.
     const weight =
-      call.to === "network" ? 3 / run.devices.length : fate.exposed ? 4 : call.invocation.name === "cron" ? 0.3 : 1;
+      call.to === "network"
+        ? 3 / run.devices.length
+        : fate.exposed
+          ? 4
+          : call.invocation.name.endsWith("cron")
+            ? 0.3
+            : 1;
     return strikes(weight) ? dice.pick(CALL_FAULTS[call.to]) : undefined;
   }
 
@@ -85,6 +91,8 @@ export function injectFaults(run: Run, script?: (call: Call) => CallFault | unde
   };
 
   world.queues.carry = (queued) => {
+    // The cron of a database that the seed does not use would change nothing, and is left out to save time.
+    if (queued.body.kind === "cron" && !run.databases.includes(queued.body.database)) return [];
     const after = (most: number) => ({ ...queued, at: queued.at + dice.between(0, most) });
     // A receipt is the one message with no row behind it. Queues lose nothing that they have taken.
     const possible = MESSAGE_FAULTS.filter((fault) => fault !== "dropped" || queued.body.kind !== "receipt");

@@ -7,15 +7,17 @@ import { DAY, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
 import { createDice } from "./dice.ts";
 import { type CallFault, type Fate, injectFaults } from "./faults.ts";
 import { checkInvariants } from "./invariants.ts";
+import { checkMove, MOVE_TIME, requestMove } from "./move.ts";
 import { type Character, type Push, serve, type Told } from "./services.ts";
 import { broadcast, lastOfTheQuota, type Pledge, STORIES, type Story } from "./stories.ts";
-import { type Device, RECEIVER, type Town } from "./town.ts";
+import { type Device, RECEIVER, SPARE, type Town } from "./town.ts";
 
 export type Run = ReturnType<typeof createRun>;
 
 /** Takes the place of a seed's own choice of stories and faults. */
 export interface Script {
   story: Story;
+  moves?: boolean;
   fault(call: Call): CallFault | undefined;
 }
 
@@ -23,16 +25,25 @@ export interface Script {
 const CROWDED_EVERY = 40;
 /** Tracing everyone takes some twenty requests, so only this share of the seeds does. */
 const TRACED_EVERY = 5;
+/** A move copies 4,000 subscriptions, and the next seed needs them back. */
+const MOVES_EVERY = 6;
 const AILMENTS: Character[] = ["flaky", "flaky", "flaky", "flaky", "gone", "gone", "refusing", "down"];
 
-function createRun(town: Town, seed: number) {
+function createRun(town: Town, seed: number, script?: Script) {
   const { world, start } = town;
   const crowded = seed % CROWDED_EVERY === 0;
+  const moves = script ? script.moves === true : !crowded && seed % MOVES_EVERY === 0;
+  const home = crowded ? 2 : 1;
   const run = {
     world,
     start,
     crowded,
-    read: town.read,
+    moves,
+    home,
+    /** Those that the seed writes to. The first one's cron always runs. */
+    databases: [...new Set([1, home, moves ? SPARE : home])],
+    /** In the database where the team ends up. */
+    read: (...queries: string[]) => town.read(moves ? SPARE : home, ...queries),
     dice: createDice(seed),
     timeline: createTimeline(world),
     app: crowded ? town.paper : town.shop,
@@ -59,7 +70,10 @@ function createRun(town: Town, seed: number) {
         if (answer?.status < 300 || answer?.body.code === "MONTHLY_LIMIT_EXCEEDED") return answer;
         if (answer && answer.status !== 500 && answer.body.code !== "RATE_LIMITED")
           throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
-        run.note("a request was repeated", path);
+        run.note(
+          answer?.body.error.includes("being moved") ? "a request met the fence" : "a request was repeated",
+          path,
+        );
         await run.timeline.wait(pause);
       }
     },
@@ -67,14 +81,16 @@ function createRun(town: Town, seed: number) {
   return run;
 }
 
-function chooseStories({ dice, crowded }: Run): Story[] {
+function chooseStories({ dice, crowded, moves }: Run): Story[] {
   if (crowded) return [broadcast];
-  if (dice.chance(0.06)) return [lastOfTheQuota];
+  if (!moves && dice.chance(0.06)) return [lastOfTheQuota];
   return Array.from({ length: dice.pick([1, 1, 2]) }, () => dice.pick(Object.values(STORIES)));
 }
 
 /** When cron next has work. The runs before that would change nothing, and are left out to save time. */
-async function nextCronWork({ read, start }: Run): Promise<number> {
+async function nextCronWork({ read, start, moves, world }: Run): Promise<number> {
+  const [move] = moves ? await world.sql("SELECT step, resumeAt FROM moves") : [];
+  if (move && move.step !== "purging") return world.now;
   const times = [
     ...["notifications", "batches", "webhookMessages"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
     ...["reminders", "schedules"].map(
@@ -82,7 +98,7 @@ async function nextCronWork({ read, start }: Run): Promise<number> {
     ),
   ];
   const [[{ at }]] = await read(`SELECT min(at) AS at FROM (${times.join(" UNION ALL ")})`);
-  return at ?? Infinity;
+  return Math.min(at ?? Infinity, move?.resumeAt ?? Infinity);
 }
 
 async function runUntilSettled(run: Run) {
@@ -106,8 +122,8 @@ async function runUntilSettled(run: Run) {
 
 /** Plays one seed to its end and checks the invariants. The same seed takes the same course every time. */
 export async function simulate(town: Town, seed: number, script?: Script): Promise<Run> {
-  await town.reset();
-  const run = createRun(town, seed);
+  const run = createRun(town, seed, script);
+  await town.reset(run.databases);
   const { dice, world } = run;
   try {
     world.runtime.random = dice.random;
@@ -121,9 +137,12 @@ export async function simulate(town: Town, seed: number, script?: Script): Promi
     const checks = [];
     for (const [index, story] of (script ? [script.story] : chooseStories(run)).entries()) {
       run.note(`story ${story.name}`);
-      run.timeline.start(async () => checks.push(await story(run, `${story.name}${index}`)));
+      const delay = run.moves ? dice.between(0, MOVE_TIME) : 0;
+      run.timeline.start(async () => checks.push(await story(run, `${story.name}${index}`)), delay);
     }
+    if (run.moves) run.timeline.start(() => requestMove(run));
     await runUntilSettled(run);
+    if (run.moves) await checkMove(run);
     await checkInvariants(run);
     for (const check of checks) await check?.();
     return run;

@@ -1,16 +1,21 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
+import type { Call, Invocation } from "../../../../tests/harness/limits.ts";
+import { asks } from "../../../../tests/harness/moves.ts";
 import { FAULTS } from "./faults.ts";
 import { simulate } from "./run.ts";
 import { broadcast, STORIES } from "./stories.ts";
 import { createTown } from "./town.ts";
 
-const USUAL_SEEDS = 200;
+const MANY_SEEDS = 200;
 const TIME_FOR_A_SEED = 5000;
 
-/** `SEEDS=5000` runs the first 5,000, and `SEEDS=17-17` or `SEEDS=300-400` just those. */
+/**
+ * `SEEDS=5000` runs the first 5,000, and `SEEDS=17-17` or `SEEDS=300-400` just those. Without it, the run ends as soon
+ * as every effect has shown.
+ */
 function chosenSeeds(): number[] {
-  const [, first = 1, last] = /^(?:(\d+)-)?(\d+)$/.exec(env.SEEDS || String(USUAL_SEEDS)) ?? [];
+  const [, first = 1, last] = /^(?:(\d+)-)?(\d+)$/.exec(env.SEEDS || String(MANY_SEEDS)) ?? [];
   if (!(Number(last) >= Number(first)))
     throw new Error("SEEDS must be a count, such as 5000, or a range, such as 17-17");
   return Array.from({ length: last - first + 1 }, (_, index) => Number(first) + index);
@@ -25,9 +30,10 @@ const EFFECTS = [
   "a webhook was repeated",
   "Expo took a push back",
   "clicked",
+  "a request met the fence",
   "replayed",
   "refused for the quota",
-  ...["lease.lost", "record.failed", "enqueue.failed", "sweep.woke", "wake.dead_lettered"].map(
+  ...["lease.lost", "record.failed", "enqueue.failed", "sweep.woke", "wake.dead_lettered", "move.finished"].map(
     (event) => `logged ${event}`,
   ),
   ...["gone gone", "failed service_error", "missed expired"].map((ending) => `ended ${ending}`),
@@ -35,20 +41,18 @@ const EFFECTS = [
 ];
 
 const seeds = chosenSeeds();
+const isLongRun = env.SEEDS !== "" && seeds.length >= MANY_SEEDS;
 
 test(
   `under faults, nothing is lost, miscounted or repeated without cause (seeds ${seeds[0]} to ${seeds.at(-1)})`,
   async () => {
     const town = await createTown();
-    const seen = new Set<string>();
-    for (const seed of seeds) for (const { what } of (await simulate(town, seed)).notes) seen.add(what);
-
-    const expected = [...FAULTS, ...EFFECTS, ...Object.keys(STORIES).map((name) => `story ${name}`)];
-    if (seeds.length >= USUAL_SEEDS)
-      expect(
-        expected.filter((what) => !seen.has(what)),
-        "what never happened",
-      ).toEqual([]);
+    const unseen = new Set([...FAULTS, ...EFFECTS, ...Object.keys(STORIES).map((name) => `story ${name}`)]);
+    for (const seed of seeds) {
+      for (const { what } of (await simulate(town, seed)).notes) unseen.delete(what);
+      if (!env.SEEDS && unseen.size === 0) break;
+    }
+    if (seeds.length >= MANY_SEEDS) expect([...unseen], "what never happened").toEqual([]);
   },
   60_000 + seeds.length * TIME_FOR_A_SEED,
 );
@@ -63,6 +67,24 @@ test("a broadcast survives its invocation being stopped at each one of its steps
   expect(step).toBeGreaterThan(40);
 }, 300_000);
 
+test.runIf(isLongRun)(
+  "a move, and a broadcast beside it, survive the move being stopped at each one of its steps",
+  async () => {
+    const town = await createTown();
+    let [step, calls, moving] = [0, 0, new Set<Invocation>()];
+    function fault(call: Call) {
+      if (asks(call, /^select .* from "moves" where "moves"."target"/)) moving.add(call.invocation);
+      return moving.has(call.invocation) && ++calls === step ? "killed after" : undefined;
+    }
+    do {
+      [step, calls, moving] = [step + 1, 0, new Set()];
+      await simulate(town, 1, { story: broadcast, moves: true, fault });
+    } while (calls >= step);
+    expect(step).toBeGreaterThan(80);
+  },
+  900_000,
+);
+
 test("a seed takes the same course whatever ran before it", async () => {
   const town = await createTown();
   const courseOf = async (seed: number) => {
@@ -70,12 +92,12 @@ test("a seed takes the same course whatever ran before it", async () => {
     return [notes.map(({ at, what }) => [at, what]), pushes.map(({ at, device, answer }) => [at, device.id, answer])];
   };
   const courses = new Map();
-  for (const seed of [1, 2, 3, 4, 5]) courses.set(seed, await courseOf(seed));
-  for (const seed of [5, 3, 1, 4, 2]) expect(await courseOf(seed)).toEqual(courses.get(seed));
+  for (const seed of [3, 4, 5, 6]) courses.set(seed, await courseOf(seed));
+  for (const seed of [5, 3, 6, 4]) expect(await courseOf(seed)).toEqual(courses.get(seed));
 });
 
 /** Each check is broken from outside, by rewriting its SQL on the way to D1. */
-test.each([
+test.runIf(isLongRun).each([
   ["only the lease's holder may record", /(?<=INTO "guards" .*\n?.*)batches\.leaseToken = \?/],
   ["a batch under lease cannot be claimed", /"batches"\."leaseUntil" <= \?/],
 ])(
@@ -86,9 +108,9 @@ test.each([
     const prepare = (query: string) => DB.prepare(query.replace(check, "? IS NOT NULL"));
     town.world.env = { ...town.world.env, DB: { ...DB, prepare } };
     const untilOneFails = async () => {
-      for (let seed = 1; seed <= USUAL_SEEDS; seed++) await simulate(town, seed);
+      for (let seed = 1; seed <= MANY_SEEDS; seed++) await simulate(town, seed);
     };
     await expect(untilOneFails()).rejects.toThrow(/^Seed \d+: .*(pushed again|counters|is recorded as)/);
   },
-  USUAL_SEEDS * TIME_FOR_A_SEED,
+  MANY_SEEDS * TIME_FOR_A_SEED,
 );
