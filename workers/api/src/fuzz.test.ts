@@ -24,7 +24,7 @@ const SPARE = 200;
 
 /** A member with a furnished app, beside another tenant whose every row holds the word `classified`. */
 async function createScene() {
-  const world = await accountsWorld();
+  const world = await accountsWorld({}, { databases: 3 });
   const victim = await furnishedTenant(world, "classified");
   const member = await signUp(world, "member");
   await world.changeTeam(member.teamId, { plan: "unlimited" });
@@ -65,6 +65,7 @@ async function createScene() {
     email: ["someone@example.com"],
     password: [PASSWORD],
     accessToken: ["token"],
+    database: [3],
     receipt: [JSON.parse(app.device.decrypt(app.device.requests[0])).shirase.receipt],
     token: [tokenIn(invited.url)],
     userToken: [await app.token(app.userId, 86_400)],

@@ -10,9 +10,9 @@ const keyed = ROUTES.filter(({ access }) => access.kind === "app" || access.kind
 const KEY_NAMES = { subscribe_only: "subscribe", notify: "notify", full: "full" };
 
 /** Calls each route on each of its paths, with the owner's ids, and gives what did not end as `expected`. */
-async function refusals(headersFor, expected, applies = (_route, _path) => true) {
-  const world = await createWorld();
-  const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant()];
+async function refusals(headersFor, expected, applies = (_route, _path) => true, database = 1) {
+  const world = await createWorld({ databases: database });
+  const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant({ database })];
   const before = await dump();
   const answers = {};
   for (const route of keyed) {
@@ -54,12 +54,16 @@ test("every route refuses a key one scope too weak", () =>
     ({ access }) => access.scope !== "subscribe_only",
   ));
 
-test("every route under an app's id is not found for another tenant's key", () =>
-  refusals(
-    ({ stranger }) => bearer(stranger.keys.full),
-    "404 NOT_FOUND",
-    (_, path) => path.startsWith("/apps/"),
-  ));
+test.each([1, 2])(
+  "every route under an app's id is not found for the key of another tenant in database %i",
+  (database) =>
+    refusals(
+      ({ stranger }) => bearer(stranger.keys.full),
+      "404 NOT_FOUND",
+      (_, path) => path.startsWith("/apps/"),
+      database,
+    ),
+);
 
 test.each([
   ["missing", async () => ""],
@@ -121,9 +125,9 @@ test("a suspended team can read, stop and delete, and is refused whatever is not
   }
 });
 
-test("another tenant's ids reveal nothing and change nothing, on any route", async () => {
-  const world = await createWorld();
-  const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant()];
+test.each([1, 2])("another tenant's ids reveal and change nothing on any route, from database %i", async (database) => {
+  const world = await createWorld({ databases: database });
+  const [owner, stranger] = [await furnishedTenant(world, "classified"), await world.tenant({ database })];
   const ownersRows = async () =>
     Object.values(await dump()).flatMap((rows) => rows.filter(({ appId, id }) => (appId ?? id) === owner.id));
   const before = await ownersRows();

@@ -1,4 +1,4 @@
-import { eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull, isNull } from "drizzle-orm";
 import { ofTeam } from "../apps/app.ts";
 import { apps } from "../apps/schema.ts";
 import type { Core, Services } from "../platform/core.ts";
@@ -15,7 +15,7 @@ async function teamsOfRows(core: Core, table: WorkTable, ids: Wake["id"][]): Pro
     .from(table)
     .innerJoin(apps, eq(apps.id, table.appId))
     .innerJoin(teamStates, ofTeam)
-    .where(among(table.id, ids));
+    .where(and(among(table.id, ids), isNull(teamStates.movedTo)));
   return rows.map(({ id, team }) => [id as Wake["id"], { team, database: core.database }]);
 }
 

@@ -106,7 +106,7 @@ describe.each([
     expect(arrived.apps.map(({ id }) => id)).toEqual([app.id, sibling.id]);
     await untilPurged(world);
     expect(await app.ok("GET", "/stats", undefined, { key })).toMatchObject({ activeSubscribers: 1 });
-    expect(await sibling.stats()).toMatchObject({ plan: "free" });
+    expect((await sibling.stats()).usage).toMatchObject({ plan: "free" });
   });
 });
 
