@@ -5,6 +5,8 @@ import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENT, type Visit, visit } from "./dashboard-visit.ts";
 
 const PASSWORD = "a long enough password";
+/** Before this, coming back to a tab asks the server nothing. */
+const STALE_AFTER = 2100;
 
 describeInChromium("the dashboard's accounts and teams", () => {
   let stack: TestStack;
@@ -118,7 +120,7 @@ describeInChromium("the dashboard's accounts and teams", () => {
     const app = await call(eve, "POST", "/v1/apps", { name: "Shop", siteUrl: "https://shop.example.com" });
     await eve.page.goto(`/apps/new?team=${fay.teamId}`);
     await eve.fill({ "App name": "Second", "Site URL": "https://second.example.com" });
-    await call(fay, "POST", "/v1/apps", { name: "First", siteUrl: "https://first.example.com" });
+    const fays = await call(fay, "POST", "/v1/apps", { name: "First", siteUrl: "https://first.example.com" });
     await eve.press("Create the app");
     await eve.page.evaluate((id) => localStorage.setItem("shirase.lastApp", id), app.id);
     await eve.page.getByRole("alert").getByRole("link", { name: "See plans" }).click();
@@ -127,10 +129,15 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await eve.page.goto("/plan?team=team_unknown");
     await eve.see("a team that you are not in");
 
+    await eve.page.goto(`/apps/${fays.id}/compose`);
+    await eve.fill({ Title: "A draft" });
     const json = { data: [app], nextCursor: null, unreachableTeams: [fay.teamId] };
     await eve.page.route(/\/api\/v1\/apps\?/, (route) => route.fulfill({ json }));
-    await eve.page.goto("/apps/app_of_fay");
-    await eve.see("The apps of fay are missing");
+    await eve.page.waitForTimeout(STALE_AFTER);
+    await eve.page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+    await eve.see("The database of fay is not responding");
+    expect(await eve.field("Title").inputValue()).toBe("A draft");
+    await eve.page.reload();
     await eve.see("This app cannot be shown now");
   });
 });

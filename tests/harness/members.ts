@@ -20,12 +20,12 @@ export function visitor(world: World) {
   const cookie = () => [...jar].map((pair) => pair.join("=")).join("; ");
 
   async function call(method: string, path: string, body?: unknown, headers = {}) {
-    const answer = await world.request(method, `/api${path}`, body, { Origin: ORIGIN, Cookie: cookie(), ...headers });
-    for (const line of answer.headers.getSetCookie()) {
+    const response = await world.request(method, `/api${path}`, body, { Origin: ORIGIN, Cookie: cookie(), ...headers });
+    for (const line of response.headers.getSetCookie()) {
       const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
       value ? jar.set(name, value) : jar.delete(name);
     }
-    return answer;
+    return response;
   }
 
   return {

@@ -41,8 +41,8 @@ function MissingApps(): ReactNode {
   if (names.length === 0) return null;
   return (
     <Notice tone="warn">
-      The apps of {names.join(", ")} are missing here, because their database is not responding. Try again in a few
-      minutes.
+      The database of {names.join(", ")} is not responding, so some apps are missing or will not load. Try again in a
+      few minutes.
     </Notice>
   );
 }
@@ -101,6 +101,7 @@ export function Shell(): ReactNode {
   const apps = useApps();
   const loggedOut = isLoggedOut(account.error);
   const memberId = account.data?.id;
+  const shownApps = useRef<CurrentMember["apps"]>([]);
   const firstMemberId = useRef(memberId);
   useEffect(() => {
     firstMemberId.current ??= memberId;
@@ -109,9 +110,12 @@ export function Shell(): ReactNode {
   }, [memberId]);
 
   if (account.data && apps.data) {
+    // An app that is open stays so, with its drafts, while its database is down.
+    const { data, unreachableTeams = [] } = apps.data;
+    shownApps.current = [...data, ...shownApps.current.filter(({ teamId }) => unreachableTeams.includes(teamId))];
     return (
       <>
-        <Frame account={account.data} apps={apps.data.data} />
+        <Frame account={account.data} apps={shownApps.current} />
         <Suspense>{loggedOut && <LogInAgain email={account.data.email} onClose={goToLogin} />}</Suspense>
       </>
     );

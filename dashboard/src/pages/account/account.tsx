@@ -4,7 +4,7 @@ import { Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { useMember } from "../../current-member.ts";
 import { chooseTheme, chosenTheme, THEMES } from "../../theme.ts";
-import { Address, UnverifiedNotice } from "./address.tsx";
+import { Address, VerifyAddress } from "./address.tsx";
 import { LogOutButton, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
 import { DeleteAccount } from "./delete-account.tsx";
 
@@ -32,7 +32,7 @@ export function AccountPage(): ReactNode {
   return (
     <Page title="Account" description={email} actions={<LogOutButton />}>
       <div className="stack narrow">
-        <UnverifiedNotice />
+        <VerifyAddress />
         <Card title="Profile">
           <Form
             submit="Save"

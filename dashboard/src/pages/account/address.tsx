@@ -4,11 +4,10 @@ import { DialogButton } from "../../components/dialog.tsx";
 import { TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/page.tsx";
-import { Notice } from "../../components/states.tsx";
 import { useLoginOptions, useMember } from "../../current-member.ts";
 import { ConfirmIdentity, identityOf, notEmailed, postAuth } from "./credentials.tsx";
 
-export function UnverifiedNotice(): ReactNode {
+export function VerifyAddress(): ReactNode {
   const { email, emailVerified } = useMember().account;
   const canEmail = useLoginOptions().data?.email;
   const resend = async (): Promise<void> => {
@@ -17,7 +16,7 @@ export function UnverifiedNotice(): ReactNode {
   };
   if (emailVerified || !canEmail) return null;
   const form = <Form submit="Send the link" variant="plain" done={`A link was sent to ${email}`} onSubmit={resend} />;
-  return <Notice action={form}>Your address is not verified yet.</Notice>;
+  return <Card title="Your address is not verified yet">{form}</Card>;
 }
 
 export function Address(): ReactNode {

@@ -9,12 +9,13 @@ import {
   signUp,
   WITH_EMAIL,
 } from "../../../../tests/harness/members.ts";
+import { moveTeam, untilPurged } from "../../../../tests/harness/moves.ts";
 import { HELLO } from "../../../../tests/harness/tenant.ts";
 import { MINUTE } from "../../../../tests/harness/world.ts";
 
 /** A team in the second database, with one of everything, beside a team in the first. */
-async function furnish() {
-  const world = await accountsWorld(WITH_EMAIL, { databases: 2 });
+async function furnish(databases = 2) {
+  const world = await accountsWorld(WITH_EMAIL, { databases });
   const neighbour = await world.tenant();
   const owner = await signUp(world, "ann");
   await world.changeTeam(owner.teamId, { plan: "pro" });
@@ -82,6 +83,7 @@ test("a deletion whose every cron run is cut short at another call still ends, a
     };
     await world.run(MINUTE, { tick: MINUTE });
   }
+  expect(world.logs.filter(({ event }) => event === "team.deletion_postponed").length).toBeGreaterThanOrEqual(3);
   world.limits.intercept = (_call, perform) => perform();
   await purge();
   expect(device.received()).toEqual([]);
@@ -89,18 +91,15 @@ test("a deletion whose every cron run is cut short at another call still ends, a
 });
 
 test("a team cannot be deleted while it moves, and afterwards its old database keeps only the fence", async () => {
-  const { world, owner, traces, purge } = await furnish();
-  const [{ number }] = await world.sql("UPDATE teams SET movingTo = 1 WHERE id = ? RETURNING number", owner.teamId);
+  const { world, owner, traces, purge } = await furnish(3);
+  await moveTeam(world, owner.teamId, 3);
   const before = await dump();
   expect(await owner.code("DELETE", owner.team)).toBe("CONFLICT");
   expect(await dump()).toEqual(before);
 
-  await world.sql("UPDATE teams SET movingTo = NULL");
-  await world.sql("UPDATE usedDatabases SET dedicated = 1 WHERE id = 2");
-  await world.sql("INSERT INTO teamStates (id, number, fenced, movedTo) VALUES (?, ?, 1, 2)", owner.teamId, number);
+  await untilPurged(world);
   await owner.ok("DELETE", owner.team);
   await purge();
   expect(await traces()).toEqual([]);
-  const fence = await world.sql("SELECT fenced, movedTo FROM teamStates WHERE number = ?", number);
-  expect(fence).toEqual([{ fenced: 1, movedTo: 2 }]);
+  expect(await world.sqlIn(2, "SELECT fenced, movedTo FROM teamStates")).toEqual([{ fenced: 1, movedTo: 3 }]);
 });

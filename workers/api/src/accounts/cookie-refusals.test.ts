@@ -49,16 +49,16 @@ async function furnish() {
 
   async function expectRefused(applies, headers, expected: string, teamId?: string) {
     const before = await dump();
-    const answers = {};
+    const responses = {};
     for (const { method, path, body } of DOORS.filter(applies)) {
-      const answer = await world.request(method, `/api/v1${fill(path, teamId)}`, body && { role: "viewer" }, {
+      const response = await world.request(method, `/api/v1${fill(path, teamId)}`, body && { role: "viewer" }, {
         Origin: ORIGIN,
         ...headers,
       });
-      answers[`${method} ${path}`] = `${answer.status} ${answer.body.code}`;
+      responses[`${method} ${path}`] = `${response.status} ${response.body.code}`;
     }
-    expect(Object.keys(answers).length).toBeGreaterThan(2);
-    expect(answers).toEqual(Object.fromEntries(Object.keys(answers).map((name) => [name, expected])));
+    expect(Object.keys(responses).length).toBeGreaterThan(2);
+    expect(responses).toEqual(Object.fromEntries(Object.keys(responses).map((name) => [name, expected])));
     expect(await dump()).toEqual(before);
   }
   return { world, app, owner, caller, seat, fill, expectRefused };

@@ -36,11 +36,11 @@ async function withGitHub(vars = {}) {
       return new Response(null, { status: 403 });
     }
     const { name, email, verified } = person;
-    const answers = {
+    const responses = {
       "https://api.github.com/user": { id: 7, login: "ann", name, email: null },
       "https://api.github.com/user/emails": [{ email, primary: true, verified }],
     };
-    return Response.json(answers[request.url]);
+    return Response.json(responses[request.url]);
   });
   onTestFinished(() => stub.mockRestore());
 
