@@ -35,7 +35,8 @@ async function createScene() {
     await join(world, member, "colleague", "editor"),
     await join(world, member, "guest", "viewer"),
   ];
-  const callers = { createTeam: guest, leaveTeam: guest, acceptInvitation: await signUp(world, "new") };
+  const [newcomer, leaver] = [await signUp(world, "new"), await signUp(world, "leaver")];
+  const callers = { createTeam: guest, leaveTeam: guest, acceptInvitation: newcomer, deleteAccount: leaver };
 
   const { subscription } = app.device;
   const soon = new Date(world.now + HOUR).toISOString();
@@ -135,6 +136,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
   // What a DELETE removes, the other operations still need, and so does a DELETE of something inside it.
   const turn = ({ method, path }) => {
     if (path.endsWith("/erase")) return turn({ method: "DELETE", path: path.replace("/erase", "") }) + 0.5;
+    if (method === "DELETE" && path.endsWith("/teams/{teamId}")) return 2000;
     return method !== "DELETE" ? 0 : path.endsWith("{appId}") ? 1000 : 500 - path.length;
   };
   const victimsRows = (tables) =>
@@ -146,7 +148,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
   const neverTaken = new Set(operations.map(({ operation }) => operation.operationId));
 
   for (const { path, method, operation } of operations.toSorted((a, b) => turn(a) - turn(b))) {
-    if (method === "DELETE") {
+    if (method === "DELETE" && operation.operationId !== "deleteTeam") {
       // A user and a reminder can each be deleted under two paths.
       await app.ok("PUT", app.fill("/users/:userId/reminders/:label"), { time: "03:00", payload: HELLO });
       stored = await dump();
