@@ -53,6 +53,8 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", d
     now: () => world.now,
     sleep: async (ms: number) => world.advance(ms),
     random: () => 0.5,
+    keepAlive() {},
+    detach() {},
     fetch: (url, init) => limits.call("network", () => world.fetch(url, init)),
     log: (level, event, fields) => void world.logs.push({ level, event, ...fields }),
   };

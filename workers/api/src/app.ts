@@ -31,7 +31,8 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     c.set("requestId", newId("req", runtime.now()));
     c.header("X-Request-Id", c.var.requestId);
     c.header("Cache-Control", "no-store");
-    c.set("control", openControl(c.env, runtime, PLUGINS, { type: "visitor" }));
+    const keepAlive = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
+    c.set("control", openControl(c.env, { ...runtime, keepAlive }, PLUGINS, { type: "visitor" }));
     await next();
   });
 

@@ -1,14 +1,21 @@
 import type { MailEnv } from "@shirase/core/control/mailer";
-import type { Control, CoreEnv } from "@shirase/core/platform/core";
+import type { CoreEnv } from "@shirase/core/platform/core";
 import { openControl, workerRuntime } from "@shirase/core/platform/core";
 import type { QueueMessage } from "@shirase/core/platform/messages";
 import { PLUGINS } from "@shirase/core/plugins";
 import { runCron } from "./cron.ts";
 import { consume } from "./queue.ts";
 
-const open = (env: CoreEnv): Control => openControl(env, workerRuntime, PLUGINS, { type: "system" });
+const SYSTEM = { type: "system" } as const;
 
 export default {
-  queue: (batch, env) => consume(open(env), batch, env),
-  scheduled: (_, env) => runCron(open(env), env),
+  async queue(batch, env, context) {
+    const detached = Promise.withResolvers<void>();
+    // Returning acknowledges every message, so work may go on in the background only if it is all there is.
+    const detach = batch.messages.length === 1 ? detached.resolve : workerRuntime.detach;
+    const work = consume(openControl(env, { ...workerRuntime, detach }, PLUGINS, SYSTEM), batch, env);
+    context.waitUntil(work);
+    await Promise.race([work, detached.promise]);
+  },
+  scheduled: (_, env) => runCron(openControl(env, workerRuntime, PLUGINS, SYSTEM), env),
 } satisfies ExportedHandler<CoreEnv & MailEnv, QueueMessage>;

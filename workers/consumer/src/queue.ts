@@ -30,10 +30,12 @@ interface Task {
 
 type Located<Body> = Message<Body & TeamLocation>;
 
+const idsOf = (wake: Wake): Wake["id"][] => [wake.id, ...((wake.kind === "send" && wake.more) || [])];
+
 function logFields(body: QueueMessage | undefined): LogFields {
   if (!body || !("id" in body)) return { ...body };
-  const { id, ...rest } = body;
-  return { ...rest, [WORK.find(({ jobs }) => body.kind in jobs)?.idName ?? "id"]: id };
+  const { kind, team, database, id } = body;
+  return { kind, team, database, [WORK.find(({ jobs }) => kind in jobs)?.idName ?? "id"]: id };
 }
 
 /** A fence is no failure, so the messages come again without spending one of their retries. */
@@ -93,10 +95,13 @@ function wakeTasks(control: Control, queue: QueueName, wakes: Located<Wake>[]): 
     }
     return messages.map((message) => ({
       messages: [message],
-      run: async () =>
-        job
-          ? job.each(openTeam(control, message.body), message.body.id)
-          : control.log("error", "wake.dead_lettered", logFields(message.body)),
+      async run() {
+        const { body } = message;
+        if (!job) return control.log("error", "wake.dead_lettered", logFields(body));
+        const [core, ids] = [openTeam(control, body), idsOf(body)];
+        if ("all" in job) return job.all(core, ids);
+        for (const id of ids) await job.each(core, id);
+      },
     }));
   });
 }

@@ -6,7 +6,9 @@ import { and, desc, eq, inArray, isNull, lt, sql } from "drizzle-orm";
 import { addEntries, locate, removeEntries } from "../control/directory.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
+import { openDatabase } from "../platform/core.ts";
 import { TeamFenced } from "../platform/fence.ts";
+import { gatherer } from "../platform/gather.ts";
 import { newId } from "../platform/ids.ts";
 import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
@@ -21,6 +23,14 @@ type KeyRow = typeof apiKeys.$inferSelect;
 /** Lower, and a busy key costs a write on many requests. */
 const LAST_USE_PRECISION = MINUTE;
 const HINT_LENGTH = 8;
+
+interface KeyUse {
+  core: Core;
+  app: App;
+  scope: Scope;
+}
+
+const withSameKey = gatherer<null, KeyUse>(Number.POSITIVE_INFINITY);
 
 function toApiKey({ id, name, scope, hint, createdAt, lastUsedAt }: KeyRow): ApiKey {
   return { id, name, scope, hint, createdAt: iso(createdAt), lastUsedAt: iso(lastUsedAt) };
@@ -105,8 +115,7 @@ async function noteUse(core: Core, id: string): Promise<void> {
   }
 }
 
-/** Asks the team's database every time, so that a revoked key stops working at once. */
-export async function useKey(control: Control, key: string): Promise<{ core: Core; app: App; scope: Scope }> {
+async function findKey(control: Control, key: string): Promise<KeyUse> {
   const digest = await sha256(key);
   const hashes = await control.keyring.signAll("api-key", digest);
   const found = await locate(control, digest, (database) =>
@@ -127,4 +136,14 @@ export async function useKey(control: Control, key: string): Promise<{ core: Cor
   const core: Core = { ...found.core, actor: { type: "key", id } };
   if (core.now() - (lastUsedAt ?? 0) > LAST_USE_PRECISION) await noteUse(core, id);
   return { core, app, scope };
+}
+
+/** Asks the team's database every time, so that a revoked key stops working at once. Requests that come together share the question. */
+export async function useKey(control: Control, key: string): Promise<KeyUse> {
+  const use = await withSameKey(control, key, null, async (requests) =>
+    Array(requests.length).fill(await findKey(control, key)),
+  );
+  const { database, team, actor } = use.core;
+  // The handle is this request's own, since it holds the request's runtime.
+  return { ...use, core: { ...openDatabase(control, database), team, actor } };
 }

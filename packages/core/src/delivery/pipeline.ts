@@ -2,16 +2,17 @@ import type { Core } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { enqueue } from "../platform/wakes.ts";
 import { planPage } from "./plan/plan.ts";
+import type { Claim } from "./send/claim.ts";
 import { whenDue } from "./send/claim.ts";
 import { bury } from "./send/dead-letters.ts";
-import { sendBatch } from "./send/send.ts";
+import { sendBatches } from "./send/send.ts";
 
-export function send(core: Core, batchId: number): Promise<void> {
-  return whenDue(core, batchId, (claim) => sendBatch(core, claim));
+export function send(core: Core, batchIds: number[]): Promise<void> {
+  return whenDue(core, batchIds, (claims) => sendBatches(core, claims));
 }
 
 export function buryExhausted(core: Core, batchId: number): Promise<void> {
-  return whenDue(core, batchId, (claim) => bury(core, claim));
+  return whenDue(core, [batchId], ([claim]) => bury(core, claim as Claim));
 }
 
 /** A direct send's one batch is sent on the spot, which saves it a second trip through the queue. */
@@ -20,7 +21,7 @@ export async function plan(core: Core, notificationId: string): Promise<void> {
   const [only] = waiting;
   if (waiting.length === 1 && only?.wake === "send" && only.queue === "direct") {
     try {
-      return await send(core, only.id as number);
+      return await send(core, [only.id as number]);
     } catch (error) {
       // The queue's retry would be the plan's, which is done. The batch needs a wake-up call of its own.
       core.log("error", "send.threw", { notificationId, error: describeError(error) });

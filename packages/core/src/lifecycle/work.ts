@@ -15,6 +15,8 @@ type WakeId = Wake["id"];
 /** What the consumer does with a wake-up call of one kind. */
 export type Job =
   | { each(core: Core, id: WakeId): Promise<void> }
+  /** For all the rows that one call names. */
+  | { all(core: Core, ids: WakeId[]): Promise<void> }
   /** For all of a database's calls in a batch at once. It must leave fenced teams' rows alone. */
   | { together(core: Core, ids: WakeId[]): Promise<void> };
 
@@ -51,7 +53,7 @@ export const WORK: WorkKind[] = [
     wake: BATCH_WAKE,
     leaseUntil: batches.leaseUntil,
     vital: true,
-    jobs: { send: { each: (core, id) => send(core, Number(id)) }, bury: deadLetter },
+    jobs: { send: { all: (core, ids) => send(core, ids.map(Number)) }, bury: deadLetter },
     deadLettered: { send: { each: (core, id) => rescue(core, Number(id)) }, bury: deadLetter },
   },
   {

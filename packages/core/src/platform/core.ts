@@ -13,14 +13,24 @@ export interface CoreEnv extends Record<`${Uppercase<QueueName>}_QUEUE`, Queue<Q
   CONTROL_DB?: D1Database;
 }
 
-/** Time, chance, the network and the log. */
+/** Time, chance, the network, the log and the invocation's life. */
 export interface Runtime {
   now(): number;
   sleep(ms: number): Promise<void>;
   random(): number;
   fetch(url: string, init: RequestInit): Promise<Response>;
   log: Log;
+  /** Keeps the invocation alive until the work ends. */
+  keepAlive(work: Promise<unknown>): void;
+  /**
+   * Lets the queue hand this consumer its next message, while the work goes on for `DETACHED_LIFETIME` at most. A failure
+   * after this is not retried by the queue, and is left to the sweeper.
+   */
+  detach(): void;
 }
+
+/** How long Workers let an invocation go on after its handler has returned. */
+export const DETACHED_LIFETIME = 30_000;
 
 /** On whose behalf a handle writes. A visitor has shown neither a key nor a login. */
 export type Actor = { type: "member" | "operator" | "key"; id: string } | { type: "system" | "visitor" };
@@ -70,6 +80,8 @@ export const workerRuntime: Runtime = {
   random: () => Math.random(),
   fetch: (url, init) => fetch(url, init),
   log: writeLog,
+  keepAlive: () => undefined,
+  detach: () => undefined,
 };
 
 const databasesByEnv = new WeakMap<CoreEnv, Services["databases"]>();

@@ -4,7 +4,8 @@ export type QueueName = (typeof QUEUE_NAMES)[number];
 /** A wake-up call. D1 holds the work itself, so losing, repeating or delaying one changes nothing. */
 export type Wake =
   | { kind: "plan"; id: string }
-  | { kind: "send"; id: number }
+  /** `more` are further small batches of the same app, which are sent under one claim. */
+  | { kind: "send"; id: number; more?: number[] }
   | { kind: "bury"; id: number }
   | { kind: "webhook"; id: string };
 

@@ -42,21 +42,30 @@ function jsonLength(value: unknown): number {
   return JSON.stringify(value).length;
 }
 
+/** Inserts rows that all have the same keys, as one statement. The caller keeps them within one parameter. */
+export function insertAll<Table extends SQLiteTable>(table: Table, rows: Table["$inferInsert"][]): SQL {
+  const names = Object.keys(rows[0] ?? {});
+  const columns = sql.join(
+    names.map((name) => sql.identifier(name)),
+    sql`, `,
+  );
+  const fields = sql.raw(names.map((name) => `value ->> '${name}'`).join(", "));
+  return sql`INSERT INTO ${table} (${columns}) SELECT ${fields} FROM ${rowsOf(rows)}`;
+}
+
 /** Inserts rows of any number, or updates them where `key` is taken. Lists and objects are stored as JSON. */
 export function upsert<Row extends object>(table: SQLiteTable, key: (keyof Row & string)[], rows: Row[]): SQL[] {
   const columns = Object.keys(rows[0] ?? {});
-  const names = (list: string[]): SQL =>
-    sql.join(
-      list.map((name) => sql.identifier(name)),
-      sql`, `,
-    );
-  const fields = sql.raw(columns.map((name) => `value ->> '${name}'`).join(", "));
+  const target = sql.join(
+    key.map((name) => sql.identifier(name)),
+    sql`, `,
+  );
   const changes = columns
     .filter((name) => !key.some((part) => part === name))
     .map((name) => `"${name}" = excluded."${name}"`);
   return chunked(rows).map(
-    (chunk) => sql`INSERT INTO ${table} (${names(columns)}) SELECT ${fields} FROM ${rowsOf(chunk)} WHERE true
-                   ON CONFLICT (${names(key)}) DO UPDATE SET ${sql.raw(changes.join(", "))}`,
+    (chunk) => sql`${insertAll(table, chunk)} WHERE true
+                   ON CONFLICT (${target}) DO UPDATE SET ${sql.raw(changes.join(", "))}`,
   );
 }
 

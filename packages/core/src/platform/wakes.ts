@@ -23,6 +23,8 @@ export const LOOK_AHEAD = 150_000;
 export const CLOCK_SKEW = 10_000;
 const MAX_DELAY_SECONDS = 86_400;
 const MAX_SEND_BATCH = 100;
+/** They share one invocation's connections. Higher, and the last of them waits longer; lower, and each costs D1 more. */
+const BATCHES_PER_MESSAGE = 20;
 
 /** A table whose rows are work: it has `workColumns`. */
 export type WorkTable = SQLiteTable & Record<"id" | "appId" | "queue" | "dueAt" | "sweepAt" | "sweeps", SQLiteColumn>;
@@ -47,6 +49,14 @@ export function due(core: Services, dueAt: number | null): { dueAt: number | nul
   return { dueAt, sweepAt, sweeps: 0 };
 }
 
+/** An app's direct batches that are due together share a message. Any other row has its own. */
+function sharingMessages(rows: WakeRow[], delayOf: (row: WakeRow) => number): [WakeRow, ...WakeRow[]][] {
+  const groups = Map.groupBy(rows, (row) =>
+    row.wake === "send" && row.queue === "direct" ? `${row.appId} ${delayOf(row)}` : row,
+  );
+  return [...groups.values()].flatMap((group) => chunked(group, BATCHES_PER_MESSAGE) as [WakeRow, ...WakeRow[]][]);
+}
+
 /** Never throws: the rows are committed, and the sweeper finds whatever could not be enqueued. */
 export async function enqueue(core: Core, rows: WakeRow[]): Promise<void> {
   const now = core.now();
@@ -60,9 +70,13 @@ export async function enqueue(core: Core, rows: WakeRow[]): Promise<void> {
           core,
           near.map(({ appId }) => appId),
         );
-      const messages = waiting.map((row) => {
+      const messages = sharingMessages(waiting, delayOf).map(([row, ...others]) => {
         const location = { team: core.team ?? teams?.get(row.appId), database: core.database };
-        return { body: { kind: row.wake, id: row.id, ...location } as TeamMessage, delaySeconds: delayOf(row) };
+        const more = others.length > 0 ? { more: others.map(({ id }) => id) } : {};
+        return {
+          body: { kind: row.wake, id: row.id, ...more, ...location } as TeamMessage,
+          delaySeconds: delayOf(row),
+        };
       });
       await sendMessages(core, queue, messages);
     } catch (error) {

@@ -4,8 +4,10 @@ import type { App } from "@shirase/core/apps/app";
 import { toAudience } from "@shirase/core/audience/audience";
 import { unknownUserIds } from "@shirase/core/audience/unknown-users";
 import { countAudience } from "@shirase/core/audience/walk";
-import { accept, type Draft } from "@shirase/core/delivery/accept/accept";
-import { draftBulk, draftSend } from "@shirase/core/delivery/accept/drafts";
+import type { Repeatable } from "@shirase/core/delivery/accept/accept";
+import { accept } from "@shirase/core/delivery/accept/accept";
+import { draftBulk } from "@shirase/core/delivery/accept/drafts";
+import { acceptSend } from "@shirase/core/delivery/single-send";
 import type { Core } from "@shirase/core/platform/core";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
@@ -19,7 +21,7 @@ const headers = z.object({
 
 function sendRoute<Body extends z.ZodType>(
   spec: Pick<Spec, "id" | "path" | "summary"> & { body: Body },
-  draft: (core: Core, app: App, body: z.output<Body>) => Promise<Draft>,
+  take: (core: Core, app: App, repeatable: Repeatable, body: z.output<Body>) => Promise<Accepted>,
 ): Route {
   const body: z.ZodType = spec.body;
   return route(
@@ -28,10 +30,11 @@ function sendRoute<Body extends z.ZodType>(
     async (input) => {
       const { c, core, app } = input;
       const repeatable = { key: input.headers["idempotency-key"], request: [spec.id, input.body] };
-      const accepted = await accept(core, app, repeatable, () => draft(core, app, input.body as z.output<Body>));
+      const accepted = await take(core, app, repeatable, input.body as z.output<Body>);
       core.log("info", "notification.accepted", {
         requestId: c.var.requestId,
         appId: app.id,
+        actor: "id" in core.actor ? core.actor.id : core.actor.type,
         notificationId: accepted.id,
         queued: accepted.queued,
       });
@@ -41,10 +44,13 @@ function sendRoute<Body extends z.ZodType>(
 }
 
 export const notifyRoutes: Route[] = [
-  sendRoute({ id: "notify", path: "/notify", summary: "Send a notification", body: Notify }, (core, app, body) => {
-    const { endpoint, to, exceptUserIds, onlyLocales, ...payload } = body;
-    return draftSend(core, app, payload, toAudience({ endpoint, to, exceptUserIds, onlyLocales }));
-  }),
+  sendRoute(
+    { id: "notify", path: "/notify", summary: "Send a notification", body: Notify },
+    (core, app, repeatable, body) => {
+      const { endpoint, to, exceptUserIds, onlyLocales, ...payload } = body;
+      return acceptSend(core, app, repeatable, payload, toAudience({ endpoint, to, exceptUserIds, onlyLocales }));
+    },
+  ),
   sendRoute(
     {
       id: "notifyBatch",
@@ -52,12 +58,12 @@ export const notifyRoutes: Route[] = [
       summary: "Send one notification to up to 100 endpoints",
       body: NotifyBatch,
     },
-    (core, app, { endpoints, payload }) =>
-      draftSend(core, app, payload, { kind: "endpoints", endpoints: [...new Set(endpoints)] }, "payload."),
+    (core, app, repeatable, { endpoints, payload }) =>
+      acceptSend(core, app, repeatable, payload, { kind: "endpoints", endpoints: [...new Set(endpoints)] }, "payload."),
   ),
   sendRoute(
     { id: "notifyBulk", path: "/notify/bulk", summary: "Send up to 500 personal notifications", body: NotifyBulk },
-    draftBulk,
+    (core, app, repeatable, body) => accept(core, app, repeatable, () => draftBulk(core, app, body)),
   ),
   route(
     appAccess("notify"),

@@ -1,6 +1,7 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Accepted } from "@shirase/contract/notify";
 import { PLANS } from "@shirase/contract/plans";
+import type { SQL } from "drizzle-orm";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, charge, remaining } from "../../apps/usage.ts";
@@ -10,6 +11,7 @@ import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
 import { sha256 } from "../../platform/secrets.ts";
+import { among } from "../../platform/sql.ts";
 import { utcMonth } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { queueFor } from "../store/batches.ts";
@@ -64,6 +66,15 @@ function reserve(app: App, draft: Draft, month: string): { credit: Amounts; warn
   };
 }
 
+export function usedKeys(app: App, keys: string[]): SQL<{ key: string }> {
+  return sql`SELECT ${notifications.idempotencyKey} AS key FROM ${notifications}
+    WHERE ${notifications.appId} = ${app.id} AND ${among(notifications.idempotencyKey, keys)}`;
+}
+
+export async function hashRequest({ key, request }: Repeatable): Promise<string | null> {
+  return key === undefined ? null : sha256(JSON.stringify(request));
+}
+
 async function earlierResponse(
   core: Core,
   app: App,
@@ -87,10 +98,11 @@ async function earlierResponse(
 export async function accept(
   core: Core,
   app: App,
-  { key, request }: Repeatable,
+  repeatable: Repeatable,
   makeDraft: () => Promise<Draft>,
 ): Promise<Accepted> {
-  const requestHash = key === undefined ? null : await sha256(JSON.stringify(request));
+  const { key } = repeatable;
+  const requestHash = await hashRequest(repeatable);
   const repeated = async (): Promise<Accepted | null> =>
     key === undefined ? null : earlierResponse(core, app, key, requestHash);
 
@@ -111,14 +123,7 @@ export async function accept(
     };
     const waits = scheduled || (source.kind === "personal" && source.sends.some(({ at }) => at > createdAt));
     const { ok } = await commit(core, [
-      ...(key === undefined
-        ? []
-        : [
-            ensure(
-              "idempotencyKeyFree",
-              sql`NOT EXISTS (SELECT 1 FROM notifications WHERE appId = ${app.id} AND idempotencyKey = ${key})`,
-            ),
-          ]),
+      ...(key === undefined ? [] : [ensure("idempotencyKeyFree", sql`NOT EXISTS (${usedKeys(app, [key])})`)]),
       ...charge(app, month, credit),
       ...nameUsers(app.id, draft.userIds, createdAt),
       core.db

@@ -30,8 +30,9 @@ export function startOf({ sendAt, localTime }: Timing, now: number, path: string
   return Math.max(first, now);
 }
 
-function usageColumns(app: App, now: number): SQL {
-  const month = utcMonth(now);
+export const MAX_SUBSCRIPTION_ID: SQL = sql`(SELECT coalesce(max(${subscriptions.id}), 0) FROM ${subscriptions})`;
+
+export function usageColumns(app: App, month: string): SQL {
   return sql`${usedBy(app.teamId, month, "sends")} AS sends, ${usedBy(app.teamId, month, "inboxEntries")} AS inboxEntries`;
 }
 
@@ -47,7 +48,7 @@ export async function draftSend(core: Core, app: App, payload: Payload, named: A
     Amounts & Record<"devices" | "entries" | "maxSubscriptionId", number>
   >(sql`
     SELECT ${countDevices(walk, message.eventKey)} AS devices, ${message.inbox ? countUsers(walk, message.eventKey) : 0} AS entries,
-      (SELECT coalesce(max(${subscriptions.id}), 0) FROM ${subscriptions}) AS maxSubscriptionId, ${usageColumns(app, now)}`);
+      ${MAX_SUBSCRIPTION_ID} AS maxSubscriptionId, ${usageColumns(app, utcMonth(now))}`);
   if (devices + entries === 0) {
     warnings.push(`No active device is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
   }
@@ -85,7 +86,7 @@ function readBulkUsers(core: Core, app: App, named: [userId: string, eventKey?: 
         WHERE ${users.appId} = ${app.id} AND ${users.id} = ${userId}) AS timezone,
       EXISTS (SELECT 1 FROM ${eventKeys} WHERE ${eventKeys.appId} = ${app.id}
         AND ${eventKeys.recipient} = 'user:' || ${userId} AND ${eventKeys.eventKey} = ${eventKey}) AS repeated,
-      ${usageColumns(app, core.now())}
+      ${usageColumns(app, utcMonth(core.now()))}
     FROM ${rowsOf(named)} ORDER BY key`);
 }
 

@@ -18,15 +18,20 @@ import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
+import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
-import { type NotificationRow, notifications, TITLE } from "../store/schema.ts";
+import { batches, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
+
+/** Asked only of a single send, which is planned as it is accepted and so has one small batch. */
+const ATTEMPTED = sql`EXISTS (SELECT 1 FROM ${batches} CROSS JOIN ${STORED.rows}
+  WHERE ${batches.notificationId} = ${notifications.id} AND ${STORED.code} <> 'queued')`;
 
 const STATUS = sql<NotificationStatus>`CASE
   WHEN ${notifications.canceledAt} IS NOT NULL THEN 'canceled'
   WHEN ${notifications.finishedAt} IS NOT NULL THEN 'done'
   WHEN ${notifications.firedAt} IS NULL THEN 'scheduled'
-  WHEN ${notifications.planned} = 0 THEN 'queued'
+  WHEN ${notifications.planned} = 0 OR (${notifications.revision} = 0 AND NOT ${ATTEMPTED}) THEN 'queued'
   ELSE 'sending' END`;
 
 // The message and the source can be a megabyte, so only what is shown is taken from them.

@@ -9,9 +9,12 @@ import type { NotificationRow } from "../store/schema.ts";
 import type { SourcePage, Target } from "../store/source.ts";
 import type { Candidate, PushCandidate } from "./policies.ts";
 
-/** A notification as it stands before its next page. */
+/** What the policies know of a notification before its next page. */
 export interface Planning {
-  notification: NotificationRow;
+  notification: Pick<
+    NotificationRow,
+    "id" | "appId" | "occurrence" | "createdAt" | "canceledAt" | "sendCredit" | "entryCredit" | "entries"
+  >;
   app: App;
   month: string;
   used: Amounts;
@@ -34,7 +37,7 @@ declare module "../../platform/core.ts" {
     /** The inbox entries for these of a page's targets, as far as `room` allows. */
     planEntries(
       core: Core,
-      notification: NotificationRow,
+      notification: Planning["notification"],
       page: SourcePage,
       targets: Target[],
       room: number,

@@ -32,7 +32,9 @@ declare module "../../platform/core.ts" {
   }
 }
 
-async function readPlanning(core: Core, id: string): Promise<Planning | undefined> {
+type StoredPlanning = Planning & { notification: NotificationRow };
+
+async function readPlanning(core: Core, id: string): Promise<StoredPlanning | undefined> {
   const month = sql<string>`coalesce(${notifications.month}, ${utcMonth(core.now())})`;
   const used = { sends: usedBy(apps.teamId, month, "sends"), inboxEntries: usedBy(apps.teamId, month, "inboxEntries") };
   const [row] = await core.db
@@ -45,7 +47,7 @@ async function readPlanning(core: Core, id: string): Promise<Planning | undefine
   return row && row.app.movedTo === null ? { ...row, app: toApp(row.app) } : undefined;
 }
 
-async function readPage(core: Core, { notification, app }: Planning): Promise<SourcePage> {
+async function readPage(core: Core, { notification, app }: StoredPlanning): Promise<SourcePage> {
   const { source, kind, canceledAt } = notification;
   // Nobody is left to read a deleted app's log, and a changed schedule's day is taken over by its next revision.
   if (app.deletedAt !== null || (kind === "schedule" && canceledAt !== null))
@@ -64,7 +66,7 @@ function settle(credit: number, spent: number, isLast: boolean): { credit: numbe
 /** Charges for the page, and moves the notification past it. */
 function advance(
   core: Core,
-  planning: Planning,
+  planning: StoredPlanning,
   { targets, next }: SourcePage,
   { deliveries, entries }: Decisions,
 ): Statement[] {
@@ -91,11 +93,11 @@ function advance(
       })
       .where(eq(notifications.id, notification.id))
       .returning(waking(notifications, "plan")),
-    ...tally(core, notification, now, difference([], deliveries)),
+    ...tally(core, app.id, [{ id: notification.id, plannedAt: now, counts: difference([], deliveries) }]),
   ];
 }
 
-async function pageWrites(core: Core, planning: Planning): Promise<Statement[]> {
+async function pageWrites(core: Core, planning: StoredPlanning): Promise<Statement[]> {
   const { notification } = planning;
   const page = await readPage(core, planning);
   const decisions = await decide(core, planning, page);
@@ -105,7 +107,7 @@ async function pageWrites(core: Core, planning: Planning): Promise<Statement[]> 
     ...page.writes,
     ...claimEvents(core, notification, page.messages, decisions.notified),
     ...decisions.entries.writes,
-    ...(await insertBatches(core, notification, page.messages, decisions.deliveries)),
+    ...(await insertBatches(core, { notification, messages: page.messages, deliveries: decisions.deliveries })),
     ...(page.next ? [] : indexNamedRecipients(notification)),
     // After the batches, so that the next page is enqueued behind them and concurrent broadcasts take turns.
     ...advance(core, planning, page, decisions),
@@ -114,7 +116,7 @@ async function pageWrites(core: Core, planning: Planning): Promise<Statement[]> 
 
 /** Plans a notification's next page, and commits its batches with the cursor. Gives the work that is now waiting. */
 export function planPage(core: Core, id: string): Promise<WakeRow[]> {
-  let planning: Planning | undefined;
+  let planning: StoredPlanning | undefined;
   return untilCommitted(async () => {
     const earlier = planning?.notification;
     planning = await readPlanning(core, id);

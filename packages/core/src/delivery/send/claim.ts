@@ -8,7 +8,7 @@ import { commit, commitOne, transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { teamStates } from "../../platform/schema.ts";
 import { randomToken } from "../../platform/secrets.ts";
-import { pickColumns } from "../../platform/sql.ts";
+import { among, pickColumns } from "../../platform/sql.ts";
 import { CLOCK_SKEW, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
 import { type Delivery, STORED, unpackDeliveries } from "../store/deliveries.ts";
@@ -68,6 +68,8 @@ export interface Claim {
   services: Map<string, ServiceState>;
   /** No request may start after this, since it could outlast the lease. */
   sliceEnd: number;
+  /** Set once a request has gone out under it. */
+  pushed?: boolean;
 }
 
 /** Long enough for a batch at a push service's usual speed. Longer, and the queue scales up later. */
@@ -76,85 +78,103 @@ const MIN_SLICE = 1000;
 /** For the claim's own round trip, and again for the record's. */
 const MARGIN = 2500;
 
-export function holdsLease({ id, leaseToken }: Pick<BatchRow, "id" | "leaseToken">): SQL {
-  return sql`${batches.id} = ${id} AND ${batches.leaseToken} = ${leaseToken}`;
+/** For batches that were claimed together, and so share their token. */
+export function holdsLease(claims: { batch: Pick<BatchRow, "id" | "leaseToken"> }[]): SQL {
+  const ids = claims.map(({ batch }) => batch.id);
+  return sql`${among(batches.id, ids)} AND ${batches.leaseToken} = ${claims[0]?.batch.leaseToken}`;
 }
 
-/** Takes the lease, if it is free and `condition` holds, and reads the recipients in the same round trip. */
-export async function claimBatch(core: Core, batchId: number, condition: SQL): Promise<Claim | undefined> {
+/**
+ * Takes the leases that are free and for which `condition` holds, and reads the recipients in the same round trip.
+ * The batches are of one app, and their claims share what is known of its devices, users and push services.
+ */
+export async function claimBatches(core: Core, batchIds: number[], condition: SQL): Promise<Claim[]> {
   const { db, settings } = core;
   const now = core.now();
   const slice = Math.min(MAX_SLICE, Math.max(MIN_SLICE, settings.stallAfterMs / 2));
   const lease = { leaseToken: randomToken(12), leaseUntil: now + slice + settings.sendTimeoutMs + 2 * MARGIN };
-  const held = holdsLease({ id: batchId, ...lease });
-  const ofBatch = (column: SQLiteColumn): SQL => sql`(SELECT ${column} FROM ${batches} WHERE ${held})`;
+  const held = holdsLease(batchIds.map((id) => ({ batch: { id, ...lease } })));
+  const ofBatches = (column: SQLiteColumn): SQL => sql`(SELECT ${column} FROM ${batches} WHERE ${held})`;
+  const appId = ofBatches(batches.appId);
   const open = sql`SELECT ${STORED.subscriptionId} FROM ${batches}, ${STORED.rows}
     WHERE ${held} AND (${STORED.outcome} = 'pending' OR ${STORED.ticket} IS NOT NULL)`;
   const ofDevices = sql`${subscriptions.id} IN (${open})`;
   const owners = db.select({ userId: subscriptions.userId }).from(subscriptions).where(ofDevices);
 
   const queries = {
-    batch: db
+    batches: db
       .update(batches)
-      .set(lease)
-      .where(and(eq(batches.id, batchId), lte(batches.leaseUntil, now), condition))
+      .set({ ...lease, unrecorded: sql`${batches.unrecorded} + 1` })
+      .where(and(among(batches.id, batchIds), lte(batches.leaseUntil, now), condition))
       .returning(),
-    notification: db
+    notifications: db
       .select(notificationColumns)
       .from(notifications)
-      .where(eq(notifications.id, ofBatch(batches.notificationId))),
-    app: db
-      .select(appColumns)
-      .from(apps)
-      .innerJoin(teamStates, ofTeam)
-      .where(eq(apps.id, ofBatch(batches.appId))),
+      .where(sql`${notifications.id} IN ${ofBatches(batches.notificationId)}`),
+    app: db.select(appColumns).from(apps).innerJoin(teamStates, ofTeam).where(eq(apps.id, appId)),
     devices: db.select(deviceColumns).from(subscriptions).where(ofDevices),
     users: db
       .select(userColumns)
       .from(users)
-      .where(and(eq(users.appId, ofBatch(batches.appId)), inArray(users.id, owners))),
-    services: db
-      .select()
-      .from(serviceStates)
-      .where(eq(serviceStates.appId, ofBatch(batches.appId))),
+      .where(and(eq(users.appId, appId), inArray(users.id, owners))),
+    services: db.select().from(serviceStates).where(eq(serviceStates.appId, appId)),
   };
   const { rows } = await transact(core, Object.values(queries));
-  const [[batch], [notification], [app]] = [rows(queries.batch), rows(queries.notification), rows(queries.app)];
-  if (!batch || !notification || !app) return undefined;
+  const [app] = rows(queries.app);
+  if (!app) return [];
 
-  const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
-  return {
-    batch,
-    notification,
+  const shared = {
     app: toApp(app),
-    messages: batch.messages ?? [notification.message as Message],
-    deliveries,
-    recorded: deliveries.map(({ outcome, code }) => ({ outcome, code })),
     devices: new Map(rows(queries.devices).map((device) => [device.id, device])),
     users: new Map(rows(queries.users).map((user) => [user.id, user])),
     services: new Map(rows(queries.services).map((state) => [state.origin, state])),
     sliceEnd: Math.min(core.now() + slice, lease.leaseUntil - settings.sendTimeoutMs - MARGIN),
   };
+  const byId = new Map(rows(queries.notifications).map((notification) => [notification.id, notification]));
+  return rows(queries.batches).flatMap((batch) => {
+    const notification = byId.get(batch.notificationId);
+    if (!notification) return [];
+    const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
+    const recorded = deliveries.map(({ outcome, code }) => ({ outcome, code }));
+    return {
+      ...shared,
+      batch,
+      notification,
+      messages: batch.messages ?? [notification.message as Message],
+      deliveries,
+      recorded,
+    };
+  });
 }
 
-/** Runs `work` under the batch's lease, if the batch is due. A wake-up call that came a moment early is made again. */
-export async function whenDue(core: Core, batchId: number, work: (claim: Claim) => Promise<void>): Promise<void> {
+export async function claimBatch(core: Core, batchId: number, condition: SQL): Promise<Claim | undefined> {
+  return (await claimBatches(core, [batchId], condition))[0];
+}
+
+/** Gives the batches up unchanged, so that the queue's own retry need not wait for the lease to lapse. */
+async function releaseLeases(core: Core, claims: Claim[]): Promise<void> {
+  const unpushed = claims.flatMap(({ batch, pushed }) => (pushed ? [] : batch.id));
+  const unrecorded = sql`${batches.unrecorded} - (${among(batches.id, unpushed)})`;
+  await commitOne(
+    core,
+    core.db.update(batches).set({ leaseToken: null, leaseUntil: 0, unrecorded }).where(holdsLease(claims)),
+  );
+}
+
+/** Runs `work` under the leases of those batches that are due. A wake-up call that came a moment early is made again. */
+export async function whenDue(core: Core, batchIds: number[], work: (claims: Claim[]) => Promise<void>): Promise<void> {
   const now = core.now();
-  const claim = await claimBatch(core, batchId, lte(batches.dueAt, now));
-  if (!claim) {
-    const early = and(eq(batches.id, batchId), between(batches.dueAt, now + 1, now + CLOCK_SKEW));
-    return void (await commit(core, [core.db.select(waking(batches, BATCH_WAKE)).from(batches).where(early)]));
-  }
+  const claims = await claimBatches(core, batchIds, lte(batches.dueAt, now));
   try {
-    await work(claim);
+    if (claims.length > 0) await work(claims);
   } catch (error) {
-    core.log("warn", "batch.abandoned", { notificationId: claim.notification.id, batchId });
-    await releaseLease(core, claim);
+    for (const { notification, batch } of claims)
+      core.log("warn", "batch.abandoned", { notificationId: notification.id, batchId: batch.id });
+    await releaseLeases(core, claims);
     throw error;
   }
-}
-
-/** Gives the batch up unchanged, so that the queue's own retry need not wait for the lease to lapse. */
-async function releaseLease(core: Core, { batch }: Claim): Promise<void> {
-  await commitOne(core, core.db.update(batches).set({ leaseToken: null, leaseUntil: 0 }).where(holdsLease(batch)));
+  const unclaimed = batchIds.filter((id) => !claims.some(({ batch }) => batch.id === id));
+  if (unclaimed.length === 0) return;
+  const early = and(among(batches.id, unclaimed), between(batches.dueAt, now + 1, now + CLOCK_SKEW));
+  await commit(core, [core.db.select(waking(batches, BATCH_WAKE)).from(batches).where(early)]);
 }

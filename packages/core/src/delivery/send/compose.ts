@@ -4,7 +4,6 @@ import type { Core } from "../../platform/core.ts";
 import { MINUTE } from "../../platform/time.ts";
 import { signReceipt } from "../store/receipt-token.ts";
 import type { Push } from "./channel.ts";
-import type { Claim } from "./claim.ts";
 import type { Sendable } from "./recheck.ts";
 
 const VARIANT_DIGITS = 4;
@@ -24,8 +23,8 @@ function ttlOf({ delivery, message }: Sendable, now: number): number {
   return prompt ? message.ttl : Math.max(1, Math.floor(left / 1000));
 }
 
-export async function composePush(core: Core, claim: Claim, sendable: Sendable): Promise<Push> {
-  const { delivery, device, message, locale } = sendable;
+export async function composePush(core: Core, sendable: Sendable): Promise<Push> {
+  const { claim, delivery, device, message, locale } = sendable;
   const { siteUrl, settings } = claim.app;
   // A click is what marks the inbox entry read, so it is reported even where the app does not count clicks.
   const reportClicked = settings.trackClicks || message.inbox;

@@ -37,19 +37,32 @@ export async function bury(core: Core, claim: Claim): Promise<void> {
   for (const delivery of exhausted) delivery.outcome = "failed";
 
   const causes = causesOf(exhausted);
-  if (!causes[0]) return void (await record(core, claim));
+  if (!causes[0]) return void (await record(core, [claim]));
   const { appId, notificationId } = batch;
   const createdAt = core.now();
   const id = newId("dead", createdAt);
   const { reason } = causes[0];
   const summary = { notificationId, recipients: slots.length, reason };
-  const recorded = await record(core, claim, [
-    core.db
-      .insert(deadLetters)
-      .values({ id, appId, notificationId, batchId: batch.id, slots, reason, causes, createdAt }),
-    raise(core, appId, "dead_letter.created", [{ id, ...summary }]),
-  ]);
+  const recorded = await record(
+    core,
+    [claim],
+    [
+      core.db
+        .insert(deadLetters)
+        .values({ id, appId, notificationId, batchId: batch.id, slots, reason, causes, createdAt }),
+      raise(core, appId, "dead_letter.created", [{ id, ...summary }]),
+    ],
+  );
   if (recorded) core.log("warn", "dead_letter.created", { appId, deadLetterId: id, ...summary });
+}
+
+/** Ends the retries of what is pending, for a fault of our own. */
+export function giveUp({ deliveries }: Claim): void {
+  for (const delivery of deliveries) {
+    delivery.ticket = null;
+    if (delivery.outcome !== "pending" || isExhausted(delivery)) continue;
+    Object.assign(delivery, { failures: MAX_RETRIES + 1, code: "internal_error", detail: null });
+  }
 }
 
 /** For a batch whose wake-up call the platform dead-lettered because the consumer kept throwing. It gets a few more. */
@@ -70,11 +83,7 @@ export async function rescue(core: Core, batchId: number): Promise<void> {
     sql`${isNotNull(batches.dueAt)} AND ${gte(batches.rescues, MAX_RESCUES)}`,
   );
   if (!claim) return;
-  for (const delivery of claim.deliveries) {
-    delivery.ticket = null;
-    if (delivery.outcome !== "pending" || isExhausted(delivery)) continue;
-    Object.assign(delivery, { failures: MAX_RETRIES + 1, code: "internal_error", detail: null });
-  }
+  giveUp(claim);
   await bury(core, claim);
 }
 

@@ -16,6 +16,7 @@ declare module "../../platform/core.ts" {
 
 /** A delivery that is due and still wanted. */
 export interface Sendable {
+  claim: Claim;
   delivery: Delivery;
   device: Device;
   message: Message;
@@ -46,6 +47,6 @@ export async function recheck(core: Core, claim: Claim): Promise<Sendable[]> {
     const verdict = firstVerdict(policies, recipient);
     if (verdict) enforce(delivery, verdict);
     if (verdict || !device) return [];
-    return { delivery, device, message, locale: pushLocale(device, claim.users.get(device.userId)) };
+    return { claim, delivery, device, message, locale: pushLocale(device, claim.users.get(device.userId)) };
   });
 }

@@ -46,7 +46,7 @@ async function tryReplay(core: Core, { id, batchId, slots }: DeadLetterRow): Pro
   await addRecipients(core, claim, deliveries);
   // The sender's own check, so that the count is of what a sender would send.
   await recheck(core, claim);
-  const recorded = await record(core, claim, [core.db.update(deadLetters).set({ replayedAt: now }).where(waiting)]);
+  const recorded = await record(core, [claim], [core.db.update(deadLetters).set({ replayedAt: now }).where(waiting)]);
   return recorded ? deliveries.filter(({ outcome }) => outcome === "pending").length : null;
 }
 

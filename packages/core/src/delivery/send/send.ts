@@ -7,10 +7,14 @@ import type { Delivery } from "../store/deliveries.ts";
 import type { ServiceState } from "../store/schema.ts";
 import { serviceStates } from "../store/schema.ts";
 import type { Claim } from "./claim.ts";
+import { giveUp } from "./dead-letters.ts";
 import { idleState, type Lane, openLane, someOf } from "./lane.ts";
 import { runPool } from "./pool.ts";
 import { recheck, type Sendable } from "./recheck.ts";
 import { record } from "./record.ts";
+
+/** A batch whose outcomes could not be stored is pushed again. After this many tries it goes to the dead letters. */
+export const MAX_UNRECORDED = 5;
 
 async function openLanes(core: Core, claim: Claim, sendables: Sendable[]): Promise<Lane[]> {
   const lanes: Lane[] = [];
@@ -52,7 +56,7 @@ function changedStates(claim: Claim, lanes: Lane[]): ServiceState[] {
   return lanes.flatMap(({ state, anyAccepted, failed }) => {
     if (claim.app.settings.retireFailing) state.failing = anyAccepted ? [] : someOf([...state.failing, ...failed]);
     const stored = claim.services.get(state.origin) ?? idleState(state.appId, state.origin);
-    claim.services.set(state.origin, state);
+    claim.services.set(state.origin, { ...state });
     return JSON.stringify(state) === JSON.stringify(stored) ? [] : state;
   });
 }
@@ -77,19 +81,29 @@ function logFailures(core: Core, { notification, batch }: Claim, attempted: Deli
   }
 }
 
-/** Rechecks a claimed batch, sends what is due and records what came of it. */
-export async function sendBatch(core: Core, claim: Claim): Promise<void> {
-  await confirmTickets(core, claim);
-  const sendables = await recheck(core, claim);
-  const attemptsBefore = claim.deliveries.map(({ attempts }) => attempts);
-  const lanes = await openLanes(core, claim, sendables);
-  await runPool(core, claim, lanes);
-  await record(core, claim, saveStates(core, changedStates(claim, lanes)));
-  logFailures(
-    core,
-    claim,
-    claim.deliveries.filter(({ attempts }, slot) => attempts !== attemptsBefore[slot]),
-  );
+/** Rechecks an app's claimed batches, sends what is due and records what came of it. */
+export async function sendBatches(core: Core, claims: Claim[]): Promise<void> {
+  const sendables: Sendable[] = [];
+  for (const claim of claims) {
+    if (claim.batch.unrecorded > MAX_UNRECORDED) giveUp(claim);
+    await confirmTickets(core, claim);
+    sendables.push(...(await recheck(core, claim)));
+  }
+  const attemptsBefore = new Map(claims.map((claim) => [claim, claim.deliveries.map(({ attempts }) => attempts)]));
+  const [first] = claims as [Claim];
+  const lanes = await openLanes(core, first, sendables);
+
+  await runPool(core, claims, lanes, async (finished) => {
+    await record(core, finished, saveStates(core, changedStates(first, lanes)));
+    for (const claim of finished) {
+      const before = attemptsBefore.get(claim);
+      logFailures(
+        core,
+        claim,
+        claim.deliveries.filter(({ attempts }, slot) => attempts !== before?.[slot]),
+      );
+    }
+  });
 }
 
 /** A hold only ever grows, since another sender may have stored a longer one since this one read it. */

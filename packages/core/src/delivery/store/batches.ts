@@ -3,8 +3,8 @@ import type { Message } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { QueueName } from "../../platform/messages.ts";
-import { chunked, rowsOf } from "../../platform/sql.ts";
-import { due, waking } from "../../platform/wakes.ts";
+import { chunked, insertAll, rowsOf } from "../../platform/sql.ts";
+import { due, returningWakes, waking } from "../../platform/wakes.ts";
 import { type Delivery, isOpen, packDeliveries } from "./deliveries.ts";
 import { batches, type NotificationRow } from "./schema.ts";
 import { hashTags, indexTags } from "./tag-index.ts";
@@ -13,8 +13,10 @@ import { hashTags, indexTags } from "./tag-index.ts";
 const BATCH_SIZE = 500;
 /** Room in the row for a delivery with a long user id and a push service's long answer. */
 const DELIVERY_CHARACTERS = 600;
-const DIRECT_DEVICES = 10;
+export const DIRECT_DEVICES = 10;
 const SPANS = Array.from({ length: 12 }, (_, power) => 16 ** power);
+
+type NewBatch = typeof batches.$inferInsert;
 
 export const BATCH_WAKE = sql`iif(${batches.queue} = 'dead', 'bury', 'send')`;
 
@@ -48,40 +50,56 @@ export function beginningAt(appId: string, first: SQL): SQL {
     ON ${batches.appId} = ${appId} AND ${batches.span} = width.value AND ${batches.firstSubscriptionId} = ${first}`;
 }
 
-export async function insertBatches(
-  core: Core,
-  notification: NotificationRow,
-  messages: Message[],
-  deliveries: Delivery[],
-): Promise<Statement[]> {
-  const tagHashes = await hashTags(messages);
-  const createdAt = core.now();
-  const shared = notification.message !== null;
-  const sizeOf = ({ message }: Delivery): number =>
-    DELIVERY_CHARACTERS + (shared ? 0 : JSON.stringify(messages[message]).length);
-  const sorted = deliveries.toSorted((a, b) => a.subscriptionId - b.subscriptionId);
+/** A page of a notification's deliveries, with the messages that they point to. */
+export interface PlannedPage {
+  notification: Pick<NotificationRow, "id" | "appId" | "queue" | "message">;
+  messages: Message[];
+  deliveries: Delivery[];
+}
 
-  return chunked(sorted, BATCH_SIZE, sizeOf).flatMap((chunk) => {
-    const used = new Map([...new Set(chunk.map(({ message }) => message))].map((message, index) => [message, index]));
-    const [first = 0, last = 0] = [chunk[0]?.subscriptionId, chunk.at(-1)?.subscriptionId];
-    const insert = core.db
+function newBatch(core: Core, { notification, messages, deliveries }: PlannedPage, chunk: Delivery[]): NewBatch {
+  const createdAt = core.now();
+  const used = new Map([...new Set(chunk.map(({ message }) => message))].map((message, index) => [message, index]));
+  const [first = 0, last = 0] = [chunk[0]?.subscriptionId, chunk.at(-1)?.subscriptionId];
+  return {
+    notificationId: notification.id,
+    appId: notification.appId,
+    firstSubscriptionId: first,
+    lastSubscriptionId: last,
+    span: SPANS.find((span) => span > last - first) as number,
+    queue: homeQueue(notification, deliveries),
+    ...due(core, nextDue(chunk)),
+    createdAt,
+    deliveries: packDeliveries(
+      chunk.map((delivery) => ({ ...delivery, message: used.get(delivery.message) ?? 0 })),
+      createdAt,
+    ),
+    messages: notification.message ? null : [...used.keys()].map((index) => messages[index] as Message),
+  };
+}
+
+const bySubscription = (deliveries: Delivery[]): Delivery[] =>
+  deliveries.toSorted((a, b) => a.subscriptionId - b.subscriptionId);
+
+export async function insertBatches(core: Core, page: PlannedPage): Promise<Statement[]> {
+  const { notification, messages, deliveries } = page;
+  const tagHashes = await hashTags(messages);
+  const sizeOf = ({ message }: Delivery): number =>
+    DELIVERY_CHARACTERS + (notification.message ? 0 : JSON.stringify(messages[message]).length);
+  return chunked(bySubscription(deliveries), BATCH_SIZE, sizeOf).flatMap((chunk) => [
+    core.db
       .insert(batches)
-      .values({
-        notificationId: notification.id,
-        appId: notification.appId,
-        firstSubscriptionId: first,
-        lastSubscriptionId: last,
-        span: SPANS.find((span) => span > last - first) as number,
-        queue: homeQueue(notification, deliveries),
-        ...due(core, nextDue(chunk)),
-        createdAt,
-        deliveries: packDeliveries(
-          chunk.map((delivery) => ({ ...delivery, message: used.get(delivery.message) ?? 0 })),
-          createdAt,
-        ),
-        messages: shared ? null : [...used.keys()].map((index) => messages[index] as Message),
-      })
-      .returning(waking(batches, BATCH_WAKE));
-    return [insert, ...indexTags(notification.appId, chunk, messages, tagHashes)];
-  });
+      .values(newBatch(core, page, chunk))
+      .returning(waking(batches, BATCH_WAKE)),
+    ...indexTags(notification.appId, [{ ...page, deliveries: chunk }], tagHashes),
+  ]);
+}
+
+/** One statement for several notifications of one app, each with a few deliveries. */
+export async function insertSmallBatches(core: Core, appId: string, pages: PlannedPage[]): Promise<Statement[]> {
+  const rows = pages.map((page) => newBatch(core, page, bySubscription(page.deliveries)));
+  return [
+    sql`${insertAll(batches, rows)} ${returningWakes(batches, BATCH_WAKE)}`,
+    ...indexTags(appId, pages, await hashTags(pages.flatMap(({ messages }) => messages))),
+  ];
 }

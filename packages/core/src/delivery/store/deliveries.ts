@@ -103,7 +103,7 @@ export function unpackDeliveries({ version, rows }: StoredDeliveries, epoch: num
 
 /** For SQL that looks inside a batch: `rows` is a table named `delivery`, and the rest are its fields. */
 export const STORED: Record<
-  "rows" | "slot" | "whole" | "subscriptionId" | "userId" | "message" | "outcome" | "ticket",
+  "rows" | "slot" | "whole" | "subscriptionId" | "userId" | "message" | "outcome" | "code" | "ticket",
   SQL
 > = {
   rows: sql`json_each(${batches.deliveries}, '$.rows') AS delivery`,
@@ -113,6 +113,7 @@ export const STORED: Record<
   userId: sql`delivery.value ->> 1`,
   message: sql`delivery.value ->> 2`,
   outcome: sql`delivery.value ->> 3`,
+  code: sql`delivery.value ->> 4`,
   ticket: sql`delivery.value ->> 11`,
 };
 

@@ -93,6 +93,8 @@ export const batches = sqliteTable(
     leaseUntil: integer().notNull().default(0),
     /** How often the platform has dead-lettered its wake-up call since the last progress. */
     rescues: integer().notNull().default(0),
+    /** Claims since the last record, each of which may have pushed. */
+    unrecorded: integer().notNull().default(0),
     createdAt: integer().notNull(),
     /** Slots. They are kept apart from the deliveries because receipts arrive while a sender holds the lease. */
     displayed: text({ mode: "json" }).$type<number[]>().notNull().default([]),

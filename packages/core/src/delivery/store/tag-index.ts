@@ -33,27 +33,33 @@ export function startOf({ expiresAt }: Pick<Delivery, "expiresAt">, { ttl }: Pic
   return expiresAt - ttl * 1000;
 }
 
-/** Comes right after the batch's own INSERT. With no tag among its messages it writes nothing. */
-export function indexTags(
-  appId: string,
-  deliveries: Delivery[],
-  messages: Message[],
-  hashes: Map<string, string>,
-): Statement[] {
-  if (hashes.size === 0) return [];
+interface Batch {
+  notification: { id: string };
+  messages: Message[];
+  deliveries: Delivery[];
+}
+
+function indexRows({ notification, messages, deliveries }: Batch, hashes: Map<string, string>): unknown[][] {
   const tagged = deliveries.flatMap((delivery) => {
     const message = messages[delivery.message] as Message;
     const tags = delivery.outcome === "pending" ? tagsOf(message) : [];
     return tags.map((tag) => ({ hash: hashes.get(tag), id: delivery.subscriptionId, at: startOf(delivery, message) }));
   });
-  const rows = [...Map.groupBy(tagged, ({ hash }) => hash)].flatMap(([hash, alike]) =>
-    alike.length > INDEXED_SINGLY ? { hash, id: MANY_DEVICES, at: Math.max(...alike.map(({ at }) => at)) } : alike,
-  );
+  return [...Map.groupBy(tagged, ({ hash }) => hash)]
+    .flatMap(([hash, alike]) =>
+      alike.length > INDEXED_SINGLY ? { hash, id: MANY_DEVICES, at: Math.max(...alike.map(({ at }) => at)) } : alike,
+    )
+    .map(({ hash, id, at }) => [hash, id, at, notification.id]);
+}
+
+/** Each batch must be the newest of its notification. With no tag among the messages it writes nothing. */
+export function indexTags(appId: string, inserted: Batch[], hashes: Map<string, string>): Statement[] {
+  const rows = hashes.size === 0 ? [] : inserted.flatMap((batch) => indexRows(batch, hashes));
   if (rows.length === 0) return [];
   const index = taggedBatches;
-  const newest: SQL = sql`(SELECT max(${batches.id}) FROM ${batches})`;
+  const newest: SQL = sql`(SELECT max(${batches.id}) FROM ${batches} WHERE ${batches.notificationId} = value ->> 3)`;
   return [
     sql`INSERT OR IGNORE INTO ${index} (${bare(index.appId, index.tagHash, index.subscriptionId, index.startAt, index.batchId)})
-      SELECT ${appId}, value ->> 'hash', value ->> 'id', value ->> 'at', ${newest} FROM ${rowsOf(rows)}`,
+      SELECT ${appId}, value ->> 0, value ->> 1, value ->> 2, ${newest} FROM ${rowsOf(rows)}`,
   ];
 }

@@ -1,9 +1,9 @@
 import { and, isNull, sql } from "drizzle-orm";
 import { users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
-import type { PlannedEntries } from "../../delivery/plan/decide.ts";
+import type { PlannedEntries, Planning } from "../../delivery/plan/decide.ts";
 import type { Delivery } from "../../delivery/store/deliveries.ts";
-import type { BatchRow, NotificationRow } from "../../delivery/store/schema.ts";
+import type { BatchRow } from "../../delivery/store/schema.ts";
 import type { SourcePage, Target } from "../../delivery/store/source.ts";
 import type { Statement } from "../../platform/commit.ts";
 import { selectAll } from "../../platform/commit.ts";
@@ -55,7 +55,7 @@ export function markClickedRead(core: Core, batch: BatchRow, deliveries: Deliver
 /** The inbox entries for a page's targets: one for each user and message, as far as `room` allows. */
 export async function planEntries(
   core: Core,
-  notification: NotificationRow,
+  notification: Planning["notification"],
   page: SourcePage,
   targets: Target[],
   room: number,

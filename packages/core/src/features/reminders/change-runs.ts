@@ -32,7 +32,9 @@ function closeRuns(core: Core, selected: SQL | undefined, runs: Run[]): Statemen
       .update(notifications)
       .set({ ...due(core, null), cursor: null, revision: sql`${notifications.revision} + 1` })
       .where(open),
-    ...runs.filter((run) => run.open).flatMap((run) => tally(core, run, core.now(), [])),
+    ...runs
+      .filter((run) => run.open)
+      .flatMap((run) => tally(core, run.appId, [{ id: run.id, plannedAt: core.now(), counts: [] }])),
   ];
 }
 

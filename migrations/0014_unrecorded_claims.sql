@@ -1,0 +1,1 @@
+ALTER TABLE `batches` ADD `unrecorded` integer DEFAULT 0 NOT NULL;
