@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { build } from "../scripts/build/parts.ts";
 import { accept } from "./parts/accept.ts";
 import { broadcast } from "./parts/broadcast.ts";
+import { burst } from "./parts/burst.ts";
 import { cron } from "./parts/cron.ts";
 import { cronFanOut } from "./parts/cron-fan-out.ts";
 import { deleteApp } from "./parts/delete-app.ts";
@@ -25,6 +26,7 @@ const PARTS: Record<string, Part> = {
   inbox,
   import: importRows,
   "single-send": singleSend,
+  burst,
   accept,
   million,
   cron,

@@ -32,7 +32,7 @@ const sendTo = (stack: MeteredStack, user: number): Promise<unknown> =>
 /** Once everything is recorded. */
 async function sizeOf(stack: MeteredStack): Promise<number> {
   const unfinished = (await stack.db()).prepare("SELECT 1 FROM notifications WHERE finishedAt IS NULL LIMIT 1");
-  for (;; await setTimeout(100)) {
+  for (; ; await setTimeout(100)) {
     const { results, meta } = await unfinished.all();
     if (results.length === 0) return meta.size_after;
   }
@@ -62,7 +62,11 @@ async function timeToSink(stack: MeteredStack, user: number): Promise<number> {
   return arrivedAt - startedAt;
 }
 
-async function inTurns<Result>(stacks: MeteredStack[], rounds: number, measure: (stack: MeteredStack) => Promise<Result>): Promise<[Result[], Result[]]> {
+async function inTurns<Result>(
+  stacks: MeteredStack[],
+  rounds: number,
+  measure: (stack: MeteredStack) => Promise<Result>,
+): Promise<[Result[], Result[]]> {
   const results: [Result[], Result[]] = [[], []];
   for (let round = 0; round < rounds; round++) {
     for (const [side, stack] of stacks.entries()) results[side]?.push(await measure(stack));
@@ -86,7 +90,12 @@ export const burst: Part = async (bench: Bench): Promise<Figure[]> => {
   const rate = (rounds: Round[]): number => median(rounds.map((round) => round.rate));
   return [
     noted(`${figure(sends)} single sends, ${AT_A_TIME} at a time ${was(rate(then))}`, rate(now), "/s"),
-    atLeast(3, `That rate against ${RELEASE}`, median(now.map((round, index) => round.rate / (then[index] as Round).rate)), "×"),
+    atLeast(
+      3,
+      `That rate against ${RELEASE}`,
+      median(now.map((round, index) => round.rate / (then[index] as Round).rate)),
+      "×",
+    ),
     atMost(2.5, `D1 calls for each ${was(used(then, "d1Calls"))}`, used(now, "d1Calls")),
     atMost(1.2, `Write transactions for each ${was(used(then, "d1Writes"))}`, used(now, "d1Writes")),
     atMost(10, `Rows written for each ${was(used(then, "rowsWritten"))}`, used(now, "rowsWritten")),

@@ -1,6 +1,8 @@
+import { ROOT } from "../../scripts/build/parts.ts";
 import type { Figure } from "./figures.ts";
 import { type MeteredStack, startMeteredStack } from "./metered-stack.ts";
 import { progress } from "./progress.ts";
+import { buildRelease } from "./release.ts";
 import { seedSubscribers } from "./seed.ts";
 import { type Sink, startSink } from "./sink.ts";
 
@@ -14,6 +16,8 @@ export interface Bench {
   scaled(size: number): number;
   /** An empty stack, which is stopped when the part ends. */
   stack(vars?: Record<string, string>, databases?: number): Promise<MeteredStack>;
+  /** An empty stack that runs the first release. */
+  releasedStack(): Promise<MeteredStack>;
   /** A stack whose app has this many subscribers, with no users. It is seeded once, and the parts share it. */
   audience(subscribers: number): Promise<Audience>;
 }
@@ -40,6 +44,11 @@ export async function openBench(scale: number): Promise<Bench & Record<"endPart"
     scaled: (size) => Math.ceil(size * scale),
     async stack(vars, databases) {
       const stack = await start(vars, databases);
+      ofPart.push(stack);
+      return stack;
+    },
+    async releasedStack() {
+      const stack = await startMeteredStack(sink, {}, 1, buildRelease(ROOT));
       ofPart.push(stack);
       return stack;
     },

@@ -43,6 +43,7 @@ export async function startMeteredStack(
   sink: Sink,
   vars: Record<string, string> = {},
   databases = 1,
+  root = ROOT,
 ): Promise<MeteredStack> {
   const data = mkdtempSync(join(tmpdir(), "shirase-bench-"));
   const discard = (): void => rmSync(data, { recursive: true, force: true });
@@ -50,7 +51,7 @@ export async function startMeteredStack(
   process.prependOnceListener("exit", discard);
   const inspectorPort = await freePort();
   const stack = await startStack({
-    root: ROOT,
+    root,
     data,
     databases,
     port: 0,

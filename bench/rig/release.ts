@@ -15,7 +15,8 @@ export function buildRelease(repository: string): string {
   progress(`building commit ${RELEASE}`);
   rmSync(root, { recursive: true, force: true });
   mkdirSync(root);
-  const run = (cwd: string, command: string, ...args: string[]): void => void execFileSync(command, args, { cwd, stdio: "pipe" });
+  const run = (cwd: string, command: string, ...args: string[]): void =>
+    void execFileSync(command, args, { cwd, stdio: "pipe" });
   run(repository, "git", "clone", "--shared", "--no-checkout", ".", root);
   run(root, "git", "checkout", RELEASE);
   run(root, process.execPath, "scripts/setup.mjs");

@@ -2,6 +2,8 @@
 export const NO_USAGE = {
   invocations: 0,
   d1Calls: 0,
+  /** Those of them that wrote a row. */
+  d1Writes: 0,
   /** The first database holds the control tables. */
   firstDatabaseStatements: 0,
   /** These three are the sums of D1's own `meta`. */

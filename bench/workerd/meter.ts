@@ -23,6 +23,7 @@ function meterDatabases(db: D1Database): void {
   sessions._send = async function (...args) {
     const answers = await send.apply(this, args);
     usage.d1Calls++;
+    if ([answers].flat().some(({ meta }) => meta?.rows_written)) usage.d1Writes++;
     for (const { meta } of [answers].flat()) {
       usage.rowsRead += meta?.rows_read ?? 0;
       usage.rowsWritten += meta?.rows_written ?? 0;

@@ -27,6 +27,7 @@ test("the harness notices an invocation that passes any limit", async () => {
       ...Array(100).fill(0),
     );
     for (let queries = 0; queries < 1001; queries++) await statement.all();
+    await DB.prepare("DELETE FROM apps").run();
     await BULK_QUEUE.send("x".repeat(128_000), { delaySeconds: 86_401 });
     await BULK_QUEUE.sendBatch(Array(101).fill({ body: "x".repeat(2500) }));
     world.advance(15 * MINUTE + 1);

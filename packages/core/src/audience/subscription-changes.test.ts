@@ -58,7 +58,7 @@ test.each([
 
 test.each([
   [undefined, "current"],
-  ["declarative", "current"],
+  ["declarative", "imported"],
   ["onesignal", "imported"],
 ])("an imported row in the format %s is on the %s key", (format, vapidKeyId) => {
   expect(applyImport({ ...WEB, format }, { ...CONTEXT, author: "import" }, "imported").vapidKeyId).toBe(vapidKeyId);

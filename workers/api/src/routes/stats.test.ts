@@ -16,7 +16,7 @@ describe("receipts", () => {
     const report = (receipt: string, event: string) =>
       world.request("POST", "/api/v1/receipts", { receipt, event }, { "Content-Type": "text/plain" });
 
-    expect((await report(first.slice(0, 10) + second.slice(10), "clicked")).status).toBe(400);
+    expect((await report(first.slice(0, 16) + second.slice(16), "clicked")).status).toBe(400);
     for (const _ of ["first", "again"]) {
       await Promise.all([
         report(first, "displayed"),
