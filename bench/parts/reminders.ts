@@ -19,8 +19,8 @@ async function seedReminders(audience: Audience, dueAt: number): Promise<void> {
     audience,
     "reminders",
     audience.subscribers,
-    `INSERT INTO reminders (appId, label, time, days, script, userId, zone, nextAt, nextDate)
-     SELECT ?1, label, time, days, replace(script, 'user-0', 'user-' || n), 'user-' || n, zone, nextAt, nextDate
+    `INSERT INTO reminders (appId, label, time, days, script, userId, zone, nextAt, nextDate, groupKey)
+     SELECT ?1, label, time, days, replace(script, 'user-0', 'user-' || n), 'user-' || n, zone, nextAt, nextDate, groupKey
      FROM (SELECT * FROM reminders WHERE appId = ?1 AND userId = 'user-0' LIMIT 1), serial WHERE n > 0`,
   );
 }
@@ -68,7 +68,7 @@ export const reminders: Part = async (bench) => {
     under(64, "The consumer's peak heap during reminders", heap.peak, " MB"),
     atMost(30, "D1 calls for 1,000 reminders", perThousand(usage.d1Calls)),
     atMost(30, "Queue operations for 1,000 reminders", perThousand(usage.queueOperations)),
-    noted("D1 rows written for 1,000 reminders", perThousand(usage.rowsWritten)),
+    atMost(50, "D1 rows written for 1,000 reminders", perThousand(usage.rowsWritten)),
     noted("D1 rows read for 1,000 reminders", perThousand(usage.rowsRead)),
     noted("D1's time in SQL for 1,000 reminders", perThousand(usage.d1Milliseconds), " ms"),
   ];

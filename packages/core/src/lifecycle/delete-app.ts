@@ -33,13 +33,14 @@ import {
   resourceResolutions,
   resourceRules,
 } from "../features/inbox/schema.ts";
-import { reminders, schedules } from "../features/reminders/schema.ts";
+import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
 import { commit, commitOne, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { deleteSome, inSteps } from "../platform/steps.ts";
 
 /** Every table with an `appId`, each after those that point to it. Reminders lead, so that cron stops meeting them. */
 export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
+  reminderGroups,
   reminders,
   schedules,
   webhooks,

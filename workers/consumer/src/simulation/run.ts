@@ -93,7 +93,7 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   if (move && move.step !== "purging") return world.now;
   const times = [
     ...["notifications", "batches", "webhookMessages"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
-    ...["reminders", "schedules"].map(
+    ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(
       (table) => `SELECT nextAt - ${LOOK_AHEAD} FROM ${table} WHERE nextAt < ${start + DAY}`,
     ),
   ];

@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
@@ -9,10 +9,19 @@ import type { Core } from "../../platform/core.ts";
 import { fallsOn } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { DAY } from "../../platform/time.ts";
+import { moveGroups, pastOccurrence, upToDate } from "./groups.ts";
+import { createReminderRuns } from "./reminder-runs.ts";
 import { nextTiming } from "./reminder-timing.ts";
 import { ruleMessage } from "./rule.ts";
-import { type ReminderRow, reminders } from "./schema.ts";
-import { type Move, moveReminders, reminderUser, zoneOf } from "./zone-changes.ts";
+import { type GroupRow, type ReminderRow, reminderGroups, reminders } from "./schema.ts";
+import {
+  ensureUnchanged,
+  moveReminders,
+  REMINDER_COLUMNS,
+  type ReadReminder,
+  reminderUser,
+  zoneOf,
+} from "./zone-changes.ts";
 
 /** With texts of up to 16 kB each, this bounds the planner's memory. */
 const REMINDERS_PER_PAGE = 1000;
@@ -25,29 +34,79 @@ function reminderMessage(row: ReminderRow, localTime: string): Message {
   return { ...ruleMessage(row), personal: true, variant: id, reminder };
 }
 
-/** Each reminder leaves its minute in the transaction that makes its deliveries, so it needs no cursor and fires once. */
-export async function readReminderPage(core: Core, app: App, { startAt }: NotificationRow): Promise<SourcePage> {
-  const now = core.now();
-  const rows = await core.db
-    .select({ ...getTableColumns(reminders), currentZone: zoneOf(app) })
+/** A reminder that is due by itself has no `group`, and a group with no member left to plan has no `reminder`. */
+interface Due {
+  group?: GroupRow;
+  reminder: ReadReminder | null;
+  currentZone: string;
+}
+
+/** The minute's reminders that have no group or, once those are done, its groups' members in the order of the cursor. */
+async function readDue(core: Core, app: App, minute: number): Promise<Due[]> {
+  const columns = { reminder: REMINDER_COLUMNS, currentZone: zoneOf(app) };
+  const ungrouped = await core.db
+    .select(columns)
     .from(reminders)
     .leftJoin(users, reminderUser)
-    .where(and(eq(reminders.nextAt, startAt), eq(reminders.appId, app.id)))
+    .where(and(eq(reminders.nextAt, minute), eq(reminders.appId, app.id), isNull(reminders.groupKey)))
     .limit(REMINDERS_PER_PAGE);
+  if (ungrouped.length > 0) return ungrouped;
+  const { id, appId, key, nextAt, cursor } = reminderGroups;
+  return core.db
+    .select({ ...columns, group: reminderGroups })
+    .from(reminderGroups)
+    .leftJoin(reminders, and(eq(reminders.appId, appId), eq(reminders.groupKey, key), gt(reminders.id, cursor)))
+    .leftJoin(users, reminderUser)
+    .where(and(eq(nextAt, minute), eq(appId, app.id)))
+    .orderBy(id, reminders.id)
+    .limit(REMINDERS_PER_PAGE);
+}
 
-  const firing = rows.filter((row) => row.zone === row.currentZone);
-  const moves = rows.map((row): Move => {
-    const after = Math.max(startAt, now - MISSED_LOGGED);
-    return [row, nextTiming(row, row.currentZone, after, row.zone === row.currentZone ? row.nextDate : row.lastDate)];
+/** The page's groups as it leaves them. Unless it is the last page, its last group may have more members. */
+function groupsAfter(page: Due[], isLast: boolean, after: number): GroupRow[] {
+  const lastOfEach = new Map(page.map((due) => [due.group?.id, due]));
+  return [...lastOfEach.values()].flatMap((due) => {
+    const { group, reminder } = due;
+    if (!group) return [];
+    return !isLast && due === page.at(-1) && reminder
+      ? { ...group, cursor: reminder.id }
+      : pastOccurrence(group, after);
   });
+}
+
+/** Each reminder, or its group, moves on in the transaction that makes its deliveries, so it fires once. */
+export async function readReminderPage(core: Core, app: App, { startAt }: NotificationRow): Promise<SourcePage> {
+  const now = core.now();
+  const page = await readDue(core, app, startAt);
+  const isLast = page.length < REMINDERS_PER_PAGE && page.every(({ group }) => group);
+  const after = Math.max(startAt, now - MISSED_LOGGED);
+
+  // A member that has joined for a later day lets this one pass.
+  const due = page.flatMap(({ group, reminder, currentZone }) => {
+    if (!reminder || (group && reminder.nextDate > group.nextDate)) return [];
+    return { ...upToDate(reminder), nextDate: (group ?? reminder).nextDate, currentZone };
+  });
+  const firing = due.filter((row) => row.zone === row.currentZone);
+  const moved = due.flatMap((row) => {
+    const fires = row.zone === row.currentZone;
+    if (fires && row.groupKey !== null) return [];
+    return { ...row, ...nextTiming(row, row.currentZone, after, fires ? row.nextDate : row.lastDate) };
+  });
+  const groups = groupsAfter(page, isLast, after);
+
   const sends = firing.map(({ userId }) => ({ userId, at: startAt }));
   const skipped = firing.map(({ skippedDates, nextDate }) => skippedDates.includes(nextDate));
   const targets = await targetsOfUsers(core, app.id, sends);
   return {
     targets: targets.map((target) => (skipped[target.message] ? { ...target, skip: "skipped_by_request" } : target)),
     messages: firing.map((row) => reminderMessage(row, `${row.nextDate}T${row.time}`)),
-    writes: moveReminders(core, app.id, moves),
-    next: rows.length < REMINDERS_PER_PAGE ? null : { cursor: null, dueAt: now },
+    writes: [
+      ensureUnchanged(due),
+      ...moveGroups(groups),
+      ...moveReminders(core, app.id, moved),
+      ...createReminderRuns(core, groups),
+    ],
+    next: isLast ? null : { cursor: null, dueAt: now },
   };
 }
 

@@ -7,7 +7,7 @@ import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
 import { bare, excluded, rowsOf } from "../../platform/sql.ts";
 import { due, LOOK_AHEAD, returningWakes } from "../../platform/wakes.ts";
-import { type ReminderRow, reminders } from "./schema.ts";
+import { type ReminderRow, reminderGroups, reminders } from "./schema.ts";
 
 type DueTime = Pick<ReminderRow, "appId" | "nextAt">;
 
@@ -47,6 +47,7 @@ export function createReminderRuns(core: Core, times: DueTime[]): Statement[] {
 
 export async function createDueReminderRuns(core: Core): Promise<void> {
   const { appId, nextAt } = reminders;
+  const near = core.now() + LOOK_AHEAD;
   const waitingRun = and(
     eq(notifications.appId, appId),
     eq(notifications.occurrence, sql`'reminders:' || ${nextAt}`),
@@ -54,7 +55,8 @@ export async function createDueReminderRuns(core: Core): Promise<void> {
   );
   const times = await core.db.all<DueTime>(sql`
     SELECT ${appId}, ${nextAt} FROM (
-      SELECT DISTINCT ${nextAt}, ${appId} FROM ${reminders} WHERE ${nextAt} <= ${core.now() + LOOK_AHEAD}
+      SELECT ${nextAt}, ${appId} FROM ${reminders} WHERE ${nextAt} <= ${near} AND ${reminders.groupKey} IS NULL
+      UNION SELECT ${reminderGroups.nextAt}, ${reminderGroups.appId} FROM ${reminderGroups} WHERE ${reminderGroups.nextAt} <= ${near}
     ) AS ${reminders}
     WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) AND ${appIsUnfenced(appId)}
     LIMIT ${RUNS_PER_CRON}`);

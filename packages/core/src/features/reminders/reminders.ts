@@ -10,13 +10,14 @@ import type { Core } from "../../platform/core.ts";
 import { dateIn } from "../../platform/local-time.ts";
 import { toPage } from "../../platform/pages.ts";
 import { iso, utcDay } from "../../platform/time.ts";
+import { joinGroups, PLANNED_DATE, upToDate, withGroup } from "./groups.ts";
 import { type QuietHours, quietHoursWarnings, readQuietHours } from "./quiet-hours.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
 import { comingSkips, nextSend, type TimingState, timingAfterSkip, timingAfterUndo } from "./reminder-timing.ts";
 import { checkReminder, ruleFields, toRule } from "./rule.ts";
 import { changedColumns, deletedToday, saveReminders, type UserReminder, writeReminders } from "./save-reminders.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
-import { ensureUnchanged, reminderUser, zoneOf } from "./zone-changes.ts";
+import { ensureUnchanged, REMINDER_COLUMNS, type ReadReminder, reminderUser, zoneOf } from "./zone-changes.ts";
 
 type ReminderKey = Pick<ReminderRow, "userId" | "label">;
 
@@ -39,14 +40,14 @@ function named(app: App, { userId, label }: ReminderKey): SQL | undefined {
   return and(ofUser(app, userId), eq(reminders.label, label));
 }
 
-async function findReminder(core: Core, app: App, key: ReminderKey): Promise<{ row: ReminderRow; zone: string }> {
+async function findReminder(core: Core, app: App, key: ReminderKey): Promise<{ row: ReadReminder; zone: string }> {
   const [found] = await core.db
-    .select({ row: reminders, zone: zoneOf(app) })
+    .select({ row: REMINDER_COLUMNS, zone: zoneOf(app) })
     .from(reminders)
     .leftJoin(users, reminderUser)
     .where(named(app, key));
   if (!found) throw notFound("reminder");
-  return found;
+  return { ...found, row: upToDate(found.row) };
 }
 
 export async function getReminder(core: Core, app: App, key: ReminderKey): Promise<Reminder> {
@@ -61,13 +62,13 @@ export async function listReminders(
   { limit, cursor = "" }: PageQuery,
 ): Promise<Page<Reminder>> {
   const rows = await core.db
-    .select()
+    .select(REMINDER_COLUMNS)
     .from(reminders)
     .where(and(ofUser(app, userId), gt(reminders.label, cursor)))
     .orderBy(reminders.label)
     .limit(limit + 1);
   const quietHours = rows.length > 0 ? await readQuietHours(core, app, userId) : [];
-  const shown = rows.map((row) => toReminder(core, app, row, quietHours));
+  const shown = rows.map((row) => toReminder(core, app, upToDate(row), quietHours));
   return toPage(shown, limit);
 }
 
@@ -79,7 +80,8 @@ export async function putReminder(core: Core, app: App, reminder: UserReminder):
 }
 
 export async function deleteReminder(core: Core, app: App, key: ReminderKey): Promise<void> {
-  const hasFired = sql`EXISTS (SELECT 1 FROM ${reminders} WHERE ${named(app, key)} AND ${reminders.lastDate} IS NOT NULL)`;
+  const hasFired = sql`EXISTS (SELECT 1 FROM ${reminders} WHERE ${named(app, key)} 
+    AND coalesce(${reminders.lastDate}, ${PLANNED_DATE}) IS NOT NULL)`;
   await commit(core, [
     core.db
       .update(users)
@@ -93,7 +95,7 @@ async function changeReminder(
   core: Core,
   app: App,
   key: ReminderKey,
-  writes: (row: ReminderRow, zone: string) => Statement[],
+  writes: (row: ReadReminder, zone: string) => Statement[],
 ): Promise<Reminder> {
   await untilCommitted(async () => {
     const { row, zone } = await findReminder(core, app, key);
@@ -112,15 +114,17 @@ export function enableReminder(core: Core, app: App, key: ReminderKey, enabled: 
 }
 
 /** The new revision makes a planner that has already read the reminder read it again. */
-function writeSkips(core: Core, row: ReminderRow, state: TimingState | null): Statement[] {
+function writeSkips(core: Core, row: ReadReminder, state: TimingState | null): Statement[] {
   if (!state) return [];
+  const member = withGroup(core, { ...row, ...state });
   return [
     ensureUnchanged([row]),
     core.db
       .update(reminders)
-      .set({ ...state, revision: row.revision + 1 })
+      .set({ ...state, groupKey: member.groupKey, revision: row.revision + 1 })
       .where(eq(reminders.id, row.id)),
-    ...createReminderRuns(core, [{ ...row, ...state }]),
+    ...joinGroups(row.appId, [member]),
+    ...createReminderRuns(core, [member]),
   ];
 }
 

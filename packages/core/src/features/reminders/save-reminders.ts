@@ -9,14 +9,22 @@ import { commit, ensure, type Statement, transact, untilCommitted } from "../../
 import type { Core } from "../../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { utcDay } from "../../platform/time.ts";
+import { joinGroups, upToDate, withGroup } from "./groups.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
 import { timingAfterChange } from "./reminder-timing.ts";
 import { type Rule, sameRule, toRule } from "./rule.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
-import { ensureUnchanged, reminderUser, USER_ZONE, zoneOf } from "./zone-changes.ts";
+import {
+  ensureUnchanged,
+  REMINDER_COLUMNS,
+  type ReadReminder,
+  reminderUser,
+  USER_ZONE,
+  zoneOf,
+} from "./zone-changes.ts";
 
 export type UserReminder = LabelledReminder & { userId: string };
-type NewRow = Omit<ReminderRow, "id">;
+type NewRow = Omit<ReminderRow, "id" | "groupKey">;
 
 interface SavedReminders {
   /** The users of whom a reminder changed, and those who would have too many. */
@@ -59,9 +67,10 @@ export function changedColumns(
   return { ...rule, ...timingAfterChange(rule, zone, old, now), revision, minRevision };
 }
 
-export function writeReminders(core: Core, app: App, rows: NewRow[], replaced: ReminderRow[]): Statement[] {
+export function writeReminders(core: Core, app: App, rows: NewRow[], replaced: ReadReminder[]): Statement[] {
   if (rows.length === 0) return [];
   const userIds = [...new Set(rows.map(({ userId }) => userId))];
+  const members = rows.map((row) => withGroup(core, row));
   const written = sql`${rowsOf(rows.map(({ userId, label }) => [userId, label]))}
     CROSS JOIN ${reminders} ON ${reminders.appId} = ${app.id}
     AND ${reminders.userId} = value ->> 0 AND ${reminders.label} = value ->> 1`;
@@ -69,7 +78,8 @@ export function writeReminders(core: Core, app: App, rows: NewRow[], replaced: R
     ensureUnchanged(replaced),
     ensure("remindersKnown", sql`(SELECT count(*) FROM ${written}) = ${replaced.length}`),
     ...nameUsers(app.id, userIds, core.now()),
-    ...upsert(reminders, ["appId", "userId", "label"], rows),
+    ...upsert(reminders, ["appId", "userId", "label"], members),
+    ...joinGroups(app.id, members),
     // A change of zone that came since the read has not seen these rows, and so has not moved them.
     ensure(
       "zoneUnchanged",
@@ -93,16 +103,16 @@ async function saveStep(
   dryRun: boolean,
 ): Promise<true | null> {
   const userIds = [...wanted.keys()];
-  const stored = core.db.select().from(reminders).where(ofUsers(app, userIds));
+  const stored = core.db.select(REMINDER_COLUMNS).from(reminders).where(ofUsers(app, userIds));
   const owners = core.db
     .select({ id: users.id, zone: USER_ZONE.as("zone"), deleted: deletedToday(core).as("deleted") })
     .from(users)
     .where(and(eq(users.appId, app.id), among(users.id, userIds)));
   const read = await transact(core, [stored, owners]);
-  const storedByUser = Map.groupBy(read.rows(stored), ({ userId }) => userId);
+  const storedByUser = Map.groupBy(read.rows(stored).map(upToDate), ({ userId }) => userId);
   const ownerById = new Map(read.rows(owners).map((owner) => [owner.id, owner]));
 
-  const replaced: ReminderRow[] = [];
+  const replaced: ReadReminder[] = [];
   const rows = [...wanted].flatMap(([userId, list]): NewRow[] => {
     const own = new Map(storedByUser.get(userId)?.map((row) => [row.label, row]));
     const inputs = new Map(list.map((input) => [input.label, input]));

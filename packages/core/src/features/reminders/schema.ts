@@ -1,4 +1,5 @@
 import type { Reminder, Schedule, Weekday } from "@shirase/contract/reminders";
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 /** What a reminder or a schedule says, as opposed to when. */
@@ -27,7 +28,7 @@ export const reminders = sqliteTable(
   {
     ...ruleColumns,
     userId: text().notNull(),
-    /** The zone in which `nextAt` was worked out. */
+    /** The zone in which `nextAt` was worked out. A row in a group is not written when it fires: see `upToDate`. */
     zone: text().notNull(),
     nextAt: integer().notNull(),
     /** The local days of the next occurrence and of the last one that was planned. */
@@ -42,10 +43,38 @@ export const reminders = sqliteTable(
     repeats: integer().notNull().default(0),
     /** The revision that last moved or paused it. Pushes planned before that are not sent. */
     minRevision: integer().notNull().default(0),
+    /** The key of its group. With none, it is paused or is found by its own `nextAt`. */
+    groupKey: text(),
   },
   (table) => [
     uniqueIndex("reminders_label").on(table.appId, table.userId, table.label),
-    index("reminders_due").on(table.nextAt, table.appId),
+    index("reminders_due").on(table.nextAt, table.appId).where(sql`groupKey IS NULL`),
+    index("reminders_group").on(table.appId, table.groupKey).where(sql`groupKey IS NOT NULL`),
+  ],
+);
+
+/** An app's reminders that always fire together. A trigger deletes it when its last member leaves. */
+export const reminderGroups = sqliteTable(
+  "reminderGroups",
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    appId: text().notNull(),
+    /** Stands for all that decides when a member fires. */
+    key: text().notNull(),
+    zone: text().notNull(),
+    time: text().notNull(),
+    days: text({ mode: "json" }).$type<Weekday[]>().notNull(),
+    nextAt: integer().notNull(),
+    /** The local days of the next occurrence and of the last one that was planned in full. */
+    nextDate: text().notNull(),
+    lastDate: text(),
+    /** The members up to this id have been planned for `nextDate`. */
+    cursor: integer().notNull().default(0),
+    revision: integer().notNull().default(0),
+  },
+  (table) => [
+    uniqueIndex("reminderGroups_key").on(table.appId, table.key),
+    index("reminderGroups_due").on(table.nextAt, table.appId),
   ],
 );
 
@@ -66,4 +95,5 @@ export const schedules = sqliteTable(
 );
 
 export type ReminderRow = typeof reminders.$inferSelect;
+export type GroupRow = typeof reminderGroups.$inferSelect;
 export type ScheduleRow = typeof schedules.$inferSelect;

@@ -1,6 +1,7 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { notifications } from "../../delivery/store/schema.ts";
+import { PLANNED_DATE, upToDate } from "../../features/reminders/groups.ts";
 import { type ReminderRow, reminders } from "../../features/reminders/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, nextOccurrence } from "../../platform/local-time.ts";
@@ -12,12 +13,14 @@ export interface ReminderFacts extends Pick<ReminderRow, "id" | "time" | "days" 
   title: string;
 }
 
-export function readReminders(core: Core, app: App, userId: string): Promise<ReminderFacts[]> {
-  const { id, time, days, zone, nextAt, lastDate } = reminders;
-  return core.db
-    .select({ id, time, days, zone, nextAt, lastDate, title: sql<string>`${reminders.script} ->> '$.payload.title'` })
+export async function readReminders(core: Core, app: App, userId: string): Promise<ReminderFacts[]> {
+  const { id, time, days, enabled, zone, nextAt, nextDate, lastDate } = reminders;
+  const title = sql<string>`${reminders.script} ->> '$.payload.title'`;
+  const rows = await core.db
+    .select({ id, time, days, enabled, zone, nextAt, nextDate, lastDate, plannedDate: PLANNED_DATE, title })
     .from(reminders)
     .where(and(eq(reminders.appId, app.id), eq(reminders.userId, userId)));
+  return rows.map(upToDate);
 }
 
 /** A condition for the notifications that carry each reminder's last occurrence and its next. */
