@@ -17,6 +17,8 @@ import { tablesInUse } from "./tables.ts";
 
 /** A page takes up to six of an invocation's 1,000 calls. The operator sees progress once for each slice. */
 const PAGES_PER_SLICE = 40;
+/** Between pages. The local stack has one thread, and would answer no request until the slice had ended. */
+const PAUSE = 10;
 /** Cron wakes a move that has reported nothing for this long. */
 const RESUME_AFTER = MINUTE;
 /** In units of STALL_AFTER. By default that is 16 minutes, and no invocation that read the source lasts over 15. */
@@ -69,6 +71,7 @@ async function copySlice(move: Move): Promise<void> {
   const arrival = await openArrival(move);
   const inUse = await tablesInUse(from, teamId);
   for (let page = 0; page < PAGES_PER_SLICE; page++) {
+    await control.sleep(PAUSE);
     if (arrival.progress.step !== "catching_up") await copyPage(move, arrival, inUse);
     else if (await catchUp(move, arrival)) {
       const fencedAt = control.now();
