@@ -7,7 +7,7 @@ import {
   type SubscriptionInput,
   type Unsubscribe,
 } from "@shirase/contract/subscriptions";
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { verifyUserToken } from "../apps/identity.ts";
 import { commit } from "../platform/commit.ts";
@@ -34,14 +34,27 @@ export function secretKeyOnly(field: string): ShiraseError {
   return fieldError("INSUFFICIENT_SCOPE", field, "can only be set by your server, with a secret key");
 }
 
+/** A client that writes every unset field as null sends both. Null logs out only where neither names a user. */
 async function userOf(
   core: Core,
   app: App,
   { userId, userToken }: SubscriptionInput,
 ): Promise<string | null | undefined> {
   if (userToken === undefined) return userId;
-  if (userId !== undefined) throw fieldError("INVALID_INPUT", "userId", "cannot be used with userToken");
-  return userToken === null ? null : verifyUserToken(core, app, userToken);
+  if (userToken === null) return userId ?? null;
+  if (userId) throw fieldError("INVALID_INPUT", "userId", "cannot be used with userToken");
+  return verifyUserToken(core, app, userToken);
+}
+
+function atEndpoint(app: App, endpoint: string): SQL | undefined {
+  return and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpoint));
+}
+
+async function refuseNewDevice(core: Core, app: App, endpoint: string): Promise<void> {
+  const active = and(atEndpoint(app, endpoint), isNull(subscriptions.inactiveReason));
+  if ((await core.db.$count(subscriptions, active)) > 0) return;
+  const message = "This team is suspended, and takes no new device. Contact the operator of this service.";
+  throw new ShiraseError("TEAM_SUSPENDED", message);
 }
 
 export async function register(
@@ -50,9 +63,11 @@ export async function register(
   trusted: boolean,
   input: SubscriptionInput,
 ): Promise<{ created: boolean; registration: Registration }> {
-  for (const field of ["userId", "tags"] as const)
-    if (!trusted && input[field] !== undefined) throw secretKeyOnly(field);
+  const setsUserId = input.userToken === undefined ? input.userId !== undefined : Boolean(input.userId);
+  if (!trusted && setsUserId) throw secretKeyOnly("userId");
+  if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
   const change = { ...input, ...(await readAddress(core, input)), userId: await userOf(core, app, input) };
+  if (app.suspendedAt !== null) await refuseNewDevice(core, app, change.endpoint);
 
   const { effects, rows, erased } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
   if (erased.has(change.endpoint)) return { created: false, registration: ERASED };
@@ -68,7 +83,7 @@ export async function register(
 
 /** An unknown address is no error, so that a repeated request ends the same way. */
 export async function unsubscribe(core: Core, app: App, trusted: boolean, input: Unsubscribe): Promise<void> {
-  const named = and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpointOf(input)));
+  const named = atEndpoint(app, endpointOf(input));
   const auth = input.auth ?? input.keys?.auth;
   if (!trusted) required(input.expoToken ? input.deviceId : auth, input.expoToken ? "deviceId" : "auth");
 

@@ -20,8 +20,15 @@ import { removeSubscriptions } from "@shirase/core/audience/remove-subscriptions
 import { findSubscription, removeSubscription, toSubscription } from "@shirase/core/audience/subscriptions";
 import { traceSubscription } from "@shirase/core/delivery/log/delivery-log";
 import { eraseSubscription } from "@shirase/core/lifecycle/erase/erase-devices";
+import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
+
+/** What a person chooses on their device, which a suspension must not stand in the way of. */
+const choosing = z.custom<SubscriptionInput>().refine(({ preferences, topics, userToken, userId, tags }) => {
+  const chosen = [preferences, topics, userToken, userId].some((field) => field !== undefined);
+  return chosen && !userId && !tags;
+});
 
 export const subscriptionRoutes: Route[] = [
   route(
@@ -42,6 +49,7 @@ export const subscriptionRoutes: Route[] = [
       method: "POST",
       path: "/subscriptions",
       summary: "Register a device, or update a known one",
+      whileSuspended: choosing,
       body: SubscriptionInput,
       response: Registration,
       statuses: [200, 201],
