@@ -1,10 +1,11 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import { addDailyCounts } from "../../apps/daily-counts.ts";
 import { raise } from "../../apps/events.ts";
+import { users } from "../../audience/schema.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { ReceiptMessage } from "../../platform/messages.ts";
-import { among, chunked } from "../../platform/sql.ts";
+import { among, chunked, rowsOf } from "../../platform/sql.ts";
 import type { Delivery } from "../store/deliveries.ts";
 import { unpackDeliveries } from "../store/deliveries.ts";
 import { type BatchRow, batches, notifications } from "../store/schema.ts";
@@ -17,6 +18,15 @@ declare module "../../platform/core.ts" {
     /** What else is written when these of a batch's deliveries are first clicked. */
     clicked(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[];
   }
+}
+
+/** The user is looked up again, since they may have been erased after the batch was read. */
+function clickEvents({ appId, notificationId }: BatchRow, deliveries: Delivery[]): SQL {
+  const clicks = deliveries.map(({ subscriptionId, userId }) => [`sub_${subscriptionId}`, userId]);
+  const userId = sql`SELECT ${users.id} FROM ${users}
+    WHERE ${users.appId} = ${appId} AND ${users.id} = click.value ->> 1`;
+  return sql`SELECT json_object('notificationId', ${notificationId}, 'subscriptionId', click.value ->> 0,
+    'userId', (${userId})) AS data FROM ${rowsOf(clicks)} AS click`;
 }
 
 function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Statement[] {
@@ -57,16 +67,7 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
       batch.createdAt,
       counts.filter(({ count }) => count > 0),
     ),
-    raise(
-      core,
-      appId,
-      "notification.clicked",
-      clickedDeliveries.map(({ subscriptionId, userId }) => ({
-        notificationId,
-        subscriptionId: `sub_${subscriptionId}`,
-        userId,
-      })),
-    ),
+    raise(core, appId, "notification.clicked", clickEvents(batch, clickedDeliveries)),
     ...core.plugins.clicked(core, batch, clickedDeliveries),
   ];
 }
