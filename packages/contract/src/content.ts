@@ -34,6 +34,17 @@ const Actions = listOf(
   LIMITS.actions,
 );
 
+/** From 1973 to 5138. Seconds or microseconds would fall outside, and show a wrong date. */
+const Milliseconds = z.int().min(1e11).max(1e14);
+
+/** The Notification API takes milliseconds since 1970, and the rest of this API ISO times. */
+export const EventTime = z.preprocess((time: string | number, context) => {
+  if (typeof time !== "number") return time;
+  if (Milliseconds.safeParse(time).success) return new Date(time).toISOString();
+  context.addIssue("must be an ISO 8601 time, or whole milliseconds since 1970");
+  return z.NEVER;
+}, Instant);
+
 /** What a translation leaves out comes from the default content. */
 export const Translation = Wording.extend({
   url: Link.optional(),
@@ -58,7 +69,7 @@ export const Content = Wording.extend({
   requireInteraction: z.boolean().optional().meta({ description: "Stay on screen until it is clicked or closed." }),
   silent: z.boolean().optional().meta({ description: "No sound or vibration." }),
   dir: z.enum(["auto", "ltr", "rtl"]).optional(),
-  timestamp: Instant.optional(),
+  timestamp: EventTime.optional().meta({ description: "Milliseconds since 1970 are taken too." }),
   appBadge: z.int32().min(0).optional().meta({ description: "The number on the app's icon. 0 clears it." }),
   locales: byLocale(Translation).optional(),
   expo: z.strictObject({ sound: Name.nullish(), channelId: Name.optional(), url: AppLink.optional() }).optional(),

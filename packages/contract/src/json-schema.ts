@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { EventTime } from "./content.ts";
 import { Instant, Link, LocalDateTime, Locale, PageQuery, TimeOfDay, TimeZone, UserId, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Notify, To } from "./notify.ts";
@@ -49,7 +50,7 @@ export function jsonSchemaOptions(io: "input" | "output"): Pick<z.core.ToJSONSch
       if (meaning) jsonSchema.description ??= meaning;
       // Other spellings are understood too, but these are the ones to write.
       if (zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodEnum) jsonSchema.enum = zodSchema.out.options;
-      if (io === "input" && zodSchema === UserId) jsonSchema.type = ["string", "integer"];
+      if (io === "input" && (zodSchema === UserId || zodSchema === EventTime)) jsonSchema.type = ["string", "integer"];
       if (jsonSchema.format) delete jsonSchema.pattern;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;

@@ -28,6 +28,7 @@ import {
 } from "@shirase/core/features/reminders/schedules";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
+import { orEmpty } from "../http/body.ts";
 import { type Route, route } from "../http/route.ts";
 import { userRoutes } from "../http/user-route.ts";
 
@@ -99,7 +100,7 @@ export const reminderRoutes: Route[] = [
       summary: "Skip a reminder on one day",
       whileSuspended: true,
       params,
-      body: SkipInput,
+      body: orEmpty(SkipInput),
       response: Reminder,
     },
     ({ core, app, userId, params, body }) => skipReminder(core, app, { userId, ...params }, body.date),
