@@ -52,6 +52,17 @@ describeInChromium("the dashboard, for erasing and removing", () => {
     expect(await statusOf("/users/ben")).toBe(404);
   });
 
+  test("does not make an erased user again with a new reminder", async () => {
+    await stack.api("PUT", "/users/bo", {});
+    await open("/users/profile?id=bo");
+    await member.press("New reminder");
+    await member.dialog.fill({ Label: "lunch", Time: "12:30", Title: "Lunch", Message: "Log it" });
+    await stack.api("DELETE", "/users/bo");
+    await member.dialog.press("Save");
+    await member.dialog.see("No such user");
+    expect(await statusOf("/users/bo")).toBe(404);
+  });
+
   test("shows the user's tags that a filter matches, and erases a device", async () => {
     await stack.api("PUT", "/users/cleo", { tags: ["gold"] });
     await stack.subscribe({ userId: "cleo", tags: ["phone"] });

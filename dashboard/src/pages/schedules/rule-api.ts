@@ -33,7 +33,11 @@ export function useRuleApi({ userId }: RuleList): RuleApi {
   const path = "/users/:userId/reminders/:label";
   return {
     get: (label) => api.get(path, { params: { userId, label } }),
-    put: (label, body: ReminderInput) => api.put(path, { params: { userId, label }, body }),
+    async put(label, body: ReminderInput) {
+      // A reminder would make its user again, if they were erased while the page was open.
+      await api.get("/users/:userId", { params: { userId } });
+      return api.put(path, { params: { userId, label }, body });
+    },
     enable: (label, enabled) => api.patch(path, { params: { userId, label }, body: { enabled } }),
     remove: (label) => api.delete(path, { params: { userId, label } }),
   };
