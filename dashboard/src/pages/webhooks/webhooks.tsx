@@ -1,10 +1,11 @@
 import type { Page as PageOf } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { WEBHOOK_EVENTS } from "@shirase/contract/webhook-events";
-import type { Webhook, WebhookInput } from "@shirase/contract/webhooks";
+import type { CreatedWebhook, Webhook, WebhookInput } from "@shirase/contract/webhooks";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useGet } from "../../api/queries.ts";
+import { useIdempotent } from "../../api/use-idempotent.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Choices, TextField } from "../../components/fields.tsx";
 import type { Fields, Values } from "../../components/form.tsx";
@@ -72,8 +73,8 @@ export function WebhooksPage(): ReactNode {
   const { api, canEdit } = useApp();
   const query = useWebhooks();
   const [secret, setSecret] = useState<string>();
-  const create = async (values: Values): Promise<void> =>
-    setSecret((await api.post("/webhooks", { body: readWebhookFields(values) })).secret);
+  const post = useIdempotent<WebhookInput, CreatedWebhook>((request) => api.post("/webhooks", request));
+  const create = async (values: Values): Promise<void> => setSecret((await post(readWebhookFields(values))).secret);
   const createButton = (
     <DialogButton label="New webhook" opener="primary" title="New webhook" submit="Add the webhook" onSubmit={create}>
       <WebhookFields />

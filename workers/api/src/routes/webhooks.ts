@@ -11,6 +11,7 @@ import {
 } from "@shirase/core/features/webhooks/webhooks";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
+import { idempotencyHeader } from "../http/idempotency.ts";
 import { type Route, route } from "../http/route.ts";
 
 const full = appAccess("full");
@@ -35,11 +36,12 @@ export const webhookRoutes: Route[] = [
       method: "POST",
       path: "/webhooks",
       summary: "Add a webhook",
+      headers: idempotencyHeader("A repeat with the same key and body gets the same webhook."),
       body: WebhookInput,
       response: CreatedWebhook,
       statuses: [201],
     },
-    ({ core, app, body }) => createWebhook(core, app, body),
+    ({ core, app, headers, body }) => createWebhook(core, app, body, headers["idempotency-key"]),
   ),
   route(
     full,

@@ -3,13 +3,13 @@ import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
-import { and, desc, eq, isNotNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, like, lt, ne, notExists, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { insertMessages } from "../../apps/events.ts";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
 import { commit, commitOne, ensure } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { newId } from "../../platform/ids.ts";
+import { idPrefix, idSuffixOf } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { bare } from "../../platform/sql.ts";
 import { deleteSome, inSteps } from "../../platform/steps.ts";
@@ -53,13 +53,24 @@ async function findWebhook(core: Core, app: App, id: string): Promise<WebhookRow
   return row;
 }
 
-export async function createWebhook(core: Core, app: App, { url, events }: WebhookInput): Promise<CreatedWebhook> {
+/** A repeat with the same `idempotencyKey` and input gives the webhook that the first request made. */
+export async function createWebhook(
+  core: Core,
+  app: App,
+  { url, events }: WebhookInput,
+  idempotencyKey: string = crypto.randomUUID(),
+): Promise<CreatedWebhook> {
   checkTarget(core, url);
   const secret = `whsec_${base64.encode(crypto.getRandomValues(new Uint8Array(24)))}`;
   const createdAt = core.now();
   const sealedSecret = await core.keyring.seal(app.id, secret);
+  const suffix = await idSuffixOf([app.id, idempotencyKey, url, events]);
+  const repeated = core.db
+    .select()
+    .from(webhooks)
+    .where(and(eq(webhooks.appId, app.id), like(webhooks.id, `%${suffix}`)));
   const row = {
-    id: newId("wh", createdAt),
+    id: idPrefix("wh", createdAt) + suffix,
     appId: app.id,
     url,
     events,
@@ -69,15 +80,18 @@ export async function createWebhook(core: Core, app: App, { url, events }: Webho
     createdAt,
   };
   const { ok } = await commit(core, [
+    ensure("firstRequest", notExists(repeated)),
     ensure(
       "webhookLimit",
       sql`(SELECT count(*) FROM ${webhooks} WHERE ${webhooks.appId} = ${app.id}) < ${LIMITS.webhooksPerApp}`,
     ),
     core.db.insert(webhooks).values(row),
   ]);
-  if (!ok)
+  if (ok) return { ...toWebhook(row), secret };
+  const [earlier] = await repeated;
+  if (!earlier)
     throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.webhooksPerApp} webhooks. Delete one first.`);
-  return { ...toWebhook(row), secret };
+  return { ...toWebhook(earlier), secret: await core.keyring.unseal(app.id, earlier.sealedSecret) };
 }
 
 export async function listWebhooks(core: Core, app: App, { limit, cursor }: PageQuery): Promise<Page<Webhook>> {
