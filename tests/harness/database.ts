@@ -98,3 +98,12 @@ export async function fromSql(db: D1Database, statements: string[]): Promise<voi
   const drops = (await schemaOf(db)).flatMap(({ type, name }) => (type === "table" ? `DROP TABLE "${name}"` : []));
   await run(db, [...drops, ...statements]);
 }
+
+/** Copies a table's first row, or its first that matches, with some columns given as SQL in which `i` counts the copies. */
+export async function copyRow(world, table: string, times: number, changed: object, where = "true") {
+  const first = `SELECT * FROM ${table} WHERE ${where} LIMIT 1`;
+  const [row] = await world.sql(first);
+  const values = Object.keys(row).map((column) => changed[column] ?? `"${column}"`);
+  await world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${times})
+    INSERT INTO ${table} SELECT ${values} FROM (${first}), n`);
+}

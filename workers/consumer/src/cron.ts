@@ -3,12 +3,12 @@ import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
-import { purgeDeletedApps } from "@shirase/core/lifecycle/delete-app";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { resumeMoves } from "@shirase/core/lifecycle/move/run-move";
 import { pruneAudience, pruneInboxes, pruneLogs } from "@shirase/core/lifecycle/prune";
+import { purgeDeletedApps } from "@shirase/core/lifecycle/purge-apps";
 import { reseal } from "@shirase/core/lifecycle/reseal";
 import { sweep } from "@shirase/core/lifecycle/sweep";
 import type { Control, Core, Services } from "@shirase/core/platform/core";
@@ -16,16 +16,26 @@ import { FIRST_DATABASE, openDatabase } from "@shirase/core/platform/core";
 import { TeamFenced, withoutFence } from "@shirase/core/platform/fence";
 import type { LogFields } from "@shirase/core/platform/log";
 import { describeError } from "@shirase/core/platform/log";
+import type { CronMessage } from "@shirase/core/platform/messages";
+import { MINUTE } from "@shirase/core/platform/time";
 import { sendMessages } from "@shirase/core/platform/wakes";
 
 type Duties<Args extends unknown[]> = Record<string, (...args: Args) => Promise<void>>;
 
+/**
+ * One round of a duty, which is bounded in rows and calls. True if it has left work, which the next round takes up
+ * through the cron queue. Each minute begins again with round 0.
+ */
+type Duty = (core: Core, round: number, control: Control, env: MailEnv) => Promise<unknown>;
+
 /** The most urgent first. Each is safe to overlap with itself, and reads next to nothing when it has nothing to do. */
-const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
+const TIMELY: Record<string, Duty> = {
   createDueReminderRuns,
-  createDueScheduleRuns: (core) => createDueScheduleRuns(core),
+  createDueScheduleRuns,
   sweep,
-  noteCronRun: (core, control) => noteCronRun(withoutFence(core), control),
+  noteCronRun: (core, _, control) => noteCronRun(withoutFence(core), control),
+};
+const HOUSEKEEPING: Record<string, Duty> = {
   sendLimitWarnings,
   pruneLogs,
   pruneAudience,
@@ -33,6 +43,10 @@ const DATABASE_DUTIES: Duties<[core: Core, control: Control, env: MailEnv]> = {
   purgeDeletedApps,
   reseal,
 };
+const DATABASE_DUTIES = { ...TIMELY, ...HOUSEKEEPING };
+
+/** Between two rounds of housekeeping, so that it leaves the database's one thread to sends. */
+const REST_SECONDS = 1;
 
 const CONTROL_DUTIES: Duties<[control: Control]> = { resumeMoves, syncTeams, purgeDeletedTeams, pruneAccounts };
 
@@ -50,8 +64,19 @@ async function runDuties<Args extends [Services, ...unknown[]]>(
   }
 }
 
-export function runDatabaseCron(control: Control, database: number, env: MailEnv): Promise<void> {
-  return runDuties(DATABASE_DUTIES, { database }, openDatabase(control, database), control, env);
+export async function runDatabaseCron(control: Control, message: CronMessage, env: MailEnv): Promise<void> {
+  const { database, round = 0, until = control.now() + MINUTE } = message;
+  if (control.now() >= until) return;
+  const rounds: Duties<[core: Core]> = {};
+  for (const [duty, run] of Object.entries(DATABASE_DUTIES)) {
+    if (message.duty && message.duty !== duty) continue;
+    rounds[duty] = async (core) => {
+      if (!(await run(core, round, control, env))) return;
+      const body: CronMessage = { kind: "cron", database, duty, round: round + 1, until };
+      await sendMessages(control, "cron", [{ body, delaySeconds: duty in TIMELY ? 0 : REST_SECONDS }]);
+    };
+  }
+  await runDuties(rounds, { database }, openDatabase(control, database));
 }
 
 /** Each further database gets an invocation of its own, so that one that is slow or down holds up no other. */
@@ -66,6 +91,6 @@ async function fanOut(control: Control): Promise<void> {
 
 export async function runCron(control: Control, env: MailEnv): Promise<void> {
   await runDuties({ fanOut }, {}, control);
-  await runDatabaseCron(control, FIRST_DATABASE, env);
+  await runDatabaseCron(control, { kind: "cron", database: FIRST_DATABASE }, env);
   await runDuties(CONTROL_DUTIES, {}, control);
 }

@@ -1,5 +1,6 @@
 import { LIMITS } from "@shirase/contract/limits";
 import { expect, test } from "vitest";
+import { copyRow } from "../../../tests/harness/database.ts";
 import { PRODUCTION } from "../../../tests/harness/limits.ts";
 import { HANG } from "../../../tests/harness/push-service.ts";
 import { HELLO } from "../../../tests/harness/tenant.ts";
@@ -7,14 +8,6 @@ import { createTimeline } from "../../../tests/harness/timeline.ts";
 import { createWorld, DAY, HOUR, MINUTE } from "../../../tests/harness/world.ts";
 
 // The harness fails any test in which an invocation passes a limit. These tests bring each limit as close as it comes.
-
-/** Copies a table's first row, with some columns given as SQL in which `i` counts the copies. */
-async function copy(world, table: string, times: number, changed: Record<string, string | number>) {
-  const [row] = await world.sql(`SELECT * FROM ${table} LIMIT 1`);
-  const values = Object.keys(row).map((column) => changed[column] ?? `"${column}"`);
-  await world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${times})
-    INSERT INTO ${table} SELECT ${values} FROM (SELECT * FROM ${table} LIMIT 1), n`);
-}
 
 test("the harness notices an invocation that passes any limit", async () => {
   const world = await createWorld();
@@ -151,11 +144,11 @@ test("cron stays within an invocation's queries when every duty has more to do t
     payload: HELLO,
     to: { tags: { all: ["a", "b"] } },
   });
-  await copy(world, "notifications", 1100, { id: "'ntf_' || i" });
-  await copy(world, "reminders", 2100, { id: "1 + i", label: "i", nextAt: "nextAt - i * 60000" });
-  await copy(world, "schedules", 1000, { id: "1 + i", label: "i" });
-  await copy(world, "limitWarnings", 100, { allowance: "i" });
-  await copy(world, "apps", 20, { id: "'app_' || i", deletedAt: "iif(i % 2, 1, NULL)", inboxPruneAt: 0 });
+  await copyRow(world, "notifications", 1100, { id: "'ntf_' || i" });
+  await copyRow(world, "reminders", 2100, { id: "1 + i", label: "i", groupKey: "NULL", nextAt: "nextAt - i * 60000" });
+  await copyRow(world, "schedules", 1000, { id: "1 + i", label: "i" });
+  await copyRow(world, "limitWarnings", 100, { allowance: "i" });
+  await copyRow(world, "apps", 20, { id: "'app_' || i", deletedAt: "iif(i % 2, 1, NULL)", inboxPruneAt: 0 });
   world.env = {
     ...world.env,
     PREVIOUS_MASTER_KEY: world.env.MASTER_KEY,
@@ -174,11 +167,18 @@ test("cron stays within an invocation's queries when every duty has more to do t
   world.limits.intercept = async ({ queries = [] }, perform) => {
     const result = await perform();
     if (/^DELETE .* RETURNING 1$/s.test(queries.at(-1))) result.at(-1).results.push({});
+    if (queries.at(-1)?.endsWith("AS place")) result.at(-1).results = [{ place: 0 }];
     return result;
   };
   world.advance(HOUR);
   await world.cron();
 
-  expect(world.limits.most("queries", "cron")).toBeGreaterThan(PRODUCTION.queries / 2);
+  expect(world.queues.waiting.flatMap(({ body }) => body.duty ?? [])).toEqual([
+    "createDueReminderRuns",
+    "createDueScheduleRuns",
+    "sweep",
+    "sendLimitWarnings",
+    "purgeDeletedApps",
+  ]);
   expect(world.limits.most("sendBatchMessages", "cron")).toBe(PRODUCTION.sendBatchMessages);
 });

@@ -143,7 +143,7 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
   const tasks: Task[] = [
     ...(cron as Message<CronMessage>[]).map((message) => ({
       messages: [message],
-      run: () => runDatabaseCron(control, message.body.database, env),
+      run: () => runDatabaseCron(control, message.body, env),
     })),
     ...(move as Message<MoveMessage>[]).map((message) => ({
       messages: [message],

@@ -2,6 +2,7 @@ import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import { raiseForTeam } from "../apps/events.ts";
 import { METER_RULES, toWarning } from "../apps/limit-levels.ts";
 import { limitWarnings } from "../apps/schema.ts";
+import { rowsInTurns } from "../apps/turns.ts";
 import { warningEmail } from "../control/emails.ts";
 import { type MailEnv, type Mailer, openMailer } from "../control/mailer.ts";
 import { members, memberships, teams } from "../control/schema.ts";
@@ -12,7 +13,7 @@ import { MINUTE } from "../platform/time.ts";
 
 type WarningRow = typeof limitWarnings.$inferSelect;
 
-const WARNINGS_PER_RUN = 20;
+const WARNINGS_PER_ROUND = 20;
 /** Doubles with each attempt, so the last of them comes after the binding's daily quota has started again. */
 const FIRST_RETRY = 5 * MINUTE;
 const MAX_ATTEMPTS = 10;
@@ -32,15 +33,11 @@ function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL | und
 }
 
 /** Moving `dueAt` on is the lease: an overlapping run finds nothing, and a crashed one's rows come due again. */
-function claimDue(core: Core): Promise<WarningRow[]> {
+function claimDue(core: Core, round: number): Promise<WarningRow[]> {
   const now = core.now();
   const fenced = sql`SELECT 1 FROM ${teamStates} WHERE ${teamStates.id} = ${limitWarnings.teamId} AND ${teamStates.fenced}`;
-  const due = core.db
-    .select({ rowid: sql`rowid` })
-    .from(limitWarnings)
-    .where(and(lte(limitWarnings.dueAt, now), sql`NOT EXISTS (${fenced})`))
-    .orderBy(limitWarnings.dueAt)
-    .limit(WARNINGS_PER_RUN);
+  const where = and(lte(limitWarnings.dueAt, now), sql`NOT EXISTS (${fenced})`);
+  const due = rowsInTurns({ where, at: limitWarnings.dueAt, team: limitWarnings.teamId }, WARNINGS_PER_ROUND, round);
   return commitOne(
     core,
     core.db
@@ -49,7 +46,7 @@ function claimDue(core: Core): Promise<WarningRow[]> {
         dueAt: sql`${now} + (${FIRST_RETRY} << ${limitWarnings.attempts})`,
         attempts: sql`${limitWarnings.attempts} + 1`,
       })
-      .where(sql`rowid IN ${due}`)
+      .where(sql`rowid IN (${due})`)
       .returning(),
   );
 }
@@ -78,8 +75,8 @@ function announce(core: Core, { teamId, meter, month, allowance, level, used }: 
 }
 
 /** A cron duty: tells the owners and the team's webhooks of each level that `watchLimit` saw reached. */
-export async function sendLimitWarnings(core: Core, control: Control, env: MailEnv): Promise<void> {
-  const claimed = await claimDue(core);
+export async function sendLimitWarnings(core: Core, round: number, control: Control, env: MailEnv): Promise<boolean> {
+  const claimed = await claimDue(core, round);
   await commit(
     core,
     claimed.map((row) => announce(core, row)),
@@ -91,4 +88,5 @@ export async function sendLimitWarnings(core: Core, control: Control, env: MailE
     const settled = !mailer || (await mailOwners(control, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
     if (settled) await commitOne(core, core.db.update(limitWarnings).set({ dueAt: null }).where(upTo(row)));
   }
+  return claimed.length === WARNINGS_PER_ROUND;
 }

@@ -17,18 +17,18 @@ export const SEALED_COLUMNS: [column: SQLiteColumn, owner: SQLiteColumn][] = [
   [apiKeys.sealedDigest, apiKeys.appId],
 ];
 
-const ROWS_PER_RUN = 200;
+const ROWS_PER_ROUND = 200;
 
 /** While PREVIOUS_MASTER_KEY is set, moves sealed values to the current key, and logs when none are left. */
-export async function reseal(core: Core): Promise<void> {
-  if (core.settings.masterKeys.length < 2) return;
+export async function reseal(core: Core): Promise<boolean> {
+  if (core.settings.masterKeys.length < 2) return false;
   const version = await core.keyring.version();
   const writes: Statement[] = [];
   for (const [column, owner] of SEALED_COLUMNS) {
     const { table } = column;
     const rows = await core.db.all<{ row: number; appId: string; sealed: string }>(sql`
       SELECT rowid AS row, ${owner} AS appId, ${column} AS sealed FROM ${table}
-      WHERE NOT ${startsWith(column, `${version}.`)} LIMIT ${ROWS_PER_RUN}`);
+      WHERE NOT ${startsWith(column, `${version}.`)} LIMIT ${ROWS_PER_ROUND}`);
     for (const { row, appId, sealed } of rows) {
       const text = await core.keyring.unseal(appId, sealed);
       const rehash =
@@ -45,4 +45,5 @@ export async function reseal(core: Core): Promise<void> {
     database: core.database,
     resealed: writes.length,
   });
+  return writes.length >= ROWS_PER_ROUND;
 }

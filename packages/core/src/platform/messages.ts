@@ -20,6 +20,10 @@ export interface ReceiptMessage {
 export interface CronMessage {
   kind: "cron";
   database: number;
+  /** Set for a further round of one duty. It is dropped at `until`, when the next minute's cron has taken over. */
+  duty?: string;
+  round?: number;
+  until?: number;
 }
 
 /** Takes the move to this database one slice further. */

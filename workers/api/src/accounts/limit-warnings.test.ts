@@ -121,7 +121,7 @@ test("with nothing due, the duties read a few rows, however many teams there are
     },
   });
   world.env = { ...world.env, DB: { prepare, batch: (statements) => db.batch(statements) } };
-  await sendLimitWarnings(world.core, world.control, world.env);
+  await sendLimitWarnings(world.core, 0, world.control, world.env);
   await pruneAccounts(world.control);
   await syncTeams(world.control);
   const results = await db.batch(noted);

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { apps } from "../../apps/schema.ts";
 import { appIsUnfenced } from "../../apps/team-state.ts";
+import { inTurns } from "../../apps/turns.ts";
 import { notifications } from "../../delivery/store/schema.ts";
 import { commit, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -11,7 +12,7 @@ import { type ReminderRow, reminderGroups, reminders } from "./schema.ts";
 
 type DueTime = Pick<ReminderRow, "appId" | "nextAt">;
 
-const RUNS_PER_CRON = 2000;
+const RUNS_PER_ROUND = 1000;
 
 /**
  * A run is the notification that carries an app's reminders of one minute. This makes those that are
@@ -45,7 +46,7 @@ export function createReminderRuns(core: Core, times: DueTime[]): Statement[] {
   ];
 }
 
-export async function createDueReminderRuns(core: Core): Promise<void> {
+export async function createDueReminderRuns(core: Core, round: number): Promise<boolean> {
   const { appId, nextAt } = reminders;
   const near = core.now() + LOOK_AHEAD;
   const waitingRun = and(
@@ -53,12 +54,13 @@ export async function createDueReminderRuns(core: Core): Promise<void> {
     eq(notifications.occurrence, sql`'reminders:' || ${nextAt}`),
     isNotNull(notifications.dueAt),
   );
-  const times = await core.db.all<DueTime>(sql`
-    SELECT ${appId}, ${nextAt} FROM (
+  const due = sql`SELECT ${appId}, ${nextAt}, ${nextAt} AS at, ${apps.teamId} AS team FROM (
       SELECT ${nextAt}, ${appId} FROM ${reminders} WHERE ${nextAt} <= ${near} AND ${reminders.groupKey} IS NULL
-      UNION SELECT ${reminderGroups.nextAt}, ${reminderGroups.appId} FROM ${reminderGroups} WHERE ${reminderGroups.nextAt} <= ${near}
-    ) AS ${reminders}
-    WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) AND ${appIsUnfenced(appId)}
-    LIMIT ${RUNS_PER_CRON}`);
+      UNION SELECT ${reminderGroups.nextAt}, ${reminderGroups.appId} FROM ${reminderGroups}
+        WHERE ${reminderGroups.nextAt} <= ${near}
+    ) AS ${reminders} CROSS JOIN ${apps} ON ${apps.id} = ${appId} AND ${apps.deletedAt} IS NULL
+    WHERE NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${waitingRun}) AND ${appIsUnfenced(appId)} ORDER BY at`;
+  const times = await core.db.all<DueTime>(inTurns(due, RUNS_PER_ROUND, round));
   await commit(core, createReminderRuns(core, times));
+  return times.length === RUNS_PER_ROUND;
 }

@@ -1,6 +1,7 @@
 import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
 import { apps } from "../../apps/schema.ts";
 import { appIsUnfenced } from "../../apps/team-state.ts";
+import { rowsInTurns } from "../../apps/turns.ts";
 import { type Audience, describeAudience, isPersonal, toAudience } from "../../audience/audience.ts";
 import { leadWithRarestTag } from "../../audience/walk.ts";
 import { defaultUrgency, type Message } from "../../content/message.ts";
@@ -8,7 +9,7 @@ import { type NotificationRow, notifications } from "../../delivery/store/schema
 import { commit, ensure, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
-import { rowsOf } from "../../platform/sql.ts";
+import { among, chunked, rowsOf } from "../../platform/sql.ts";
 import { DAY, utcDay } from "../../platform/time.ts";
 import { due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
 import { ruleMessage } from "./rule.ts";
@@ -20,9 +21,10 @@ export type Run = RunState & Pick<NotificationRow, "id" | "appId" | "revision" |
 type RunStart = Pick<Run, "date" | "localTime" | "since" | "startAt" | "dueAt" | "cursor">;
 type ScheduleKey = Pick<ScheduleRow, "id" | "appId">;
 
-const RUNS_PER_ROUND = 100;
+/** They are written in one transaction, which every tenant waits for. */
+const RUNS_PER_ROUND = 50;
 /** A time can be under way somewhere on three local days at once. */
-const ROUNDS = 3;
+const DAYS_UNDER_WAY = 3;
 /** By then a day has ended in the last zone, and so has the longest grace. */
 const RUN_LIFETIME = 3 * DAY;
 
@@ -129,7 +131,7 @@ export function ensureScheduleUnchanged({ id, revision, nextDate }: ScheduleRow)
 }
 
 /** Moves the schedule on by one day, and makes that day's run unless it has or has had one. */
-async function createNextRun(core: Core, schedule: ScheduleRow, runs: Run[]): Promise<void> {
+async function nextRunWrites(core: Core, schedule: ScheduleRow, runs: Run[]): Promise<Statement[]> {
   const { id, appId, time, timezone, nextDate: date, nextAt, updatedAt } = schedule;
   const writes = [
     ensureScheduleUnchanged(schedule),
@@ -145,27 +147,49 @@ async function createNextRun(core: Core, schedule: ScheduleRow, runs: Run[]): Pr
     const audience = await leadWithRarestTag(core, appId, audienceOf(schedule));
     writes.push(insertRun(core, schedule, audience, start, ofDay));
   }
-  await commit(core, writes);
+  return writes;
 }
 
-export async function createDueScheduleRuns(core: Core, only?: SQL): Promise<void> {
-  for (let round = 0; round < ROUNDS; round++) {
-    const rows = await core.db
-      .select({ schedule: schedules })
+/** One transaction, unless one of the schedules has changed since it was read. */
+async function createNextRuns(core: Core, dueSchedules: ScheduleRow[]): Promise<void> {
+  const runs = await readRuns(core, dueSchedules);
+  const writes: Statement[][] = [];
+  for (const schedule of dueSchedules) writes.push(await nextRunWrites(core, schedule, runs.get(schedule.id) ?? []));
+  if ((await commit(core, writes.flat())).ok || writes.length === 1) return;
+  for (const own of writes) await commit(core, own);
+}
+
+function isDue(core: Core): SQL | undefined {
+  const appExists = sql`EXISTS (SELECT 1 FROM ${apps} WHERE ${apps.id} = ${schedules.appId} AND ${isNull(apps.deletedAt)})`;
+  return and(lte(schedules.nextAt, core.now() + LOOK_AHEAD), appExists, appIsUnfenced(schedules.appId));
+}
+
+/** Makes the runs of the selected schedules' days that are under way or near. */
+export async function createScheduleRuns(core: Core, selected: SQL | undefined): Promise<void> {
+  for (let day = 0; day < DAYS_UNDER_WAY; day++) {
+    const dueSchedules = await core.db
+      .select()
       .from(schedules)
-      .innerJoin(apps, eq(apps.id, schedules.appId))
-      .where(
-        and(
-          only,
-          lte(schedules.nextAt, core.now() + LOOK_AHEAD),
-          isNull(apps.deletedAt),
-          appIsUnfenced(schedules.appId),
-        ),
-      )
-      .limit(RUNS_PER_ROUND);
-    if (rows.length === 0) return;
-    const dueSchedules = rows.map(({ schedule }) => schedule);
-    const runs = await readRuns(core, dueSchedules);
-    for (const schedule of dueSchedules) await createNextRun(core, schedule, runs.get(schedule.id) ?? []);
+      .where(and(selected, isDue(core)));
+    if (dueSchedules.length === 0) return;
+    await createNextRuns(core, dueSchedules);
   }
+}
+
+export async function createDueScheduleRuns(core: Core, round: number): Promise<boolean> {
+  const { id, script, audience, exceptErased, nextAt } = schedules;
+  const inTurn = rowsInTurns({ where: isDue(core), at: nextAt }, RUNS_PER_ROUND, round);
+  const sizes = await core.db.all<{ id: number; bytes: number }>(sql`
+    SELECT ${id}, octet_length(${script}) + octet_length(${audience}) + octet_length(${exceptErased}) AS bytes
+    FROM (${inTurn}) CROSS JOIN ${schedules} ON ${id} = row`);
+  const [page, ...rest] = chunked(sizes, RUNS_PER_ROUND, ({ bytes }) => bytes);
+  if (!page) return false;
+  await createScheduleRuns(
+    core,
+    among(
+      id,
+      page.map((schedule) => schedule.id),
+    ),
+  );
+  return page.length === RUNS_PER_ROUND || rest.length > 0;
 }

@@ -13,7 +13,7 @@ import { iso } from "../../platform/time.ts";
 import { zoneReader } from "./audience-zones.ts";
 import { changeRuns, stopAllRuns } from "./change-runs.ts";
 import { checkReminder, type Rule, ruleFields, sameRule, toRule } from "./rule.ts";
-import { audienceOf, createDueScheduleRuns, ensureScheduleUnchanged, type Run, readRuns } from "./schedule-runs.ts";
+import { audienceOf, createScheduleRuns, ensureScheduleUnchanged, type Run, readRuns } from "./schedule-runs.ts";
 import { nextSendAt, timingAfterChange } from "./schedule-timing.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
 
@@ -98,7 +98,7 @@ async function saveSchedule(
     const problem = `would be one too many: an app can have ${LIMITS.schedulesPerApp} schedules`;
     throw fieldError("INVALID_INPUT", "label", problem);
   });
-  await createDueScheduleRuns(core, named(app, label));
+  await createScheduleRuns(core, named(app, label));
   return getSchedule(core, app, label);
 }
 
