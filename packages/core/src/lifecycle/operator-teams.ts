@@ -15,7 +15,6 @@ import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { rowsOf } from "../platform/sql.ts";
 import { iso, utcMonth } from "../platform/time.ts";
-import type { MoveRow } from "./move/move.ts";
 
 type Used = Parameters<typeof toUsage>[2];
 
@@ -41,7 +40,15 @@ async function readUsed(control: Control, rows: TeamRow[], month: string): Promi
   return used;
 }
 
-function describeMove({ source, target, step, rows, startedAt, purgeAt, error }: MoveRow): MoveProgress {
+function describeMove({
+  source,
+  target,
+  step,
+  rows,
+  startedAt,
+  purgeAt,
+  error,
+}: typeof moves.$inferSelect): MoveProgress {
   return { from: source, to: target, step, rows, startedAt: iso(startedAt), purgeAt: iso(purgeAt), error };
 }
 

@@ -1,5 +1,6 @@
 import { FINAL_OUTCOMES } from "@shirase/contract/notifications";
 import { PLANS } from "@shirase/contract/plans";
+import { MAX_UNRECORDED } from "@shirase/core/delivery/send/send";
 import { type Delivery, isOpen, MAX_RETRIES, unpackDeliveries } from "@shirase/core/delivery/store/deliveries";
 import { expect } from "vitest";
 import { INJECTED } from "./faults.ts";
@@ -47,7 +48,10 @@ function isJustified(run: Run, pledge: Pledge, device: Device, { code, attempts 
   if (["accepted", "gone", "refused"].includes(code)) return answers.includes(code);
   if (["service_error", "timeout", "network_error"].includes(code)) return failures > MAX_RETRIES;
   if (code === "device_inactive") return run.characters.get(device) === "gone";
-  if (code === "internal_error") return run.notes.some(({ what }) => what === "d1 goes down");
+  if (code === "internal_error") {
+    const unrecorded = [...run.fates.values()].filter(({ leaseUntil, recorded }) => leaseUntil && !recorded);
+    return unrecorded.length >= MAX_UNRECORDED || run.notes.some(({ what }) => what === "d1 goes down");
+  }
   return code === pledge.excuse || (code === pledge.stop?.code && pledge.stop.devices.includes(device));
 }
 

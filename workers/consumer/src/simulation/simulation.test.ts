@@ -98,7 +98,7 @@ test("a seed takes the same course whatever ran before it", async () => {
 
 /** Each check is broken from outside, by rewriting its SQL on the way to D1. */
 test.runIf(isLongRun).each([
-  ["only the lease's holder may record", /(?<=INTO "guards" .*\n?.*)batches\.leaseToken = \?/],
+  ["only the lease's holder may record", /(?<=INTO "guards" .*\n?.*)"batches"\."leaseToken" = \?/],
   ["a batch under lease cannot be claimed", /"batches"\."leaseUntil" <= \?/],
 ])(
   "the simulation fails without the check that %s",

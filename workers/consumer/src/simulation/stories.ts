@@ -61,6 +61,17 @@ export const targeted: Story = async (run, title) => {
   await notify(run, title, { to: { userIds }, ttl });
 };
 
+/** Each is planned as it is accepted, and those of one request share one claim and one record. */
+const burst: Story = async (run, title) => {
+  const sends = Array.from({ length: 5 }, (_, index) => [`${title} ${index}`, run.dice.pick(USERS)]);
+  for (const [own, userId] of sends) pledge(run, own, ofUsers(run, [userId]));
+  const messages = sends.map(([own, userId]) => ({ title: own, body: "Text", to: { userIds: [userId] } }));
+  await Promise.all([
+    ...messages.slice(0, 2).map((message) => notify(run, message.title, message)),
+    run.ask(run.app, "POST", "/notify/bulk", { messages: messages.slice(2) }, { "Idempotency-Key": title }),
+  ]);
+};
+
 const repeatedRequest: Story = async (run, title) => {
   pledge(run, title, members(run));
   const send = () => notify(run, title, { to: { tags: { any: ["member"] } } });
@@ -174,6 +185,7 @@ export const lastOfTheQuota: Story = async (run, title) => {
 export const STORIES: Record<string, Story> = {
   broadcast,
   targeted,
+  burst,
   repeatedRequest,
   cancel,
   replay,

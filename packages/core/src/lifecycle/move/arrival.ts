@@ -6,20 +6,15 @@ import { arrivals, teamStates } from "../../platform/schema.ts";
 import { among } from "../../platform/sql.ts";
 import { type Move, Overtaken } from "./move.ts";
 import { deleteRows, type Row, replaceRows, selectWhere } from "./rows.ts";
+import { sqliteMaster } from "./sqlite-tables.ts";
 import { APPS, TEAM_STATES, TEAM_TABLES, type TeamTable } from "./tables.ts";
 
 export type Progress = typeof arrivals.$inferSelect;
 
-interface Trigger {
-  name: string;
-  tableName: string;
-  definition: string;
-}
-
 /** The target's side of a move, as one runner knows it. */
 export interface Arrival {
   progress: Progress;
-  triggers: Trigger[];
+  triggers: (typeof sqliteMaster.$inferSelect)[];
 }
 
 export interface Changes {
@@ -35,8 +30,7 @@ const POINT_TO_APPS = TEAM_TABLES.filter(({ table }) =>
 /** Undefined before the copy has begun, and once the target serves the team. */
 export async function readArrival({ to }: Move): Promise<Arrival | undefined> {
   const state = to.db.select().from(arrivals);
-  const triggers = sql<Trigger>`SELECT name, tbl_name AS tableName, sql AS definition FROM sqlite_master
-    WHERE type = 'trigger' ORDER BY rowid`;
+  const triggers = to.db.select().from(sqliteMaster).where(eq(sqliteMaster.type, "trigger")).orderBy(sql`rowid`);
   const { rows } = await transact(to, [state, triggers]);
   const [progress] = rows(state);
   return progress && { progress, triggers: rows(triggers) };

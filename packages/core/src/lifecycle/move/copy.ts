@@ -3,17 +3,20 @@ import { digestsOf } from "../../apps/api-keys.ts";
 import { apiKeys } from "../../apps/schema.ts";
 import { addEntries } from "../../control/directory.ts";
 import { transact } from "../../platform/commit.ts";
-import { among, rowsOf } from "../../platform/sql.ts";
+import { among, bare, rowsOf } from "../../platform/sql.ts";
 import { type Arrival, type Changes, writePage } from "./arrival.ts";
 import { changesAfter } from "./change-log.ts";
 import type { Move } from "./move.ts";
 import { bytesOf, onePage, type Row, type Sized, selectRows, selectSizes, selectWhere } from "./rows.ts";
 import { moveChanges } from "./schema.ts";
+import { sqliteSequence } from "./sqlite-tables.ts";
 import { APPS, belongsToTeam, TEAM_TABLES, type TeamTable } from "./tables.ts";
 
 /** Of any team: few tables have an index that gives one app's rows in order. The source's other teams wait meanwhile. */
 const ROWS_PER_PAGE = 5000;
 const CHANGES_PER_PAGE = 2000;
+
+const TABLE_NAMES = TEAM_TABLES.map(({ name }) => name);
 
 /** Where the page that follows this rowid ends, and whether the table ends there too. */
 async function nextRange(
@@ -95,13 +98,11 @@ async function changesThatFit({ from, teamId }: Move, changes: Change[]): Promis
 }
 
 /** No id that the source has given out is given out again, so an old receipt or message can mean no other row. */
-function carrySequences(sequences: { name: string; seq: number }[]): SQL[] {
+function carrySequences(sequences: (typeof sqliteSequence.$inferSelect)[]): SQL[] {
+  const { name, seq } = sqliteSequence;
   return [
-    sql`DELETE FROM sqlite_sequence WHERE ${among(
-      sql`name`,
-      sequences.map(({ name }) => name),
-    )}`,
-    sql`INSERT INTO sqlite_sequence (name, seq) SELECT value ->> 'name', value ->> 'seq' FROM ${rowsOf(sequences)}`,
+    sql`DELETE FROM ${sqliteSequence} WHERE ${among(name, TABLE_NAMES)}`,
+    sql`INSERT INTO ${sqliteSequence} (${bare(name, seq)}) SELECT value ->> 'name', value ->> 'seq' FROM ${rowsOf(sequences)}`,
   ];
 }
 
@@ -117,11 +118,7 @@ export async function catchUp(move: Move, arrival: Arrival): Promise<boolean> {
     .limit(CHANGES_PER_PAGE);
   const page = await changesThatFit(move, logged);
   const reads = byTable(page).map(([table, rowids]) => ({ table, rowids, query: selectRows(table, teamId, rowids) }));
-  const sequences = sql<{ name: string; seq: number }>`SELECT name, seq FROM sqlite_sequence
-    WHERE ${among(
-      sql`name`,
-      TEAM_TABLES.map(({ name }) => name),
-    )}`;
+  const sequences = from.db.select().from(sqliteSequence).where(among(sqliteSequence.name, TABLE_NAMES));
   const { rows } = await transact(from, [...reads.map(({ query }) => query), sequences]);
   const changes = reads.map(({ table, rowids, query }): Changes => {
     const present = new Set(rows(query).map((row) => row._rowid_));
