@@ -94,10 +94,11 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   const times = [
     ...["notifications", "batches", "webhookMessages"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
     ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(
-      (table) => `SELECT nextAt - ${LOOK_AHEAD} FROM ${table} WHERE nextAt < ${start + DAY}`,
+      (table) => `SELECT nextAt - ${LOOK_AHEAD} AS at FROM ${table} WHERE nextAt < ${start + DAY}`,
     ),
   ];
-  const [[{ at }]] = await read(`SELECT min(at) AS at FROM (${times.join(" UNION ALL ")})`);
+  const earliest = times.map((query) => `(SELECT min(at) FROM (${query}))`);
+  const [[{ at }]] = await read(`SELECT min(value) AS at FROM json_each(json_array(${earliest}))`);
   return Math.min(at ?? Infinity, move?.resumeAt ?? Infinity);
 }
 
