@@ -1,3 +1,4 @@
+import { formatBytes } from "@shirase/contract/bytes";
 import type { Usage } from "@shirase/contract/stats";
 import type { ReactNode } from "react";
 import { formatNumber } from "../format.ts";
@@ -25,6 +26,7 @@ export const METERS = {
   subscribers: "Subscribers",
   sends: "Sends this month",
   inboxEntries: "Inbox entries this month",
+  storage: "Storage",
   apps: "Apps",
 } as const;
 
@@ -34,9 +36,10 @@ export function UsageBars({ usage }: { usage: Usage }): ReactNode {
     const share = limit ? used / limit : 0;
     // Having as many apps as the plan allows stops nothing that is running.
     const tone = name === "apps" || share < 0.8 ? "info" : share < 1 ? "warn" : "bad";
+    const format = name === "storage" ? formatBytes : formatNumber;
     return (
       <Bar key={name} label={METERS[name]} share={share} tone={tone}>
-        {formatNumber(used)} <small>{limit === null ? "no limit" : `of ${formatNumber(limit)}`}</small>
+        {format(used)} <small>{limit === null ? "no limit" : `of ${format(limit)}`}</small>
       </Bar>
     );
   });

@@ -4,6 +4,7 @@ import { Timestamp } from "./fields.ts";
 export const OperatorDatabase = z.object({
   id: z.int(),
   bytes: z.int().meta({ description: "As it is now or, if it did not answer, as cron last recorded it." }),
+  nearlyFull: z.boolean().meta({ description: "It refuses new data, and takes no new team." }),
   teams: z.int(),
   dedicated: z.boolean().meta({ description: "A move gave it to one team, and it takes no others." }),
   spare: z.boolean().meta({ description: "It has never held a team, so one can move to it." }),

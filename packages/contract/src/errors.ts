@@ -22,6 +22,7 @@ export const ERROR_STATUS = {
   MONTHLY_LIMIT_EXCEEDED: 429,
   RATE_LIMITED: 429,
   INTERNAL_ERROR: 500,
+  STORAGE_FULL: 507,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_STATUS;

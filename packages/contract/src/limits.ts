@@ -25,6 +25,13 @@ export const LIMITS = {
   locales: 50,
   labels: 50,
   categories: 50,
+  /** The names of a device's topics and categories together, where the public key sets them. */
+  deviceChoiceBytes: 4096,
+  /** The inactive subscriptions that one `deviceId` keeps. */
+  formerSubscriptions: 10,
+  devicesPerUser: 1000,
+  /** A team's in a month. Further ones are remembered for a shorter time. */
+  longEventKeys: 300_000,
   resources: 5,
   userIds: 10_000,
   batchEndpoints: 100,

@@ -6,10 +6,12 @@ export interface Plan {
   apps: number | null;
   subscribers: number | null;
   monthlySends: number | null;
+  /** For what no send pays for: users, reminders, imported devices, rules and scheduled sends. */
+  storageBytes: number | null;
 }
 
 export const PLANS: Record<PlanName, Plan> = {
-  free: { apps: 1, subscribers: 1000, monthlySends: 30_000 },
-  pro: { apps: 20, subscribers: 100_000, monthlySends: 5_000_000 },
-  unlimited: { apps: null, subscribers: null, monthlySends: null },
+  free: { apps: 1, subscribers: 1000, monthlySends: 30_000, storageBytes: 32_000_000 },
+  pro: { apps: 20, subscribers: 100_000, monthlySends: 5_000_000, storageBytes: 2_000_000_000 },
+  unlimited: { apps: null, subscribers: null, monthlySends: null, storageBytes: null },
 };

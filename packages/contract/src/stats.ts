@@ -13,6 +13,7 @@ export const Usage = z.object({
   subscribers: Meter,
   sends: Meter,
   inboxEntries: Meter,
+  storage: Meter.meta({ description: "In bytes: what is stored and no send pays for." }),
 });
 export type Usage = z.output<typeof Usage>;
 
@@ -55,5 +56,6 @@ export const Health = z.object({
   status: z.literal("ok"),
   cronAt: z.iso.datetime().nullable().meta({ description: "When cron last ran." }),
   stalled: z.boolean().meta({ description: "Whether some work is overdue although the sweeper has woken it." }),
+  fullDatabases: z.array(z.int()).meta({ description: "The databases that are nearly full, and refuse new data." }),
 });
 export type Health = z.output<typeof Health>;

@@ -66,7 +66,7 @@ function toJson(body: unknown): string | undefined {
 
 /** Whether the server may or may not have done the work. */
 function leavesDoubt({ code, status = 0 }: ShiraseError): boolean {
-  return code === "NETWORK_ERROR" || code === "TIMEOUT" || status === 408 || status >= 500;
+  return code === "NETWORK_ERROR" || code === "TIMEOUT" || status === 408 || (status >= 500 && code !== "STORAGE_FULL");
 }
 
 function sleep(ms: number, signal?: AbortSignal): Promise<void> {

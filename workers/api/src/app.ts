@@ -2,7 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { readHealth } from "@shirase/core/lifecycle/health";
 import type { Runtime } from "@shirase/core/platform/core";
-import { FIRST_DATABASE, openControl, openDatabase } from "@shirase/core/platform/core";
+import { openControl } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
 import { PLUGINS } from "@shirase/core/plugins";
 import { Hono } from "hono";
@@ -11,6 +11,7 @@ import { handleAuth } from "./accounts/auth.ts";
 import { limitBody } from "./http/body.ts";
 import type { HonoEnv } from "./http/context.ts";
 import { answerError } from "./http/errors.ts";
+import { clientAddress, rateLimit } from "./http/rate-limit.ts";
 import { pathsOf } from "./http/route.ts";
 import { serveMcp } from "./mcp/serve.ts";
 import { serveOpenApi, serveReference } from "./openapi/serve.ts";
@@ -42,7 +43,10 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     api.on(route.method, paths, limitBody(route.maxBytes ?? LIMITS.requestBytes), route.handle);
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
-  api.get("/healthz", async (c) => c.json(await readHealth(openDatabase(c.var.control, FIRST_DATABASE))));
+  api.get("/healthz", async (c) => {
+    await rateLimit(c, "IP_LIMITER", clientAddress(c));
+    return c.json(await readHealth(c.var.control));
+  });
   api.get("/openapi.json", serveOpenApi);
   api.get("/reference", serveReference);
   api.all("/mcp", limitBody(LIMITS.requestBytes), (c) => serveMcp(c, api));

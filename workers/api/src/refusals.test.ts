@@ -112,16 +112,19 @@ test("a route with no body takes an empty one however it is written, and every l
 
 const STOPS = /\/(cancel|revoke|resolve|skip|pause|erase|remove|archive|read|read-all)$/;
 
-test("a suspended team can read, stop and delete, and is refused whatever is not declared so", async () => {
+test.each([
+  ["TEAM_SUSPENDED", "UPDATE teamStates SET suspendedAt = 1"],
+  ["STORAGE_FULL", "INSERT INTO cronRuns (id, at, nearlyFull) VALUES (1, 0, true)"],
+])("under %s a team can read, stop and delete, and is refused whatever is not declared so", async (code, cause) => {
   const { world, call } = await ownCaller();
-  await world.sql("UPDATE teamStates SET suspendedAt = 1");
+  await world.sql(cause);
   for (const route of keyed.toSorted((a, b) => Number(a.id === "deleteApp") - Number(b.id === "deleteApp"))) {
     const stops = ["GET", "DELETE"].includes(route.method) || STOPS.test(route.path);
     if (typeof route.whileSuspended === "object" && !stops) continue;
     // It would end the token that the other routes are called with.
     if (route.id === "rotateIdentitySecret") continue;
     const { body } = await call(route);
-    expect.soft(body.code === "TEAM_SUSPENDED", route.id).toBe(!stops && route.whileSuspended !== true);
+    expect.soft(body.code === code, route.id).toBe(!stops && route.whileSuspended !== true);
   }
 });
 

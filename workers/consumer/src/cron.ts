@@ -4,6 +4,7 @@ import { pruneAccounts } from "@shirase/core/control/prune";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
+import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { resumeMoves } from "@shirase/core/lifecycle/move/run-move";
@@ -36,6 +37,7 @@ const TIMELY: Record<string, Duty> = {
   noteCronRun: (core, _, control) => noteCronRun(withoutFence(core), control),
 };
 const HOUSEKEEPING: Record<string, Duty> = {
+  warnOfFullDatabase: (core, _, control, env) => warnOfFullDatabase(core, control, env),
   sendLimitWarnings,
   pruneLogs,
   pruneAudience,

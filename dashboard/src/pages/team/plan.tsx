@@ -1,4 +1,5 @@
 import type { Team, TeamSummary } from "@shirase/contract/accounts";
+import { formatBytes } from "@shirase/contract/bytes";
 import { PLAN_NAMES, PLANS, type PlanName } from "@shirase/contract/plans";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
@@ -16,7 +17,7 @@ function allowance(limit: number | null, noun: string, nouns = `${noun}s`): stri
 }
 
 function Offer({ name, team }: { name: PlanName; team: Team }): ReactNode {
-  const { apps, subscribers, monthlySends } = PLANS[name];
+  const { apps, subscribers, monthlySends, storageBytes } = PLANS[name];
   const step = PLAN_NAMES.indexOf(name) - PLAN_NAMES.indexOf(team.plan);
   return (
     <Card title={capitalize(name)} actions={step === 0 && <Badge tone="info">Your plan</Badge>}>
@@ -25,6 +26,7 @@ function Offer({ name, team }: { name: PlanName; team: Team }): ReactNode {
         <li>{allowance(subscribers, "subscriber")}</li>
         <li>{allowance(monthlySends, "send")} a month</li>
         <li>{allowance(monthlySends, "inbox entry", "inbox entries")} a month</li>
+        <li>{storageBytes === null ? "Unlimited" : `${formatBytes(storageBytes)} of`} storage</li>
       </ul>
       {step > 0 && team.checkoutUrl && (
         <a href={team.checkoutUrl} className={`button ${step === 1 ? "primary" : "plain"}`}>
@@ -42,7 +44,7 @@ function Plans({ id }: TeamSummary): ReactNode {
         <>
           <Card
             title="Usage"
-            description="A send is one notification to one device. Months begin at midnight UTC, and what is skipped or missed is given back."
+            description="A send is one notification to one device. Months begin at midnight UTC, and what is skipped or missed is given back. Storage is what no send pays for: users, reminders, imported devices, rules and scheduled sends."
           >
             <UsageBars usage={team.usage} />
           </Card>

@@ -1,3 +1,4 @@
+import { formatBytes } from "@shirase/contract/bytes";
 import type { DailyStats, Stats } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
@@ -7,8 +8,11 @@ import { aligned, show, table } from "../output.ts";
 
 const figure = (count: number): string => count.toLocaleString("en");
 
-export function used({ used, limit }: Stats["usage"]["sends"]): string {
-  return limit === null ? figure(used) : `${figure(used)} of ${figure(limit)}`;
+/** For a service that is older than this command, which has no storage meter. */
+export const NOT_METERED = { used: 0, limit: null };
+
+export function used({ used, limit }: Stats["usage"]["sends"], format = figure): string {
+  return limit === null ? format(used) : `${format(used)} of ${format(limit)}`;
 }
 
 export function statsCommand(): Command {
@@ -33,6 +37,7 @@ function describeTotals({ activeSubscribers, totalSent, totalFailed, services, u
     ["  subscribers", used(usage.subscribers)],
     [`  sends in ${usage.month}`, used(usage.sends)],
     ["  inbox entries", used(usage.inboxEntries)],
+    ["  storage", used(usage.storage ?? NOT_METERED, formatBytes)],
   ]);
 }
 

@@ -1,6 +1,7 @@
+import { formatBytes } from "@shirase/contract/bytes";
 import type { App, Health, Shirase, Stats } from "@shirase/sdk";
 import { unless } from "../client.ts";
-import { used } from "../commands/stats.ts";
+import { NOT_METERED, used } from "../commands/stats.ts";
 import { counted, time } from "../output.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 import { isScript, jsonOf, visit } from "./visit.ts";
@@ -35,6 +36,14 @@ export async function checkService(url: string): Promise<Check[]> {
           "Check in Cloudflare that the queues are not paused, read the consumer Worker's logs, and run `shirase deploy` to attach it again.",
         )
       : ok("queue", "No work has stalled."),
+    // Left out by a service that is older than this command.
+    ...(health.fullDatabases ?? []).map((id) =>
+      fault(
+        "database",
+        `Database ${id} is nearly full, so its teams cannot send or add data.`,
+        "Deploy with more --databases and move a large team, or lower RETENTION_DAYS.",
+      ),
+    ),
     await checkScripts(url),
     ...(await checkBotRules(url)),
   ];
@@ -88,9 +97,9 @@ export async function checkApp(client: Shirase | undefined): Promise<{ app?: App
   return { app, checks: [ok("api key", `It opens the app ${app.name}.`), checkPlan(usage), ...failures, ...waiting] };
 }
 
-function checkPlan({ plan, subscribers, sends }: Stats["usage"]): Check {
-  const detail = `The ${plan} plan: ${used(subscribers)} subscribers, ${used(sends)} sends this month.`;
-  const share = Math.max(...[subscribers, sends].map((meter) => meter.used / (meter.limit ?? Infinity)));
+function checkPlan({ plan, subscribers, sends, storage = NOT_METERED }: Stats["usage"]): Check {
+  const detail = `The ${plan} plan: ${used(subscribers)} subscribers, ${used(sends)} sends this month, ${used(storage, formatBytes)} stored.`;
+  const share = Math.max(...[subscribers, sends, storage].map((meter) => meter.used / (meter.limit ?? Infinity)));
   if (share >= 1) return fault("plan", detail, "More are refused. Move to a larger plan.");
   return share >= 0.8 ? warning("plan", detail, "Move to a larger plan before it is full.") : ok("plan", detail);
 }

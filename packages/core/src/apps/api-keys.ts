@@ -7,6 +7,7 @@ import { addEntries, locate, removeEntries } from "../control/directory.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { openDatabase } from "../platform/core.ts";
+import { isFullError } from "../platform/database-size.ts";
 import { TeamFenced } from "../platform/fence.ts";
 import { gatherer } from "../platform/gather.ts";
 import { newId } from "../platform/ids.ts";
@@ -106,12 +107,12 @@ export async function revokeKey(control: Control, core: Core, app: App, id: stri
   await forgetEntries(control, await digestsOf(core, deleted));
 }
 
-/** Reading goes on while a team's writes are fenced, and the next use makes up for this one. */
+/** Reading goes on while writes are fenced or the database is full, and the next use makes up for this one. */
 async function noteUse(core: Core, id: string): Promise<void> {
   try {
     await commitOne(core, core.db.update(apiKeys).set({ lastUsedAt: core.now() }).where(eq(apiKeys.id, id)));
   } catch (error) {
-    if (!(error instanceof TeamFenced)) throw error;
+    if (!(error instanceof TeamFenced || isFullError(error))) throw error;
   }
 }
 

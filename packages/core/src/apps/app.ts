@@ -1,11 +1,12 @@
 import { type AppSettings, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
-import { and, eq, getTableColumns, isNull } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { type Core, openDatabase, type Services } from "../platform/core.ts";
-import { teamStates } from "../platform/schema.ts";
+import { cronRuns, teamStates } from "../platform/schema.ts";
 import { apps } from "./schema.ts";
 
 type TeamState = typeof teamStates.$inferSelect;
-type AppRow = typeof apps.$inferSelect & Pick<TeamState, "plan" | "suspendedAt" | "movedTo"> & { team: number };
+type AppRow = typeof apps.$inferSelect &
+  Pick<TeamState, "plan" | "suspendedAt" | "movedTo"> & { team: number; databaseFull: boolean | null };
 
 /** An app with its team's plan. Functions that take one keep to that app's data. */
 export interface App extends AppRow {
@@ -26,6 +27,7 @@ export const appColumns = {
   suspendedAt: teamStates.suspendedAt,
   team: teamStates.number,
   movedTo: teamStates.movedTo,
+  databaseFull: sql`(SELECT ${cronRuns.nearlyFull} FROM ${cronRuns})`.mapWith(cronRuns.nearlyFull),
 };
 
 export const ofTeam = eq(teamStates.id, apps.teamId);

@@ -3,13 +3,13 @@ import { notFound } from "@shirase/contract/errors";
 import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
 import { and, eq, isNull, like, notExists, sql } from "drizzle-orm";
-
 import { addEntries, removeEntries } from "../control/directory.ts";
 import { readTeamRow } from "../control/teams.ts";
-
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
+import { storageFull } from "../platform/database-size.ts";
 import { idPrefix, idSuffixOf } from "../platform/ids.ts";
+import { cronRuns } from "../platform/schema.ts";
 import { DAY, iso } from "../platform/time.ts";
 import { mintKey } from "./api-keys.ts";
 import { type App, findApp } from "./app.ts";
@@ -73,8 +73,9 @@ export async function createApp(
   const entries = [id, snippetKey.digest];
   await addEntries(control, teamId, entries);
 
-  const { ok } = await commit(core, [
+  const { ok, failedGuard } = await commit(core, [
     ensure("firstRequest", notExists(repeated)),
+    ensure("databaseHasRoom", sql`NOT EXISTS (SELECT 1 FROM ${cronRuns} WHERE ${cronRuns.nearlyFull})`),
     ...(limit === null ? [] : [ensure("appLimit", sql`${appsOf(teamId)} < ${limit}`)]),
     core.db.insert(apps).values({
       id,
@@ -97,6 +98,7 @@ export async function createApp(
     control,
     entries.filter((entry) => entry !== earlier?.id),
   );
+  if (failedGuard === "databaseHasRoom") throw storageFull();
   if (!earlier) throw planLimitExceeded({ teamId, plan }, "apps");
   return reload(core, earlier.id);
 }

@@ -1,4 +1,5 @@
 import { type LimitWarning, METERS, type Meter, WARNING_LEVELS } from "@shirase/contract/accounts";
+import { formatBytes } from "@shirase/contract/bytes";
 import { PLANS, type Plan, type PlanName } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, sql } from "drizzle-orm";
@@ -11,6 +12,11 @@ export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyon
   subscribers: { limit: "subscribers", name: "active subscribers", beyond: "new subscribers are turned away" },
   sends: { limit: "monthlySends", name: "monthly sends", beyond: "a notification that does not fit is refused" },
   inboxEntries: { limit: "monthlySends", name: "monthly inbox entries", beyond: "no further entry is stored" },
+  storage: {
+    limit: "storageBytes",
+    name: "storage",
+    beyond: "new users, reminders, imports and scheduled sends are refused",
+  },
 };
 
 /** A limit of one is reached by the first use, and a warning would stand on every page from then on. */
@@ -21,7 +27,9 @@ function watchedLimit(plan: PlanName, meter: Meter): number | null {
 
 export function toWarning(reading: Omit<LimitWarning, "message">): LimitWarning {
   const { name, beyond } = METER_RULES[reading.meter];
-  const [used, limit] = [reading.used, reading.limit].map((count) => count.toLocaleString("en"));
+  const [used, limit] = [reading.used, reading.limit].map((count) =>
+    reading.meter === "storage" ? formatBytes(count) : count.toLocaleString("en"),
+  );
   const when = reading.level === 100 ? "The limit is reached:" : "At the limit,";
   return { ...reading, message: `Your team has used ${used} of its ${limit} ${name}. ${when} ${beyond}.` };
 }

@@ -1,7 +1,7 @@
 import type { Meter } from "@shirase/contract/accounts";
 import type { AppSettings, Scope } from "@shirase/contract/apps";
 import type { PushService } from "@shirase/contract/subscriptions";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { teamStates } from "../platform/schema.ts";
 
@@ -14,6 +14,7 @@ export const usage = sqliteTable(
     month: text().notNull(),
     sends: integer().notNull().default(0),
     inboxEntries: integer().notNull().default(0),
+    eventKeys: integer().notNull().default(0),
   },
   (table) => [primaryKey({ columns: [table.teamId, table.month] })],
 );
@@ -94,6 +95,25 @@ export const audienceCounts = sqliteTable(
     active: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.service] })],
+);
+
+/**
+ * `data` counts against the plan, and more is refused. In the other pools the oldest rows make room: the logs that no
+ * send paid for, finished webhook messages, and the inactive devices that registered themselves.
+ */
+export type Pool = "data" | "logs" | "webhooks" | "visitors";
+
+/** Cron looks at a team only once a pool of one of its apps has passed this. No plan's share may be lower. */
+export const LARGE_HISTORY: SQL = sql`pool IN ('logs', 'webhooks') AND bytes > 8000000`;
+
+/** An estimate of the bytes on disk, indexes included. Triggers keep it, each row's weight being a function of that row. */
+export const storedBytes = sqliteTable(
+  "storedBytes",
+  { appId: text().notNull(), pool: text().$type<Pool>().notNull(), bytes: integer().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.appId, table.pool] }),
+    index("storedBytes_large").on(table.pool).where(LARGE_HISTORY),
+  ],
 );
 
 /** The outbox of limit warnings. The primary key is what makes each one go out once. */

@@ -9,7 +9,7 @@ import type { Core } from "../platform/core.ts";
 import { bare } from "../platform/sql.ts";
 import { utcMonth } from "../platform/time.ts";
 import { toUsage, watchLimit } from "./limit-levels.ts";
-import { apps, audienceCounts, usage } from "./schema.ts";
+import { apps, audienceCounts, type Pool, storedBytes, usage } from "./schema.ts";
 
 /** The monthly meters. Each has the plan's `monthlySends` as its allowance. */
 export interface Amounts {
@@ -36,6 +36,12 @@ export function subscribersOf(teamId: string | SQLWrapper): SQL<number> {
     FROM ${apps} CROSS JOIN ${audienceCounts} ON ${audienceCounts.appId} = ${apps.id} WHERE ${liveApps(teamId)})`;
 }
 
+/** A deleted app's rows count until they are purged, or filling one app after another would outrun the purge. */
+export function storedBy(teamId: string | SQLWrapper, pool: Pool): SQL<number> {
+  return sql`(SELECT coalesce(sum(${storedBytes.bytes}), 0) FROM ${apps} CROSS JOIN ${storedBytes}
+    ON ${storedBytes.appId} = ${apps.id} AND ${storedBytes.pool} = ${pool} WHERE ${apps.teamId} = ${teamId})`;
+}
+
 export function usedBy(teamId: string | SQLWrapper, month: string | SQL, meter: keyof Amounts): SQL<number> {
   return sql`coalesce((SELECT ${usage[meter]} FROM ${usage}
     WHERE ${usage.teamId} = ${teamId} AND ${usage.month} = ${month}), 0)`;
@@ -48,6 +54,7 @@ export function meterColumns(teamId: string | SQLWrapper, month: string): Record
     subscribers: sql`${subscribersOf(teamId)}`,
     sends: sql`${usedBy(teamId, month, "sends")}`,
     inboxEntries: sql`${usedBy(teamId, month, "inboxEntries")}`,
+    storage: sql`${storedBy(teamId, "data")}`,
   };
 }
 

@@ -1,7 +1,9 @@
 import type { ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
 import { PLANS } from "@shirase/contract/plans";
 import type { App } from "../apps/app.ts";
 import { planLimitExceeded } from "../apps/usage.ts";
+import { tooManyDevices } from "./device-bounds.ts";
 import { wasErased } from "./erased.ts";
 import { type Effect, effectOf } from "./imports.ts";
 import {
@@ -35,6 +37,7 @@ export function playChanges(
   const shared = { author, appId: app.id, now, currentVapidKeyId: app.vapidKeyId, defaultFormat, vapidKeyIds };
   const byDevice = new Map<string | null, SubscriptionState>(snapshot.byDevice);
   const written = new Map<string, SubscriptionState>();
+  const deviceCounts = new Map(snapshot.deviceCounts);
   let room = (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
 
   /** A device has one active row. `saveSubscriptions` replaces a stored one, and this one that is not stored yet. */
@@ -43,6 +46,13 @@ export function playChanges(
     if (isActive(rival) && rival.deviceId === next.deviceId)
       written.set(rival.endpoint, { ...rival, inactiveReason: "replaced" });
     byDevice.set(next.deviceId, next);
+  }
+
+  /** Not guarded in the transaction: the limit keeps a page of planning small, which a few more do not undo. */
+  function countDevice(userId: string): void {
+    const count = deviceCounts.get(userId) ?? 0;
+    if (count >= LIMITS.devicesPerUser) throw tooManyDevices();
+    deviceCounts.set(userId, count + 1);
   }
 
   function play(change: SubscriptionChange): Effect {
@@ -54,10 +64,11 @@ export function playChanges(
     if (next.userId !== null && snapshot.erasedUsers.has(next.userId)) throw wasErased("userId");
     if (known && !differs(known, next)) return "unchanged";
 
-    if (isActive(next) && !isActive(known) && !isActive(previous)) {
-      if (room < 1) throw planLimitExceeded(app, "subscribers");
-      room--;
-    }
+    const held = [known, previous].find(isActive);
+    const joins = isActive(next) && !held;
+    if (joins && room < 1) throw planLimitExceeded(app, "subscribers");
+    if (isActive(next) && next.userId !== null && next.userId !== held?.userId) countDevice(next.userId);
+    if (joins) room--;
     if (isActive(next) && next.deviceId !== null) takeOverDevice(next, previous);
     written.set(next.endpoint, next);
     return known ? "changed" : "created";

@@ -1,9 +1,11 @@
 import type { ShiraseError } from "@shirase/contract/errors";
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { commitWithinStorage } from "../apps/storage.ts";
 import { commit, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { chunked } from "../platform/sql.ts";
+import { needsStorage } from "./device-bounds.ts";
 import type { Effect } from "./imports.ts";
 import { devicesAt } from "./indexes.ts";
 import { playChanges } from "./play-changes.ts";
@@ -41,10 +43,10 @@ export function saveSubscriptions(
     const states = dryRun ? [] : [...written.values()];
     const chunks = chunked(states);
     const reads = chunks.map((chunk) => selectIds(app.id, chunk));
-    const transaction = await commit(core, [
-      ...chunks.flatMap((chunk) => writeSubscriptions(core, app, author, chunk, snapshot)),
-      ...reads,
-    ]);
+    const statements = [...chunks.flatMap((chunk) => writeSubscriptions(core, app, author, chunk, snapshot)), ...reads];
+    const transaction = states.some((state) => needsStorage(state, snapshot))
+      ? await commitWithinStorage(core, app, statements)
+      : await commit(core, statements);
     if (!transaction.ok) return null;
 
     await core.plugins.zonesChanged(

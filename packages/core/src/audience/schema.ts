@@ -6,6 +6,8 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 /** An opt-out at another provider can leave the browser subscribed. Without its row, the snippet would take it in. */
 export const DISPOSABLE: SQL = sql`inactiveReason IS NOT NULL AND (inactiveReason <> 'unsubscribed' OR format = 'declarative')`;
 
+export const LAPSED_VISITOR: SQL = sql`selfRegistered AND inactiveReason IS NOT NULL`;
+
 export const subscriptions = sqliteTable(
   "subscriptions",
   {
@@ -31,6 +33,8 @@ export const subscriptions = sqliteTable(
     preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
     /** Null while it is active. */
     inactiveReason: text().$type<InactiveReason>(),
+    /** Made with the public key, small, and given no tags. Anyone can make one, so it does not count against the plan's storage. */
+    selfRegistered: integer({ mode: "boolean" }),
     failureStreak: integer().notNull().default(0),
     revision: integer().notNull().default(0),
     createdAt: integer().notNull(),
@@ -47,6 +51,7 @@ export const subscriptions = sqliteTable(
       .where(sql`deviceId IS NOT NULL AND inactiveReason IS NOT NULL`),
     index("subscriptions_user").on(table.appId, table.userId).where(sql`userId IS NOT NULL`),
     index("subscriptions_inactive").on(table.updatedAt).where(DISPOSABLE),
+    index("subscriptions_lapsed_visitor").on(table.appId, table.updatedAt).where(LAPSED_VISITOR),
   ],
 );
 
@@ -104,11 +109,14 @@ export const eventKeys = sqliteTable(
     recipient: text().notNull(),
     eventKey: text().notNull(),
     notificationId: text().notNull(),
+    /** It came after the team's `longEventKeys` of that month. */
+    brief: integer({ mode: "boolean" }),
     createdAt: integer().notNull(),
   },
   (table) => [
     primaryKey({ columns: [table.appId, table.recipient, table.eventKey] }),
     index("eventKeys_age").on(table.createdAt),
+    index("eventKeys_brief").on(table.createdAt).where(sql`brief`),
   ],
 );
 

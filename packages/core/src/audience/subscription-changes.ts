@@ -1,4 +1,5 @@
 import { fieldError, type ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
 import type { PayloadFormat, SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
 import { sameSecret, toBase64Url } from "../platform/secrets.ts";
 import type { Address } from "./address.ts";
@@ -74,6 +75,21 @@ function inactiveReasonAfter(
   return wasInactive === "gone" && change.channel === "webpush" ? "gone" : null;
 }
 
+function choiceBytes({ topics, preferences }: SubscriptionState): number {
+  return new TextEncoder().encode([...topics, ...Object.keys(preferences.categories ?? {})].join("")).length;
+}
+
+export function isSmall(row: SubscriptionState): boolean {
+  return choiceBytes(row) <= LIMITS.deviceChoiceBytes;
+}
+
+/** Anyone has the public key. A device that is already over the limit keeps what it has. */
+function checkChoices(next: SubscriptionState, old: SubscriptionState | undefined): void {
+  if (choiceBytes(next) <= Math.max(LIMITS.deviceChoiceBytes, old ? choiceBytes(old) : 0)) return;
+  const problem = `and categories may come to ${LIMITS.deviceChoiceBytes} bytes together with the public key. Use shorter names`;
+  throw fieldError("INVALID_INPUT", "topics", problem);
+}
+
 /** The row as it is after the change. */
 export function applyChange(change: SubscriptionChange, context: ChangeContext): SubscriptionState {
   const { author, appId, now, known, previous } = context;
@@ -82,6 +98,8 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
   const reinstall = stranger && known.channel === "expo" && known.inactiveReason !== null;
   // Nor does a device that left and comes back keep its old user: someone else may have logged in meanwhile.
   const old = reinstall ? undefined : (known ?? (previous?.inactiveReason === "unsubscribed" ? undefined : previous));
+  // A replaced row has handed its choices on, and takes them back from the row that has them now.
+  const chosen = old?.inactiveReason === "replaced" && isActive(previous) ? previous : old;
   // Once the snippet has synced a device, its word on the format is newer than any file's.
   const synced = author === "import" && Boolean(known?.deviceId);
   const defaultFormat = change.channel === "webpush" ? context.defaultFormat : "declarative";
@@ -101,16 +119,20 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
     timezone: kept(change.timezone, old?.timezone ?? null),
     locale: kept(change.locale, old?.locale ?? null),
     browserLocale: kept(change.browserLocale, old?.browserLocale ?? null),
-    tags: change.tags ?? old?.tags ?? [],
-    topics: change.topics ?? old?.topics ?? [],
-    preferences: changePreferences(old?.preferences ?? {}, change.preferences),
+    tags: change.tags ?? chosen?.tags ?? [],
+    topics: change.topics ?? chosen?.topics ?? [],
+    preferences: changePreferences(chosen?.preferences ?? {}, change.preferences),
     inactiveReason: inactiveReasonAfter(change, context),
+    selfRegistered: null,
     failureStreak: known?.inactiveReason === null ? known.failureStreak : 0,
     revision: known?.revision ?? 0,
     createdAt: known?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
     updatedAt: known?.updatedAt ?? now,
   };
+  const ownRow = old ? old.selfRegistered : author === "device";
+  next.selfRegistered = (ownRow && next.tags.length === 0 && isSmall(next)) || null;
   if (stranger && !reinstall && (known.channel === "webpush" || differs(known, next))) throw notOwned(known);
+  if (author === "device") checkChoices(next, chosen);
   return next;
 }
 

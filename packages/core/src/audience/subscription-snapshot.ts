@@ -3,7 +3,7 @@ import type { App } from "../apps/app.ts";
 import { vapidKeys } from "../apps/schema.ts";
 import { subscribersOf } from "../apps/usage.ts";
 import type { Core } from "../platform/core.ts";
-import { among, chunked } from "../platform/sql.ts";
+import { among, chunked, rowsOf } from "../platform/sql.ts";
 import { erasedEndpoints, erasedUsers } from "./erased.ts";
 import { devicesAt } from "./indexes.ts";
 import { type SubscriptionRow, subscriptions } from "./schema.ts";
@@ -18,6 +18,8 @@ export interface Snapshot {
   lastImportedKeyId: string | undefined;
   /** Of the whole team. */
   subscribers: number;
+  /** The active devices of each user that a change names. */
+  deviceCounts: Map<string, number>;
   /** Looked up only for changes that nobody has just asked for: an import's, and a resync's. */
   erasedEndpoints: Set<string>;
   /** Looked up only for an import. */
@@ -35,7 +37,13 @@ export async function readSnapshot(
   const { inactiveReason } = subscriptions;
   const deviceIds = changes.flatMap(({ deviceId }) => deviceId ?? []);
   const ofDevices = and(eq(subscriptions.appId, app.id), among(subscriptions.deviceId, deviceIds));
-  const [keys, lapsed, active, ...known] = await db.batch([
+  const named = [...new Set(changes.flatMap(({ userId }) => userId ?? []))];
+  const devices = sql<number>`(SELECT count(*) FROM ${subscriptions} WHERE ${subscriptions.appId} = ${app.id}
+    AND ${subscriptions.userId} = named.value AND +${inactiveReason} IS NULL)`;
+  const [counts, keys, lapsed, active, ...known] = await db.batch([
+    db
+      .select({ userId: sql<string>`named.value`, devices: sql<number>`${devices}`.as("devices") })
+      .from(sql`${rowsOf(named)} AS named`),
     db
       .select({ id, publicKey, importedAt, subscribers: subscribersOf(app.teamId).as("subscribers") })
       .from(vapidKeys)
@@ -62,14 +70,14 @@ export async function readSnapshot(
   const unasked = changes.flatMap(({ endpoint, resync }) =>
     (imported || resync) && !byEndpoint.has(endpoint) ? endpoint : [],
   );
-  const userIds = imported ? changes.flatMap(({ userId }) => userId ?? []) : [];
   return {
     byEndpoint,
     byDevice: new Map([...lapsed.sort((a, b) => a.id - b.id), ...active].map((row) => [row.deviceId, row])),
     vapidKeyIds: new Map(keys.map((key) => [key.publicKey, key.id])),
     lastImportedKeyId: keys.findLast((key) => key.importedAt !== null)?.id,
     subscribers: keys[0]?.subscribers ?? 0,
+    deviceCounts: new Map(counts.map(({ userId, devices }) => [userId, devices])),
     erasedEndpoints: await erasedEndpoints(core, app.id, unasked),
-    erasedUsers: await erasedUsers(core, app.id, userIds),
+    erasedUsers: await erasedUsers(core, app.id, imported ? named : []),
   };
 }

@@ -8,6 +8,7 @@ import { ensure, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { bare, rowsOf, upsert } from "../platform/sql.ts";
 import { utcMonth } from "../platform/time.ts";
+import { evictLapsedVisitors, trimFormerRows } from "./device-bounds.ts";
 import { device, devicesAt, nameUsers, noteZones, reindexDevices } from "./indexes.ts";
 import { eventKeys, subscriptions, users } from "./schema.ts";
 import { type Author, isActive, type SubscriptionState } from "./subscription-changes.ts";
@@ -104,11 +105,15 @@ export function writeSubscriptions(
   return [
     ensureUnchanged(app.id, rows, snapshot),
     ...ensureFitsPlan(app, rows),
+    ...(rows.some((row) => row.selfRegistered && !snapshot.byEndpoint.has(row.endpoint))
+      ? evictLapsedVisitors(app)
+      : []),
     ...replaceEarlier(core, app.id, rows),
     ...upsert(subscriptions, ["appId", "endpoint"], rows),
     ...updateUsers(app.id, author, rows, now),
     ...carryOverEventKeys(app.id, joining),
     ...reindexDevices(devicesAt(app.id, endpoints)),
+    ...trimFormerRows(app.id, rows, snapshot),
     ...noteZones(app.id, rows),
     ...announceCreated(core, app.id, joining),
     ...watchLimit(app, "subscribers", subscribersOf(app.teamId), utcMonth(now)),

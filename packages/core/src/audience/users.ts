@@ -3,7 +3,8 @@ import type { Page } from "@shirase/contract/fields";
 import type { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
-import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
+import { commitWithinStorage, ROOM_TO_STOP } from "../apps/storage.ts";
+import { ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
 import { rowsOf, startsWith, upsert } from "../platform/sql.ts";
@@ -95,7 +96,9 @@ export function saveUsers(
     const effects = changes.map((change) => effectOf(() => play(change)));
     if (dryRun || written.size === 0) return effects;
 
-    if (!(await commit(core, writeUsers(app.id, [...written.values()], stored))).ok) return null;
+    const onlyStops = changes.every(({ id, preferences, ...rest }) => stored.has(id) && Object.keys(rest).length === 0);
+    const writes = writeUsers(app.id, [...written.values()], stored);
+    if (!(await commitWithinStorage(core, app, writes, onlyStops ? ROOM_TO_STOP : 1)).ok) return null;
     await core.plugins.zonesChanged(
       core,
       app,

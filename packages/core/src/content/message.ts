@@ -98,3 +98,11 @@ export function checkMessage(message: Message, { siteUrl, settings }: App, path:
   const largest = standIns.reduce((longest, next) => (linkBytes(next) > linkBytes(longest) ? next : longest));
   return checkSize(largest, siteUrl, path);
 }
+
+const LOGGED_TITLE_LENGTH = 200;
+
+/** What the log shows of a message that is pushed to nobody. No send pays for keeping the rest. */
+export function withTitleOnly(message: Message): Message {
+  const title = message.content.title.slice(0, LOGGED_TITLE_LENGTH).toWellFormed();
+  return { ...message, content: { title, body: "" } };
+}

@@ -9,6 +9,7 @@ export interface DatabaseState {
   id: number;
   /** As cron last recorded it. */
   bytes: number;
+  nearlyFull: boolean;
   teams: number;
   dedicated: boolean;
   spare: boolean;
@@ -29,7 +30,12 @@ export async function readDatabases(control: Control): Promise<DatabaseState[]> 
     db.select().from(usedDatabases),
     // SQLite takes the other columns from the row that has the maximum.
     db
-      .select({ id: databaseSizes.database, bytes: databaseSizes.bytes, day: sql`max(${databaseSizes.day})` })
+      .select({
+        id: databaseSizes.database,
+        bytes: databaseSizes.bytes,
+        nearlyFull: databaseSizes.nearlyFull,
+        day: sql`max(${databaseSizes.day})`,
+      })
       .from(databaseSizes)
       .groupBy(databaseSizes.database),
     db.select({ id: teams.database, teams: count() }).from(teams).groupBy(teams.database),
@@ -39,6 +45,7 @@ export async function readDatabases(control: Control): Promise<DatabaseState[]> 
     return {
       id,
       bytes: sizes.find(ofIt)?.bytes ?? 0,
+      nearlyFull: sizes.find(ofIt)?.nearlyFull ?? false,
       teams: counts.find(ofIt)?.teams ?? 0,
       dedicated: used.find(ofIt)?.dedicated ?? false,
       spare: id !== FIRST_DATABASE && !used.some(ofIt),
@@ -51,9 +58,14 @@ export function sharedDatabases(databases: DatabaseState[]): number[] {
   const kept = databases.length >= KEEP_SPARE_FROM ? databases.findLast(({ spare }) => spare) : undefined;
   const size = ({ bytes }: DatabaseState): number => Math.floor(bytes / SIZE_STEP);
   return databases
-    .filter((database) => !database.dedicated && database !== kept)
+    .filter((database) => !database.dedicated && !database.nearlyFull && database !== kept)
     .sort((a, b) => size(a) - size(b) || a.teams - b.teams)
     .map(({ id }) => id);
+}
+
+/** For a visitor's new team. The operator's own is made whatever the room, since they must be able to log in. */
+export async function hasRoomForTeam(control: Control): Promise<boolean> {
+  return sharedDatabases(await readDatabases(control)).length > 0;
 }
 
 /** The emptiest shared database that answers. */

@@ -92,7 +92,12 @@ export const moves = sqliteTable("moves", {
 /** Each database's last known size on each recent day (UTC). */
 export const databaseSizes = sqliteTable(
   "databaseSizes",
-  { database: integer().notNull(), day: text().notNull(), bytes: integer().notNull() },
+  {
+    database: integer().notNull(),
+    day: text().notNull(),
+    bytes: integer().notNull(),
+    nearlyFull: integer({ mode: "boolean" }).notNull().default(false),
+  },
   (table) => [primaryKey({ columns: [table.database, table.day] })],
 );
 

@@ -4,7 +4,7 @@ import { digestsOf, forgetEntries } from "../apps/api-keys.ts";
 import type { App } from "../apps/app.ts";
 import { dailyCounts } from "../apps/daily-counts-schema.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
-import { apiKeys, apps, audienceCounts, vapidKeys } from "../apps/schema.ts";
+import { apiKeys, apps, audienceCounts, storedBytes, vapidKeys } from "../apps/schema.ts";
 import {
   appZones,
   erasedHashes,
@@ -70,6 +70,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   vapidKeys,
   apiKeys,
   dailyCounts,
+  storedBytes,
 ];
 
 /** Stops the apps that `selected` picks, given a column of app ids. */

@@ -2,9 +2,10 @@ import type { Health } from "@shirase/contract/stats";
 import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
 import { databaseSizes } from "../control/schema.ts";
 import { commit, commitOne } from "../platform/commit.ts";
-import type { Control, Core } from "../platform/core.ts";
+import { type Control, type Core, FIRST_DATABASE, openDatabase } from "../platform/core.ts";
 import { databaseBytes } from "../platform/database-size.ts";
 import { cronRuns } from "../platform/schema.ts";
+import { rowsOf } from "../platform/sql.ts";
 import { DAY, iso, MINUTE, utcDay } from "../platform/time.ts";
 import type { WorkKind } from "./work.ts";
 import { WORK } from "./work.ts";
@@ -16,9 +17,14 @@ const ROWS_LOOKED_AT = 50;
 const REPORT_SIZE_EVERY = 10 * MINUTE;
 const SIZES_KEPT = 31 * DAY;
 
-async function reportSize(core: Core, control: Control): Promise<void> {
+/** Of the capacity. The rest is for the work that was accepted, and for what comes before cron next looks. */
+const NEARLY_FULL = 0.9;
+/** Lower than `NEARLY_FULL`, so that a database at the edge does not send an e-mail every few minutes. */
+const ROOM_AGAIN = 0.85;
+
+async function reportSize(core: Core, control: Control, size: { bytes: number; nearlyFull: boolean }): Promise<void> {
   const now = core.now();
-  const row = { database: core.database, day: utcDay(now), bytes: await databaseBytes(core) };
+  const row = { database: core.database, day: utcDay(now), ...size };
   const { database, day } = databaseSizes;
   await commit(control, [
     control.db
@@ -36,7 +42,19 @@ export async function noteCronRun(core: Core, control: Control): Promise<void> {
     core,
     core.db.insert(cronRuns).values({ id: 1, at }).onConflictDoUpdate({ target: cronRuns.id, set: { at } }).returning(),
   );
-  if (run && at - run.sizeReportedAt >= REPORT_SIZE_EVERY) await reportSize(core, control);
+  if (!run) return;
+  const bytes = await databaseBytes(core);
+  const nearlyFull = bytes >= core.settings.databaseBytes * (run.nearlyFull ? ROOM_AGAIN : NEARLY_FULL);
+  const changed = nearlyFull !== run.nearlyFull;
+  if (changed) {
+    core.log(nearlyFull ? "warn" : "info", nearlyFull ? "database.nearly_full" : "database.has_room", {
+      database: core.database,
+      bytes,
+    });
+    const state = { nearlyFull, warnAt: nearlyFull ? at : null, sizeReportedAt: 0 };
+    await commitOne(core, core.db.update(cronRuns).set(state).where(eq(cronRuns.nearlyFull, run.nearlyFull)));
+  }
+  if (changed || at - run.sizeReportedAt >= REPORT_SIZE_EVERY) await reportSize(core, control, { bytes, nearlyFull });
 }
 
 function isStalled({ table }: WorkKind): SQL {
@@ -44,11 +62,23 @@ function isStalled({ table }: WorkKind): SQL {
     ORDER BY ${table.sweepAt} LIMIT ${ROWS_LOOKED_AT}) WHERE value >= 2)`;
 }
 
-/** Of one database. */
-export async function readHealth(core: Core): Promise<Health> {
+async function furtherFullDatabases(control: Control): Promise<number[]> {
+  const further = [...control.databases.keys()].filter((id) => id !== FIRST_DATABASE);
+  if (further.length === 0) return [];
+  const { nearlyFull, database, day } = databaseSizes;
+  const rows = await control.db.all<{ id: number }>(sql`SELECT value AS id FROM ${rowsOf(further)}
+    WHERE (SELECT ${nearlyFull} FROM ${databaseSizes} WHERE ${database} = value ORDER BY ${day} DESC LIMIT 1)`);
+  return rows.map(({ id }) => id);
+}
+
+/** Cron and the queues are those of the first database. The others are not asked, so none can hold up the response. */
+export async function readHealth(control: Control): Promise<Health> {
   const anyStalled = or(...WORK.filter(({ vital }) => vital).map(isStalled));
-  const { cronAt, stalled } = await core.db.get<{ cronAt: number | null; stalled: 0 | 1 }>(
-    sql`SELECT (SELECT ${cronRuns.at} FROM ${cronRuns}) AS cronAt, ${anyStalled} AS stalled`,
+  const { db } = openDatabase(control, FIRST_DATABASE);
+  const { cronAt, full, stalled } = await db.get<{ cronAt: number | null; full: number | null; stalled: 0 | 1 }>(
+    sql`SELECT ${cronRuns.at} AS cronAt, ${cronRuns.nearlyFull} AS "full", ${anyStalled} AS stalled
+      FROM (SELECT 1) LEFT JOIN ${cronRuns}`,
   );
-  return { status: "ok", cronAt: iso(cronAt), stalled: stalled === 1 };
+  const fullDatabases = [...(full ? [FIRST_DATABASE] : []), ...(await furtherFullDatabases(control))];
+  return { status: "ok", cronAt: iso(cronAt), stalled: stalled === 1, fullDatabases };
 }

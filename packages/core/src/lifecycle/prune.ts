@@ -1,15 +1,29 @@
 import { DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
-import { eq, lt, lte, sql } from "drizzle-orm";
-import { webhookMessages } from "../apps/events-schema.ts";
-import { apps } from "../apps/schema.ts";
+import { eq, getTableColumns, lt, lte, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import { ofTeam } from "../apps/app.ts";
+import { webhookMessages, webhooks } from "../apps/events-schema.ts";
+import { apps, LARGE_HISTORY, type Pool, storedBytes } from "../apps/schema.ts";
+import { historyAllowance } from "../apps/storage.ts";
+import { storedBy } from "../apps/usage.ts";
 import { DISPOSABLE, eventKeys, subscriptionLabels, subscriptions } from "../audience/schema.ts";
 import { pruneFormerDevices } from "../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../delivery/store/recipient-schema.ts";
-import { batches, deadLetters, notifications, taggedBatches } from "../delivery/store/schema.ts";
+import {
+  batches,
+  deadLetters,
+  notifications,
+  serviceStates,
+  taggedBatches,
+  vapidTokens,
+} from "../delivery/store/schema.ts";
+import { UNPAID_LOG } from "../delivery/store/unpaid.ts";
 import { entryResources, inboxContents, inboxEntries, resourceResolutions } from "../features/inbox/schema.ts";
 import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
+import { teamStates } from "../platform/schema.ts";
+import { bare } from "../platform/sql.ts";
 import { deleteSome, firstRows, inSteps } from "../platform/steps.ts";
 import { DAY, HOUR } from "../platform/time.ts";
 
@@ -19,15 +33,15 @@ const BATCHES_PER_STEP = 200;
 const INBOXES_PER_RUN = 5;
 /** Longer than a year, so that a yearly event is still known when it is sent again by mistake. */
 const EVENT_KEY_RETENTION = 400 * DAY;
+const BRIEF_EVENT_KEY_RETENTION = 30 * DAY;
+/** What is known of a push service is about its last minutes, so nothing is lost by starting afresh. */
+const SERVICE_STATE_RETENTION = 7 * DAY;
+const TEAMS_TRIMMED_PER_RUN = 3;
 
-/** A notification goes last, with its idempotency key, once its batches have gone. Its counts live on in `dailyCounts`. */
-export async function pruneLogs(core: Core): Promise<void> {
-  const cutoff = core.now() - core.settings.retentionMs;
-  const old = sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${notifications.finishedAt} < ${cutoff}
-    ORDER BY ${notifications.finishedAt} LIMIT ${BATCHES_PER_STEP}`;
+/** One step. A notification goes last, with its idempotency key, once its batches have gone. Its counts live on in `dailyCounts`. */
+function deleteLogs(old: SQL): SQL[] {
   const ofOld = sql`${batches.notificationId} IN (${old})`;
-  await inSteps(core, STEPS, [
-    deleteSome(webhookMessages, sql`${webhookMessages.createdAt} < ${cutoff} AND ${webhookMessages.dueAt} IS NULL`),
+  return [
     sql`DELETE FROM ${deadLetters} WHERE ${deadLetters.notificationId} IN (${old})`,
     sql`DELETE FROM ${taggedBatches} WHERE ${taggedBatches.batchId} IN (${firstRows(batches, ofOld, BATCHES_PER_STEP)})`,
     deleteSome(batches, ofOld, BATCHES_PER_STEP),
@@ -38,8 +52,65 @@ export async function pruneLogs(core: Core): Promise<void> {
         AND NOT EXISTS (SELECT 1 FROM ${batches} WHERE ${batches.notificationId} = ${notifications.id})
         AND NOT EXISTS (SELECT 1 FROM ${namedRecipients} WHERE ${namedRecipients.notificationId} = ${notifications.id})`,
     ),
+  ];
+}
+
+/** Anyone can make up hosts under a push service's domain, and each gets a token and a state. */
+function pruneOrigins(now: number): SQL[] {
+  const { seenAt, holdUntil } = serviceStates;
+  return [
+    deleteSome(vapidTokens, lt(vapidTokens.expiresAt, now)),
+    sql`UPDATE ${serviceStates} SET ${bare(seenAt)} = ${now}
+      WHERE rowid IN (${firstRows(serviceStates, eq(seenAt, 0))}) RETURNING 1`,
+    deleteSome(serviceStates, sql`${seenAt} BETWEEN 1 AND ${now - SERVICE_STATE_RETENTION} AND ${holdUntil} < ${now}`),
+  ];
+}
+
+export async function pruneLogs(core: Core): Promise<void> {
+  const cutoff = core.now() - core.settings.retentionMs;
+  await inSteps(core, STEPS, [
+    deleteSome(webhookMessages, sql`${webhookMessages.createdAt} < ${cutoff} AND ${webhookMessages.dueAt} IS NULL`),
+    ...deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${notifications.finishedAt} < ${cutoff}
+      ORDER BY ${notifications.finishedAt} LIMIT ${BATCHES_PER_STEP}`),
     ...pruneFormerDevices(cutoff, core.now(), BATCHES_PER_STEP),
+    ...pruneOrigins(core.now()),
   ]);
+  await trimHistory(core);
+}
+
+function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
+  if (pool === "logs") {
+    return deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} INDEXED BY notifications_unpaid
+      WHERE ${notifications.appId} = ${appId} AND ${UNPAID_LOG} ORDER BY ${notifications.finishedAt} LIMIT ${limit}`);
+  }
+  const message = alias(webhookMessages, "message");
+  return [
+    sql`DELETE FROM ${webhookMessages} WHERE rowid IN (SELECT message.rowid FROM ${webhooks}
+      CROSS JOIN ${webhookMessages} AS ${message} ON message.rowid IN (SELECT rowid FROM ${webhookMessages}
+        WHERE ${webhookMessages.appId} = ${appId} AND ${webhookMessages.webhookId} = ${webhooks.id}
+          AND ${webhookMessages.dueAt} IS NULL ORDER BY ${webhookMessages.id} LIMIT ${limit})
+      WHERE ${webhooks.appId} = ${appId}) RETURNING 1`,
+  ];
+}
+
+/** Prunes the oldest history before its time, where a team has more than its plan keeps. */
+async function trimHistory(core: Core): Promise<void> {
+  const large = await core.db
+    .select({ ...getTableColumns(storedBytes), teamId: apps.teamId, plan: teamStates.plan })
+    .from(storedBytes)
+    .innerJoin(apps, eq(apps.id, storedBytes.appId))
+    .innerJoin(teamStates, ofTeam)
+    .where(LARGE_HISTORY)
+    // In a fixed order, a team that keeps adding would keep the others from their turn.
+    .orderBy(sql`random()`);
+  const over = [...Map.groupBy(large, ({ teamId, pool }) => `${teamId} ${pool}`).values()].flatMap((own) => {
+    const largest = own.reduce((most, next) => (next.bytes > most.bytes ? next : most));
+    return own.reduce((sum, { bytes }) => sum + bytes, 0) > historyAllowance(largest.plan) ? largest : [];
+  });
+  for (const { appId, pool, teamId, plan } of over.slice(0, TEAMS_TRIMMED_PER_RUN)) {
+    const limit = sql`iif(${storedBy(teamId, pool)} > ${historyAllowance(plan)}, ${BATCHES_PER_STEP}, 0)`;
+    await inSteps(core, STEPS, deleteOldest(appId, pool, limit));
+  }
 }
 
 export async function pruneAudience(core: Core): Promise<void> {
@@ -49,6 +120,7 @@ export async function pruneAudience(core: Core): Promise<void> {
     sql`DELETE FROM ${subscriptionLabels} WHERE ${subscriptionLabels.subscriptionId} IN (${firstRows(subscriptions, dead)})`,
     deleteSome(subscriptions, dead),
     deleteSome(eventKeys, lt(eventKeys.createdAt, now - EVENT_KEY_RETENTION)),
+    deleteSome(eventKeys, sql`${eventKeys.brief} AND ${eventKeys.createdAt} < ${now - BRIEF_EVENT_KEY_RETENTION}`),
     // By then nothing that was accepted before the resolve can still be waiting.
     deleteSome(
       resourceResolutions,

@@ -13,6 +13,9 @@ export const cronRuns = sqliteTable("cronRuns", {
   at: integer().notNull(),
   /** When the database's size was last told to the first database. */
   sizeReportedAt: integer().notNull().default(0),
+  nearlyFull: integer({ mode: "boolean" }).notNull().default(false),
+  /** When the operator is to be told that it is nearly full. Null once they have been. */
+  warnAt: integer(),
 });
 
 /** What a team's own database knows of it, so that no query of its data needs the control tables. */

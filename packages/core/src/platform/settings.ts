@@ -48,6 +48,7 @@ const Settings = z
     STALL_AFTER: duration(86_400, 0.1).prefault("120"),
     EXPO_URL: Origin.prefault("https://exp.host"),
     EXPO_RECEIPT_DELAY: duration(43_200).prefault("900"),
+    DATABASE_MEGABYTES: z.coerce.number<string>().positive().default(10_000),
     RETENTION_DAYS: z.coerce.number<string>().positive().max(3650).default(30),
   })
   .transform((vars) => ({
@@ -61,6 +62,7 @@ const Settings = z
     stallAfterMs: vars.STALL_AFTER,
     expoUrl: vars.EXPO_URL,
     expoReceiptDelayMs: vars.EXPO_RECEIPT_DELAY,
+    databaseBytes: vars.DATABASE_MEGABYTES * 1e6,
     retentionMs: vars.RETENTION_DAYS * 86_400_000,
   }));
 

@@ -30,7 +30,7 @@ const MESSAGES: Record<string, string> = {
 };
 
 /** Our hooks throw these through Better Auth, with messages of their own. */
-const OWN_CODES = ["SIGN_UP_CLOSED", "INVALID_INVITATION"];
+const OWN_CODES = ["SIGN_UP_CLOSED", "INVALID_INVITATION", "STORAGE_FULL"];
 
 export interface AuthError {
   code?: string;

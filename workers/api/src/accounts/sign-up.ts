@@ -2,8 +2,10 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { acceptInvitation, readInvitationFor } from "@shirase/core/control/invitations";
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
+import { hasRoomForTeam } from "@shirase/core/control/placement";
 import { createTeam } from "@shirase/core/control/teams";
 import type { Control } from "@shirase/core/platform/core";
+import { storageFull } from "@shirase/core/platform/database-size";
 import type { BetterAuthOptions } from "better-auth";
 import { APIError, createAuthMiddleware, getOAuthState } from "better-auth/api";
 
@@ -25,6 +27,8 @@ async function admit(control: Control, email: string, invitation: string | undef
   } else if (!(await readOperatorSettings(control)).signUpOpen) {
     const message = "Sign-up is closed. Ask a team's owner for an invitation.";
     throw new APIError("BAD_REQUEST", { code: "SIGN_UP_CLOSED", message });
+  } else if (!(await hasRoomForTeam(control))) {
+    throw new APIError("INSUFFICIENT_STORAGE", { code: "STORAGE_FULL", message: storageFull().message });
   }
 }
 

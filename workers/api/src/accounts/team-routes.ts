@@ -6,9 +6,11 @@ import { openTeamById } from "@shirase/core/apps/team-state";
 import { readUsage } from "@shirase/core/apps/usage";
 import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/control/members";
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
+import { hasRoomForTeam } from "@shirase/core/control/placement";
 import { checkoutUrlFor, readAccountSettings } from "@shirase/core/control/settings";
 import { createTeam, renameTeam, teamAs } from "@shirase/core/control/teams";
 import { deleteTeam } from "@shirase/core/lifecycle/delete-team";
+import { storageFull } from "@shirase/core/platform/database-size";
 import type { ApiContext } from "../http/context.ts";
 import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess } from "./member-access.ts";
@@ -35,6 +37,7 @@ export const teamRoutes: Route[] = [
       if (!(await readOperatorSettings(control)).signUpOpen) {
         throw new ShiraseError("INSUFFICIENT_SCOPE", "This service takes no new teams. Ask an owner to invite you.");
       }
+      if (!(await hasRoomForTeam(control))) throw storageFull();
       const teamId = await createTeam(control, member.id, body.name);
       if (!teamId) throw new ShiraseError("CONFLICT", "You own a team already. Add apps to that one.");
       return withUsage(c, member, await teamAs(control, member.id, teamId, "owner"));

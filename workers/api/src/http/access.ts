@@ -5,10 +5,12 @@ import { useKey } from "@shirase/core/apps/api-keys";
 import type { App } from "@shirase/core/apps/app";
 import { verifyUserToken } from "@shirase/core/apps/identity";
 import type { Core } from "@shirase/core/platform/core";
+import { storageFull } from "@shirase/core/platform/database-size";
 import { authorizeMember } from "../accounts/member-access.ts";
 import type { ApiContext } from "./context.ts";
 import { clientAddress, rateLimit } from "./rate-limit.ts";
 import type { Access } from "./route.ts";
+import { useSecretKey } from "./secret-keys.ts";
 
 export interface AppCaller {
   /** The handle on the data of the app's team. */
@@ -42,18 +44,21 @@ export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCal
   const trusted = key.startsWith("sk_");
   if (!trusted) await rateLimit(c, "IP_LIMITER", clientAddress(c));
 
-  const { core, app, scope } = await useKey(c.var.control, key);
+  const { core, app, scope } = await (trusted ? useSecretKey(c, key) : useKey(c.var.control, key));
   if ((c.req.param("appId") ?? app.id) !== app.id) throw notFound("app");
   if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed)) {
     throw new ShiraseError("INSUFFICIENT_SCOPE", `This needs a key with the scope ${needed}, and yours has ${scope}.`);
   }
-  if (trusted) await rateLimit(c, "APP_LIMITER", app.id);
-  else checkOrigin(c, app);
+  if (!trusted) checkOrigin(c, app);
   c.var.control.actor = core.actor;
   return { core, app, scope, trusted };
 }
 
-const isSuspended = ({ app }: AppCaller): boolean => app.suspendedAt !== null;
+function restriction({ app }: AppCaller): ShiraseError | undefined {
+  if (app.suspendedAt === null) return app.databaseFull ? storageFull() : undefined;
+  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
+  return new ShiraseError("TEAM_SUSPENDED", message);
+}
 
 /** A key with at least `scope`, or a member with at least `role`: by default a viewer to read and an editor to write. */
 export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
@@ -61,7 +66,7 @@ export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
     kind: "app",
     scope,
     cors: scope === "subscribe_only",
-    isSuspended,
+    restriction,
     async authorize(c) {
       const appId = c.req.param("appId");
       if (appId === undefined || c.req.header("Authorization") !== undefined) return authorizeKey(c, scope);
@@ -75,7 +80,7 @@ export const userAccess: Access<UserCaller> = {
   kind: "user",
   scope: "subscribe_only",
   cors: true,
-  isSuspended,
+  restriction,
   async authorize(c) {
     const { core, app } = await authorizeKey(c, "subscribe_only");
     const token = c.req.header("Shirase-User");

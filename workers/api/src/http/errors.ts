@@ -1,4 +1,5 @@
 import { ERROR_STATUS, type ErrorBody, ShiraseError } from "@shirase/contract/errors";
+import { isFullError, storageFull } from "@shirase/core/platform/database-size";
 import { describeError, type Log } from "@shirase/core/platform/log";
 import { SettingsError } from "@shirase/core/platform/settings";
 import type { ApiContext } from "./context.ts";
@@ -6,6 +7,7 @@ import type { ApiContext } from "./context.ts";
 function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
   if (error instanceof ShiraseError) return error;
   log("error", "request.failed", { requestId: c.var.requestId, method: c.req.method, error: describeError(error) });
+  if (isFullError(error)) return storageFull();
   const message =
     "Shirase failed to handle this request. Try again; the operator finds the cause in the logs by its requestId.";
   return new ShiraseError("INTERNAL_ERROR", error instanceof SettingsError ? error.message : message);

@@ -1,5 +1,5 @@
 import type { Scope } from "@shirase/contract/apps";
-import { ShiraseError } from "@shirase/contract/errors";
+import type { ShiraseError } from "@shirase/contract/errors";
 import { PageQuery } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
 import type { Control } from "@shirase/core/platform/core";
@@ -15,7 +15,8 @@ export interface Access<Caller> {
   /** Whether pages on other origins may call it. */
   cors?: boolean;
   authorize(c: ApiContext): Promise<Caller>;
-  isSuspended?(caller: Caller): boolean;
+  /** Why the caller may only read, stop and delete for now, if that is so. */
+  restriction?(caller: Caller): ShiraseError | undefined;
 }
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
@@ -45,8 +46,9 @@ export interface Spec {
   /** The first is the default, and a handler picks another with `c.status`. Default: 200. */
   statuses?: (200 | 201 | 202)[];
   /**
-   * A suspended team can read, stop and delete, and start nothing. So this is true by default for GET
-   * and DELETE only. Where it depends on the request, give a schema of the bodies that only stop.
+   * A suspended team can read, stop and delete, and start nothing, as can one whose database is nearly full.
+   * So this is true by default for GET and DELETE only.
+   * Where it depends on the request, give a schema of the bodies that only stop.
    */
   whileSuspended?: boolean | z.ZodType;
 }
@@ -76,11 +78,6 @@ function strictQuery({ query, response }: Spec): z.ZodObject {
   return z.strictObject(query?.shape ?? (isList ? PageQuery.shape : {}));
 }
 
-function teamSuspended(): ShiraseError {
-  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
-  return new ShiraseError("TEAM_SUSPENDED", message);
-}
-
 export function route<Caller extends object, const S extends Spec>(
   access: Access<Caller>,
   spec: S,
@@ -91,8 +88,9 @@ export function route<Caller extends object, const S extends Spec>(
 
   async function handle(c: ApiContext): Promise<Response> {
     const caller = await access.authorize(c);
-    const allowed = access.isSuspended?.(caller) ? whileSuspended : true;
-    if (!allowed) throw teamSuspended();
+    const restriction = access.restriction?.(caller);
+    const allowed = restriction ? whileSuspended : true;
+    if (!allowed) throw restriction;
     const input = {
       ...caller,
       c,
@@ -102,7 +100,7 @@ export function route<Caller extends object, const S extends Spec>(
       headers: spec.headers && parse(spec.headers, c.req.header(), "headers"),
       body: spec.body ? parse(spec.body, await readJson(c)) : await refuseBody(c),
     };
-    if (allowed !== true && !allowed.safeParse(input.body).success) throw teamSuspended();
+    if (allowed !== true && !allowed.safeParse(input.body).success) throw restriction;
     c.status(spec.statuses?.[0] ?? 200);
     const answer: unknown = await handler(input as Input<S, Caller>);
     return spec.response ? c.json(answer) : c.body(null, 204);

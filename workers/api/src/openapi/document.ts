@@ -95,7 +95,9 @@ function suspensionNote({ whileSuspended }: Spec): string {
 function operationOf(spec: Spec, callers: Callers, schemas: Schemas): Operation {
   const { body, response } = spec;
   const successes = response ? (spec.statuses ?? [200 as const]) : [204 as const];
-  const refusals = Object.entries(REFUSALS).filter(([status]) => spec.method !== "GET" || status !== "413");
+  const refusals = Object.entries(REFUSALS).filter(
+    ([status]) => spec.method !== "GET" || !["413", "507"].includes(status),
+  );
   return {
     operationId: spec.id,
     summary: spec.summary,

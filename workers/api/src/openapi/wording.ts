@@ -108,4 +108,5 @@ export const REFUSALS = {
   413: { name: "TooLarge", description: "The request, or the push that it would make, is too large." },
   429: { name: "TooManyRequests", description: "A limit is reached. A rate limit comes with `Retry-After`." },
   500: { name: "InternalError", description: "Shirase failed. With an `Idempotency-Key`, a send is safe to repeat." },
+  507: { name: "StorageFull", description: "The service's database is nearly full, and takes no new data." },
 } as const;

@@ -71,6 +71,7 @@ describe("a broadcast", () => {
       status: "ok",
       cronAt: new Date(world.now).toISOString(),
       stalled: true,
+      fullDatabases: [],
     });
   });
 });

@@ -15,6 +15,7 @@ import { rowsOf } from "../../platform/sql.ts";
 import { utcMonth } from "../../platform/time.ts";
 import type { PersonalSource } from "../store/source.ts";
 import type { Draft } from "./accept.ts";
+import { fitStorage } from "./room.ts";
 
 const NO_COST = { sends: 0, inboxEntries: 0, spare: 0 };
 const WARNINGS_SHOWN = 10;
@@ -55,7 +56,7 @@ export async function draftSend(core: Core, app: App, payload: Payload, named: A
 
   const { localTime } = payload;
   const scheduled = startAt > now || localTime !== undefined;
-  return {
+  return fitStorage(core, app, {
     kind: "send",
     audience: describeAudience(named),
     message,
@@ -67,7 +68,7 @@ export async function draftSend(core: Core, app: App, payload: Payload, named: A
     cost: scheduled ? NO_COST : { sends: devices, inboxEntries: entries, spare: message.inbox ? devices : 0 },
     used,
     warnings,
-  };
+  });
 }
 
 interface BulkUser extends Amounts {
@@ -125,7 +126,7 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     cost.spare += message.inbox ? user.devices : 0;
   }
   const startAt = Math.max(now, sends.sort((a, b) => a.at - b.at)[0]?.at ?? now);
-  return {
+  return fitStorage(core, app, {
     kind: "bulk",
     audience: counted(reached.size, "user"),
     message: null,
@@ -138,5 +139,5 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     cost,
     used: found[0] as BulkUser,
     warnings: warnings.slice(0, WARNINGS_SHOWN),
-  };
+  });
 }

@@ -10,6 +10,7 @@ import type {
 import type { NotificationDetail, Timing } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { commitWithinStorage } from "../../apps/storage.ts";
 import { checkMessage, toPayload } from "../../content/message.ts";
 import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -159,7 +160,7 @@ export async function changeNotification(
     const message = { ...row.message, content: { ...row.message.content, ...text } };
     checkMessage(message, app, "");
     const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
-    const { ok } = await commit(core, [
+    const { ok } = await commitWithinStorage(core, app, [
       ensureRevision({ id, revision }),
       core.db
         .update(notifications)

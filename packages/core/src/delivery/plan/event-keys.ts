@@ -1,9 +1,13 @@
+import { LIMITS } from "@shirase/contract/limits";
 import { type SQL, sql } from "drizzle-orm";
+import { usage } from "../../apps/schema.ts";
 import { eventKeys } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
 import { ensure, type Statement, selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { bare, chunked, rowsOf } from "../../platform/sql.ts";
+import { teamStates } from "../../platform/schema.ts";
+import { bare, chunked, excluded, rowsOf } from "../../platform/sql.ts";
+import { utcMonth } from "../../platform/time.ts";
 import type { NotificationRow } from "../store/schema.ts";
 import type { Target } from "../store/source.ts";
 
@@ -48,10 +52,18 @@ export function claimEvents(
   messages: Message[],
   targets: Target[],
 ): Statement[] {
-  const { appId, recipient, eventKey, notificationId, createdAt } = eventKeys;
+  const { appId, recipient, eventKey, notificationId, brief, createdAt } = eventKeys;
+  const [{ teamId }, month] = [notification, utcMonth(core.now())];
+  const overLimit = sql`(SELECT nullif(${usage.eventKeys} > ${LIMITS.longEventKeys}, false) FROM ${usage}
+    CROSS JOIN ${teamStates} ON ${teamStates.id} = ${usage.teamId} AND ${teamStates.plan} <> 'unlimited'
+    WHERE ${usage.teamId} = ${teamId} AND ${usage.month} = ${month})`;
   return eventsOf(targets, messages).flatMap((events) => [
     ensure("eventKeysFree", sql`NOT EXISTS (${takenByOthers(notification, events)})`),
-    sql`INSERT OR IGNORE INTO ${eventKeys} (${bare(appId, recipient, eventKey, notificationId, createdAt)})
-        SELECT ${notification.appId}, value ->> 0, value ->> 1, ${notification.id}, ${core.now()} FROM ${rowsOf(events)}`,
+    sql`INSERT INTO ${usage} (${bare(usage.teamId, usage.month, usage.eventKeys)})
+        VALUES (${teamId}, ${month}, ${new Set(events.map((event) => JSON.stringify(event))).size})
+        ON CONFLICT DO UPDATE SET ${bare(usage.eventKeys)} = ${usage.eventKeys} + ${excluded(usage.eventKeys)}`,
+    sql`INSERT OR IGNORE INTO ${eventKeys} (${bare(appId, recipient, eventKey, notificationId, brief, createdAt)})
+        SELECT ${notification.appId}, value ->> 0, value ->> 1, ${notification.id}, ${overLimit}, ${core.now()}
+        FROM ${rowsOf(events)}`,
   ]);
 }

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Message } from "../../content/message.ts";
+import { type Message, withTitleOnly } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { QueueName } from "../../platform/messages.ts";
@@ -81,7 +81,13 @@ function newBatch(core: Core, { notification, messages, deliveries }: PlannedPag
 const bySubscription = (deliveries: Delivery[]): Delivery[] =>
   deliveries.toSorted((a, b) => a.subscriptionId - b.subscriptionId);
 
-export async function insertBatches(core: Core, page: PlannedPage): Promise<Statement[]> {
+function withoutUnsentTexts(page: PlannedPage): PlannedPage {
+  const sent = new Set(page.deliveries.filter(isOpen).map(({ message }) => message));
+  return { ...page, messages: page.messages.map((each, index) => (sent.has(index) ? each : withTitleOnly(each))) };
+}
+
+export async function insertBatches(core: Core, planned: PlannedPage): Promise<Statement[]> {
+  const page = withoutUnsentTexts(planned);
   const { notification, messages, deliveries } = page;
   const tagHashes = await hashTags(messages);
   const sizeOf = ({ message }: Delivery): number =>

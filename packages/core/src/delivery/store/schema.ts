@@ -7,6 +7,7 @@ import type { Message } from "../../content/message.ts";
 import { workColumns } from "../../platform/schema.ts";
 
 import type { Source } from "./source.ts";
+import { UNPAID_LOG } from "./unpaid.ts";
 
 /** False of a send to one user or one endpoint. Those are most rows, and are found from their recipient instead. */
 export const FOR_MANY: SQL = sql`(kind <> 'send' OR coalesce(json_array_length(source, '$.audience.userIds'), json_array_length(source, '$.audience.endpoints'), 2) > 1)`;
@@ -70,6 +71,7 @@ export const notifications = sqliteTable(
     index("notifications_app").on(table.appId, table.id),
     index("notifications_for_many").on(table.appId, table.id).where(FOR_MANY),
     index("notifications_finished").on(table.finishedAt, table.appId, table.id),
+    index("notifications_unpaid").on(table.appId, table.finishedAt).where(UNPAID_LOG),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
     uniqueIndex("notifications_idempotency")
       .on(table.appId, table.idempotencyKey)
@@ -160,8 +162,10 @@ export const serviceStates = sqliteTable(
     throttledUntil: integer().notNull().default(0),
     /** A few of the devices whose pushes failed since the service last accepted one. */
     failing: text({ mode: "json" }).$type<number[]>().notNull().default([]),
+    /** When cron first saw the row, or 0. */
+    seenAt: integer().notNull().default(0),
   },
-  (table) => [primaryKey({ columns: [table.appId, table.origin] })],
+  (table) => [primaryKey({ columns: [table.appId, table.origin] }), index("serviceStates_age").on(table.seenAt)],
 );
 
 /** Stored so that all isolates share one: Apple asks that a token is not renewed more than once an hour. */
@@ -175,11 +179,14 @@ export const vapidTokens = sqliteTable(
     sealedAuthorization: text().notNull(),
     expiresAt: integer().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.appId, table.vapidKeyId, table.origin] })],
+  (table) => [
+    primaryKey({ columns: [table.appId, table.vapidKeyId, table.origin] }),
+    index("vapidTokens_expiry").on(table.expiresAt),
+  ],
 );
 
 export type NotificationRow = typeof notifications.$inferSelect;
 export type BatchRow = typeof batches.$inferSelect;
-export type ServiceState = typeof serviceStates.$inferSelect;
+export type ServiceState = Omit<typeof serviceStates.$inferSelect, "seenAt">;
 
 export const TITLE: SQL<string | null> = sql`${notifications.message} ->> '$.content.title'`;

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { commit, commitOne, selectAll } from "../../platform/commit.ts";
+import { commitWithinStorage, ROOM_TO_STOP } from "../../apps/storage.ts";
+import { selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare, chunked, rowsOf } from "../../platform/sql.ts";
 import { anyErasedRule, restoreRules } from "./erased-rules.ts";
@@ -89,20 +90,22 @@ export async function setAccess(
   revoked: boolean,
   userIds = [EVERYONE],
 ): Promise<void> {
-  // REPLACE gives the rule a new id, which is what puts it after the earlier ones.
-  await commit(core, [
-    sql`REPLACE INTO ${resourceRules} (${bare(resourceRules.appId, resourceRules.resource, resourceRules.userId, resourceRules.revoked)})
-        SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf(userIds)}`,
-  ]);
+  const rule = resourceRules;
+  // The new id is what puts a rule after the earlier ones. REPLACE would not run the trigger that counts the old row off.
+  const writes = [
+    sql`DELETE FROM ${rule}
+        WHERE ${rule.appId} = ${app.id} AND ${rule.resource} = ${resource} AND ${among(rule.userId, userIds)}`,
+    sql`INSERT INTO ${rule} (${bare(rule.appId, rule.resource, rule.userId, rule.revoked)})
+        SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf([...new Set(userIds)])}`,
+  ];
+  await commitWithinStorage(core, app, writes, revoked ? ROOM_TO_STOP : 1);
 }
 
 export async function resolveResource(core: Core, app: App, resource: string): Promise<void> {
   const resolvedAt = core.now();
-  await commitOne(
-    core,
-    core.db
-      .insert(resourceResolutions)
-      .values({ appId: app.id, resource, resolvedAt })
-      .onConflictDoUpdate({ target: [resourceResolutions.appId, resourceResolutions.resource], set: { resolvedAt } }),
-  );
+  const write = core.db
+    .insert(resourceResolutions)
+    .values({ appId: app.id, resource, resolvedAt })
+    .onConflictDoUpdate({ target: [resourceResolutions.appId, resourceResolutions.resource], set: { resolvedAt } });
+  await commitWithinStorage(core, app, [write], ROOM_TO_STOP);
 }

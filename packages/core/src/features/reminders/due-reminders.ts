@@ -2,7 +2,7 @@ import { and, eq, gt, isNull, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
-import { targetsOfUsers } from "../../delivery/plan/personal-source.ts";
+import { takeSends } from "../../delivery/plan/personal-source.ts";
 import type { NotificationRow } from "../../delivery/store/schema.ts";
 import type { SourcePage } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
@@ -42,14 +42,14 @@ interface Due {
 }
 
 /** The minute's reminders that have no group or, once those are done, its groups' members in the order of the cursor. */
-async function readDue(core: Core, app: App, minute: number): Promise<Due[]> {
+async function readDue(core: Core, app: App, minute: number, limit: number): Promise<Due[]> {
   const columns = { reminder: REMINDER_COLUMNS, currentZone: zoneOf(app) };
   const ungrouped = await core.db
     .select(columns)
     .from(reminders)
     .leftJoin(users, reminderUser)
     .where(and(eq(reminders.nextAt, minute), eq(reminders.appId, app.id), isNull(reminders.groupKey)))
-    .limit(REMINDERS_PER_PAGE);
+    .limit(limit);
   if (ungrouped.length > 0) return ungrouped;
   const { id, appId, key, nextAt, cursor } = reminderGroups;
   return core.db
@@ -59,7 +59,7 @@ async function readDue(core: Core, app: App, minute: number): Promise<Due[]> {
     .leftJoin(users, reminderUser)
     .where(and(eq(nextAt, minute), eq(appId, app.id)))
     .orderBy(id, reminders.id)
-    .limit(REMINDERS_PER_PAGE);
+    .limit(limit);
 }
 
 /** The page's groups as it leaves them. Unless it is the last page, its last group may have more members. */
@@ -74,18 +74,39 @@ function groupsAfter(page: Due[], isLast: boolean, after: number): GroupRow[] {
   });
 }
 
-/** Each reminder, or its group, moves on in the transaction that makes its deliveries, so it fires once. */
-export async function readReminderPage(core: Core, app: App, { startAt }: NotificationRow): Promise<SourcePage> {
+/** A member that has joined for a later day lets this one pass. */
+function occurrenceOf({
+  group,
+  reminder,
+  currentZone,
+}: Due): (ReminderRow & Pick<ReadReminder, "version"> & { currentZone: string })[] {
+  if (!reminder || (group && reminder.nextDate > group.nextDate)) return [];
+  return [{ ...upToDate(reminder), nextDate: (group ?? reminder).nextDate, currentZone }];
+}
+
+/**
+ * Each reminder, or its group, moves on in the transaction that makes its deliveries, so it fires once. The run's own
+ * cursor is only how many to read, so that pages with room for a few do not each read a thousand.
+ */
+export async function readReminderPage(
+  core: Core,
+  app: App,
+  { startAt, cursor }: NotificationRow,
+): Promise<SourcePage> {
   const now = core.now();
-  const page = await readDue(core, app, startAt);
-  const isLast = page.length < REMINDERS_PER_PAGE && page.every(({ group }) => group);
+  const limit = Number(cursor ?? REMINDERS_PER_PAGE);
+  const read = await readDue(core, app, startAt, limit);
+  const occurrences = read.map(occurrenceOf);
+  const sends = occurrences.flatMap(([row], position) => {
+    if (!row || row.zone !== row.currentZone) return [];
+    return { userId: row.userId, at: startAt, message: reminderMessage(row, `${row.nextDate}T${row.time}`), position };
+  });
+  const { targets, taken } = await takeSends(core, app.id, sends);
+  const page = read.slice(0, sends[taken]?.position);
+  const isLast = taken === sends.length && read.length < limit && page.every(({ group }) => group);
   const after = Math.max(startAt, now - MISSED_LOGGED);
 
-  // A member that has joined for a later day lets this one pass.
-  const due = page.flatMap(({ group, reminder, currentZone }) => {
-    if (!reminder || (group && reminder.nextDate > group.nextDate)) return [];
-    return { ...upToDate(reminder), nextDate: (group ?? reminder).nextDate, currentZone };
-  });
+  const due = occurrences.slice(0, page.length).flat();
   const firing = due.filter((row) => row.zone === row.currentZone);
   const moved = due.flatMap((row) => {
     const fires = row.zone === row.currentZone;
@@ -94,19 +115,18 @@ export async function readReminderPage(core: Core, app: App, { startAt }: Notifi
   });
   const groups = groupsAfter(page, isLast, after);
 
-  const sends = firing.map(({ userId }) => ({ userId, at: startAt }));
   const skipped = firing.map(({ skippedDates, nextDate }) => skippedDates.includes(nextDate));
-  const targets = await targetsOfUsers(core, app.id, sends);
+  const nextLimit = taken < sends.length ? 2 * page.length : 2 * limit;
   return {
     targets: targets.map((target) => (skipped[target.message] ? { ...target, skip: "skipped_by_request" } : target)),
-    messages: firing.map((row) => reminderMessage(row, `${row.nextDate}T${row.time}`)),
+    messages: sends.slice(0, taken).map(({ message }) => message),
     writes: [
       ensureUnchanged(due),
       ...moveGroups(groups),
       ...moveReminders(core, app.id, moved),
       ...createReminderRuns(core, groups),
     ],
-    next: isLast ? null : { cursor: null, dueAt: now },
+    next: isLast ? null : { cursor: Math.min(nextLimit, REMINDERS_PER_PAGE), dueAt: now },
   };
 }
 

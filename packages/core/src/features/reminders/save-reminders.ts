@@ -3,9 +3,10 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { LabelledReminder } from "@shirase/contract/reminders";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { commitWithinStorage, ROOM_TO_STOP } from "../../apps/storage.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { users } from "../../audience/schema.ts";
-import { commit, ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
+import { ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { utcDay } from "../../platform/time.ts";
@@ -132,7 +133,9 @@ async function saveStep(
       return { appId: app.id, userId, ...changedColumns(rule, zone, old, core.now()) };
     });
   });
-  if (!dryRun && !(await commit(core, writeReminders(core, app, rows, replaced))).ok) return null;
+  const room = rows.length === replaced.length ? ROOM_TO_STOP : 1;
+  if (!dryRun && !(await commitWithinStorage(core, app, writeReminders(core, app, rows, replaced), room)).ok)
+    return null;
   for (const { userId } of rows) saved.changed.add(userId);
   return true;
 }

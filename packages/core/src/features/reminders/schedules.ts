@@ -4,6 +4,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import { type PreviewInput, type Schedule, type ScheduleInput, WEEKDAYS } from "@shirase/contract/reminders";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { commitWithinStorage } from "../../apps/storage.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -90,7 +91,7 @@ async function saveSchedule(
     const old = await findSchedule(core, app, label);
     const rule = ruleAfter(old);
     if (old && sameRule(old, rule) && JSON.stringify(old.audience) === JSON.stringify(rule.audience)) return true;
-    const { ok, failedGuard } = await commit(core, [
+    const { ok, failedGuard } = await commitWithinStorage(core, app, [
       ...(old ? await updateSchedule(core, old, rule) : insertSchedule(core, app, rule)),
       ...nameUsers(app.id, rule.audience.to?.userIds ?? [], core.now()),
     ]);

@@ -98,9 +98,12 @@ async function scrubFormerDevices(erasure: Erasure, user: ErasedUser): Promise<v
 function forgetResourceRules(appId: string, { id, hash }: ErasedUser, trusted: boolean): Statement[] {
   const owner = erasedRuleOwner(hash);
   if (trusted) return [id, owner].map((name) => deleteSome(resourceRules, rowsOfUser(resourceRules, appId, name)));
+  const step = sql`rowid IN (${firstRows(resourceRules, rowsOfUser(resourceRules, appId, id))})`;
   return [
-    sql`UPDATE OR REPLACE ${resourceRules} SET ${bare(resourceRules.userId)} = ${owner}
-      WHERE rowid IN (${firstRows(resourceRules, rowsOfUser(resourceRules, appId, id))}) RETURNING 1`,
+    // OR REPLACE would not run the trigger that counts the replaced rules off.
+    sql`DELETE FROM ${resourceRules} WHERE ${rowsOfUser(resourceRules, appId, owner)}
+      AND ${resourceRules.resource} IN (SELECT ${resourceRules.resource} FROM ${resourceRules} WHERE ${step})`,
+    sql`UPDATE ${resourceRules} SET ${bare(resourceRules.userId)} = ${owner} WHERE ${step} RETURNING 1`,
   ];
 }
 
