@@ -31,7 +31,7 @@ interface KeyUse {
   scope: Scope;
 }
 
-const withSameKey = gatherer<null, KeyUse>(Number.POSITIVE_INFINITY);
+const withSameKey = gatherer<null, KeyUse>({ maxItems: Number.POSITIVE_INFINITY, lingerMs: 10 });
 
 function toApiKey({ id, name, scope, hint, createdAt, lastUsedAt }: KeyRow): ApiKey {
   return { id, name, scope, hint, createdAt: iso(createdAt), lastUsedAt: iso(lastUsedAt) };
@@ -116,8 +116,7 @@ async function noteUse(core: Core, id: string): Promise<void> {
   }
 }
 
-async function findKey(control: Control, key: string): Promise<KeyUse> {
-  const digest = await sha256(key);
+async function findKey(control: Control, digest: string): Promise<KeyUse> {
   const hashes = await control.keyring.signAll("api-key", digest);
   const found = await locate(control, digest, (database) =>
     findInTeam(control, database, ({ db }) =>
@@ -141,8 +140,9 @@ async function findKey(control: Control, key: string): Promise<KeyUse> {
 
 /** Asks the team's database every time, so that a revoked key stops working at once. Requests that come together share the question. */
 export async function useKey(control: Control, key: string): Promise<KeyUse> {
-  const use = await withSameKey(control, key, null, async (requests) =>
-    Array(requests.length).fill(await findKey(control, key)),
+  const digest = await sha256(key);
+  const use = await withSameKey(control, digest, null, async (requests) =>
+    Array(requests.length).fill(await findKey(control, digest)),
   );
   const { database, team, actor } = use.core;
   // The handle is this request's own, since it holds the request's runtime.

@@ -57,7 +57,7 @@ type Planned = PlannedPage & {
 const MAX_GATHERED = 40;
 const MAX_MESSAGE_CHARACTERS = 8000;
 
-const together = gatherer<SingleSend, Accepted | null>(MAX_GATHERED);
+const together = gatherer<SingleSend, Accepted | null>({ maxItems: MAX_GATHERED, lingerMs: 40 });
 
 const namesOf = ({ audience }: SingleSend): string[] =>
   audience.kind === "users" ? audience.userIds : audience.endpoints;

@@ -3,8 +3,8 @@ import { gatherer } from "./gather.ts";
 
 /** Each run waits until the test ends it. */
 function setUp(maxItems: number) {
-  const services = { databases: new Map(), keepAlive() {} };
-  const gather = gatherer<number, number>(maxItems);
+  const services = { databases: new Map(), keepAlive() {}, now: Date.now };
+  const gather = gatherer<number, number>({ maxItems, lingerMs: 1 });
   const runs: { items: number[]; end(error?: Error): void }[] = [];
   const run = (items: number[]) =>
     new Promise<number[]>((resolve, reject) => {
