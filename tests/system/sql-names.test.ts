@@ -23,7 +23,9 @@ function sqlTexts(source: string): string[] {
 
 /** Names of tables and columns that a file's SQL spells out, but for functions and what the file declares with AS. */
 function spelledNames(source: string): string[] {
-  const text = sqlTexts(source)
+  const text = sqlTexts(source.replace(/\/\*\*.*?\*\//gs, ""))
+    // SQLite's own table has no Drizzle columns.
+    .filter((template) => !template.includes("sqlite_sequence"))
     .join("\n")
     .replace(/'[^']*'/g, "");
   const declared = [...text.matchAll(/\bAS (\w+)|(\w+) AS \(/g)].map(([, alias, cte]) => alias ?? cte);

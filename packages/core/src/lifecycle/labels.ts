@@ -14,12 +14,12 @@ const ROWS_SAMPLED = 200;
 
 /** Steps from each value to the next in the index, so a label costs one row however many hold it. */
 function distinctValues(column: SQLiteColumn, ofApp: SQL, prefix = ""): Names {
-  return sql`WITH RECURSIVE found(label) AS (
+  return sql`WITH RECURSIVE found(value) AS (
       SELECT ${prefix}
       UNION ALL
-      SELECT (SELECT min(${column}) FROM ${column.table} WHERE ${ofApp} AND ${column} > found.label)
-      FROM found WHERE substr(found.label, 1, ${prefix.length}) = ${prefix} LIMIT ${LABELS_LISTED + 1})
-    SELECT substr(label, ${prefix.length + 1}) AS name FROM found WHERE substr(label, 1, ${prefix.length}) = ${prefix}`;
+      SELECT (SELECT min(${column}) FROM ${column.table} WHERE ${ofApp} AND ${column} > found.value)
+      FROM found WHERE substr(found.value, 1, ${prefix.length}) = ${prefix} LIMIT ${LABELS_LISTED + 1})
+    SELECT substr(value, ${prefix.length + 1}) AS name FROM found WHERE substr(value, 1, ${prefix.length}) = ${prefix}`;
 }
 
 function categoriesIn(column: SQLiteColumn, ofApp: SQL, order: SQL = sql``): Names {

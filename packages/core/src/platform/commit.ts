@@ -1,5 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
-import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { type Query, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
 import type { Control, Core } from "./core.ts";
 import { fenceOf, followMove, TeamFenced } from "./fence.ts";
@@ -24,7 +24,12 @@ export interface Transaction {
 
 /** How Drizzle's own `batch` decodes a query's result. That one cannot bind the parameters of raw SQL. */
 interface Decodable {
-  _prepare(): { mapResult(result: D1Result, isFromBatch: true): unknown };
+  _prepare(): Prepared;
+}
+
+interface Prepared {
+  getQuery(): Query;
+  mapResult(result: D1Result, isFromBatch: true): unknown;
 }
 
 const dialect = new SQLiteAsyncDialect();
@@ -49,26 +54,32 @@ function rolledBack(failedGuard: string): Transaction {
   return { ok: false, failedGuard, rows, wakes: [] };
 }
 
-function committed(statements: Statement[], results: D1Result<object>[]): Transaction {
+function prepare(statement: Statement): Prepared {
+  if ("_prepare" in statement) return (statement as Decodable)._prepare();
+  const query = dialect.sqlToQuery(statement.getSQL());
+  return { getQuery: () => query, mapResult: ({ results }) => results };
+}
+
+function committed(statements: Statement[], prepared: Prepared[], results: D1Result<object>[]): Transaction {
   const wakes = results.flatMap((result) => result.results).filter((row): row is WakeRow => "wake" in row);
   function rows<Of extends Statement>(statement: Of): RowsOf<Of> {
-    const result = results[statements.indexOf(statement)] as D1Result;
-    const decoded = "_prepare" in statement && (statement as Decodable)._prepare().mapResult(result, true);
-    return (decoded || result.results) as RowsOf<Of>;
+    const index = statements.indexOf(statement);
+    return prepared[index]?.mapResult(results[index] as D1Result, true) as RowsOf<Of>;
   }
   return { ok: true, rows, wakes: [...new Map(wakes.map((row) => [`${row.wake} ${row.id}`, row])).values()] };
 }
 
 async function run(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
-  const queries = statements.map((statement) => dialect.sqlToQuery(statement.getSQL()));
+  const prepared = statements.map(prepare);
+  const queries = prepared.map((each) => each.getQuery());
   const fence = handle.side === "team" ? fenceOf(handle) : undefined;
   const fenced = fence !== undefined && queries.some((query) => !READ.test(query.sql));
   // It comes first: in a database that the team has left, any other guard may fail for want of rows.
-  if (fenced) queries.unshift(dialect.sqlToQuery(ensure(FENCE, fence).getSQL()));
+  if (fenced) queries.unshift(prepare(ensure(FENCE, fence)).getQuery());
   const d1 = handle.db.$client;
   try {
     const results = await d1.batch<object>(queries.map((query) => d1.prepare(query.sql).bind(...query.params)));
-    return committed(statements, fenced ? results.slice(1) : results);
+    return committed(statements, prepared, fenced ? results.slice(1) : results);
   } catch (error) {
     const [, guard] = /guard_failed:(\w+)/.exec(error instanceof Error ? error.message : "") ?? [];
     if (guard === undefined) throw error;
@@ -81,7 +92,7 @@ async function run(handle: Control | Core, statements: Statement[]): Promise<Tra
  * meets its team's fence. A team that has moved took its ids and revisions along, so the statements follow it unchanged.
  */
 export async function transact(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
-  if (statements.length === 0) return committed([], []);
+  if (statements.length === 0) return committed([], [], []);
   const transaction = await run(handle, statements);
   if (handle.side === "control" || transaction.failedGuard !== FENCE) return transaction;
   if (!(await followMove(handle))) throw new TeamFenced();

@@ -44,8 +44,8 @@ function relatedDevices(core: Core, app: App, userIds: string[]): Promise<Subjec
   return selectAll<Subject["related"][number]>(
     core,
     userIds.map(
-      (userId) => sql`SELECT id, ${userId} AS userId FROM (${devicesEverOf(app.id, userId)})
-        ORDER BY id DESC LIMIT ${MAX_DEVICES}`,
+      (userId) => sql`SELECT former.id, ${userId} AS userId FROM (${devicesEverOf(app.id, userId)}) AS former
+        ORDER BY former.id DESC LIMIT ${MAX_DEVICES}`,
     ),
   );
 }
