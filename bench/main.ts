@@ -7,9 +7,11 @@ import { burst } from "./parts/burst.ts";
 import { cron } from "./parts/cron.ts";
 import { cronFanOut } from "./parts/cron-fan-out.ts";
 import { deleteApp } from "./parts/delete-app.ts";
+import { heap } from "./parts/heap.ts";
 import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
 import { million } from "./parts/million.ts";
+import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
 import { reminders } from "./parts/reminders.ts";
 import { request } from "./parts/request.ts";
@@ -23,6 +25,10 @@ const PARTS: Record<string, Part> = {
   request,
   broadcast,
   reminders,
+  heap,
+  model,
+  "model-floods": modelFloods,
+  "model-variations": modelVariations,
   inbox,
   import: importRows,
   "single-send": singleSend,

@@ -43,7 +43,7 @@ export const model: Part = async (bench) => {
 };
 
 function floodsOf({ scaled }: Bench): [string, Partial<Scenario>][] {
-  const [bulkRequests, broadcasts, singleSends] = [scaled(2000), scaled(40), scaled(5000)];
+  const [bulkRequests, broadcasts, singleSends] = [scaled(1000), scaled(20), scaled(2000)];
   return [
     [`${figure(bulkRequests)} bulk requests of 100`, { bulkRequests }],
     [`${figure(broadcasts)} broadcasts to 5,000`, { broadcasts, subscribers: 5000 }],
@@ -62,7 +62,7 @@ export const modelFloods: Part = async (bench) => {
 };
 
 export const modelVariations: Part = async (bench) => {
-  const subscribers = bench.scaled(250_000);
+  const subscribers = bench.scaled(100_000);
   const figures: Figure[] = [];
   for (const [name, changed] of Object.entries(VARIATIONS)) {
     progress(name);

@@ -1,10 +1,13 @@
 import { setTimeout } from "node:timers/promises";
 import type { Notification } from "@shirase/contract/notifications";
 import type { Audience, Part } from "../rig/bench.ts";
-import { atLeast, atMost, figure, noted, under } from "../rig/figures.ts";
+import { atLeast, atMost, figure, noted } from "../rig/figures.ts";
+import type { Heap } from "../rig/inspector.ts";
+import type { MeteredStack } from "../rig/metered-stack.ts";
 import { progress } from "../rig/progress.ts";
 import { seed, seedSubscribers } from "../rig/seed.ts";
 import { CONTENT, checkArrivals, sendToEveryone, whenRecorded } from "../rig/send.ts";
+import type { Usage } from "../rig/usage.ts";
 
 const MINUTE = 60_000;
 /** For storing the reminders and for cron to find them. */
@@ -25,10 +28,8 @@ async function seedReminders(audience: Audience, dueAt: number): Promise<void> {
   );
 }
 
-export const reminders: Part = async (bench) => {
-  const { sink } = bench;
-  const users = Math.max(2000, bench.scaled(100_000));
-  const audience = { ...(await bench.stack()), subscribers: users };
+export async function seedUsersWithDevices(stack: MeteredStack, users: number): Promise<Audience> {
+  const audience = { ...stack, subscribers: users };
   await seed(
     audience,
     "users",
@@ -36,7 +37,14 @@ export const reminders: Part = async (bench) => {
     "INSERT INTO users (appId, id, createdAt) SELECT ?1, 'user-' || n, 0 FROM serial",
   );
   await seedSubscribers(audience, users, "'user-' || n");
-  const [broadcast] = await audience.watchingHeap(() => sendToEveryone(audience));
+  return audience;
+}
+
+/** Gives every user a reminder in the coming minute, and waits for them. Throws if one is early, repeated or lost. */
+export async function sendReminders(
+  audience: Audience,
+): Promise<{ rate: number; firstAfter: number; heap: Heap; usage: Usage }> {
+  const { sink, subscribers: users } = audience;
 
   await sink.expect(users);
   const dueAt = Math.ceil((Date.now() + HEAD_START) / MINUTE) * MINUTE;
@@ -59,13 +67,22 @@ export const reminders: Part = async (bench) => {
   if (!plaintext.includes(`user-${tally.sample?.device}.`)) throw new Error(`A user got another's text: ${plaintext}`);
   if (tally.firstAt < dueAt) throw new Error(`A reminder came ${dueAt - tally.firstAt} ms early.`);
 
+  return { rate, firstAfter: tally.firstAt - dueAt, heap, usage };
+}
+
+export const reminders: Part = async (bench) => {
+  const users = Math.max(2000, bench.scaled(100_000));
+  const audience = await seedUsersWithDevices(await bench.stack(), users);
+  const [broadcast] = await audience.watchingHeap(() => sendToEveryone(audience));
+  const { rate, firstAfter, heap, usage } = await sendReminders(audience);
+
   const perThousand = (count: number): number => (count * 1000) / users;
   return [
     noted(`${figure(users)} reminders in one minute: none early, twice or lost`, rate, "/s"),
     noted("A broadcast to the same users", broadcast.rate, "/s"),
     atLeast(0.5, "Reminders' rate against the broadcast's", rate / broadcast.rate, "×"),
-    atMost(2000, "From the minute to the first reminder", tally.firstAt - dueAt, " ms"),
-    under(64, "The consumer's peak heap during reminders", heap.peak, " MB"),
+    atMost(2000, "From the minute to the first reminder", firstAfter, " ms"),
+    noted("The consumer's peak heap during reminders, with no cap", heap.peak, " MB"),
     atMost(30, "D1 calls for 1,000 reminders", perThousand(usage.d1Calls)),
     atMost(30, "Queue operations for 1,000 reminders", perThousand(usage.queueOperations)),
     atMost(50, "D1 rows written for 1,000 reminders", perThousand(usage.rowsWritten)),

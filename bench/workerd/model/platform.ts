@@ -14,9 +14,9 @@ import { type ConsumerConfig, type ModelQueue, modelQueue } from "./queue.ts";
 export interface Platform {
   control(): Control;
   queues: Map<string, ModelQueue>;
-  /** Throws a refusal. */
+
   call(key: string, method: string, path: string, body: unknown): Promise<void>;
-  /** Rejects with the first error that either Worker logs or throws. */
+  /** Rejects with the first refusal, or error that either Worker logs or throws. */
   failed: Promise<never>;
   startCron(): void;
 }
@@ -32,7 +32,11 @@ const UNLIMITED = { limit: async () => ({ success: true }) };
 const CONTEXT = { waitUntil() {}, passThroughOnException() {} } as unknown as ExecutionContext;
 
 /** Both Workers' own code. Only the encryption and the request of a push are stood in for, by a wait. */
-export function modelPlatform({ db, consumers, assumed }: Setting, clock: Clock, onPush: (push: Push) => void): Platform {
+export function modelPlatform(
+  { db, consumers, assumed }: Setting,
+  clock: Clock,
+  onPush: (push: Push) => void,
+): Platform {
   const failure = Promise.withResolvers<never>();
   const runtime: Runtime = {
     ...workerRuntime,
@@ -100,7 +104,7 @@ export function modelPlatform({ db, consumers, assumed }: Setting, clock: Clock,
       const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
       const request = new Request(`${ORIGIN}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
       const response = await api.fetch(request, apiIsolate(), CONTEXT);
-      if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
+      if (!response.ok) failure.reject(new Error(`${method} ${path}: ${await response.text()}`));
     },
   };
 }

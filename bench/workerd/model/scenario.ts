@@ -90,12 +90,14 @@ export async function runScenario(setting: Setting, scenario: Scenario): Promise
       return platform.call(busy, "POST", path, bodyOf(content));
     };
     const bulk = (content: object): object => ({
-      messages: range(BULK_SIZE).map((n) => ({ ...content, to: { userId: `u${n}` } })),
+      messages: range(BULK_SIZE).map((n) => ({ ...content, to: { userIds: [`u${n}`] } })),
     });
     const requests = [
       ...range(broadcasts).map(() => request(subscribers, "/notify", (content) => content)),
       ...range(bulkRequests).map(() => request(BULK_SIZE, "/notify/bulk", bulk)),
-      ...range(singleSends).map((n) => request(1, "/notify", (content) => ({ ...content, userId: `u${n % BULK_SIZE}` }))),
+      ...range(singleSends).map((n) =>
+        request(1, "/notify", (content) => ({ ...content, to: { userIds: [`u${n % BULK_SIZE}`] } })),
+      ),
     ].values();
     await Promise.all(
       range(REQUESTS_AT_ONCE).map(async () => {
@@ -121,7 +123,8 @@ export async function runScenario(setting: Setting, scenario: Scenario): Promise
     const singles: Promise<number>[] = [];
     let loaded = true;
     async function keepSending(): Promise<void> {
-      for (; loaded; await clock.wait(scenario.singleSendEvery)) singles.push(timeOfSend(third, 1, { userId: "u0" }));
+      for (; loaded; await clock.wait(scenario.singleSendEvery))
+        singles.push(timeOfSend(third, 1, { to: { userIds: ["u0"] } }));
     }
     const [time] = await Promise.all([load().finally(() => (loaded = false)), keepSending()]);
     const d1Busy = thread.busy / time;

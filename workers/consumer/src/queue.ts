@@ -19,6 +19,7 @@ import type {
   Wake,
 } from "@shirase/core/platform/messages";
 import { QUEUE_NAMES } from "@shirase/core/platform/messages";
+import { workingIn } from "@shirase/core/platform/shares";
 import { sendMessages } from "@shirase/core/platform/wakes";
 import { runDatabaseCron } from "./cron.ts";
 
@@ -151,7 +152,7 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
     })),
     ...firstFormatTasks(control, queue, old as Message<TeamMessage>[]),
     ...receiptTasks(control, receipts as Located<ReceiptMessage>[]),
-    ...wakeTasks(control, queue, wakes as Located<Wake>[]),
+    ...wakeTasks(workingIn(control, queue), queue, wakes as Located<Wake>[]),
   ];
   for (const task of tasks) await settle(control, queue, task);
 }

@@ -1,7 +1,7 @@
 import type { Core } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
-import { enqueue } from "../platform/wakes.ts";
 import { planPage } from "./plan/plan.ts";
+import { finishTurn } from "./plan/turn.ts";
 import type { Claim } from "./send/claim.ts";
 import { whenDue } from "./send/claim.ts";
 import { bury } from "./send/dead-letters.ts";
@@ -27,5 +27,5 @@ export async function plan(core: Core, notificationId: string): Promise<void> {
       core.log("error", "send.threw", { notificationId, error: describeError(error) });
     }
   }
-  await enqueue(core, waiting);
+  await finishTurn(core, notificationId, waiting);
 }

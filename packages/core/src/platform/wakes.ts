@@ -3,6 +3,7 @@ import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Core, Services } from "./core.ts";
 import { describeError } from "./log.ts";
 import type { QueueMessage, QueueName, TeamMessage, Wake } from "./messages.ts";
+import { takeShare } from "./shares.ts";
 import { chunked } from "./sql.ts";
 
 /** What a statement returns, through `waking`, for each row of work that it wrote. */
@@ -57,8 +58,10 @@ function sharingMessages(rows: WakeRow[], delayOf: (row: WakeRow) => number): [W
   return [...groups.values()].flatMap((group) => chunked(group, BATCHES_PER_MESSAGE) as [WakeRow, ...WakeRow[]][]);
 }
 
+type Routing = (services: Services, home: QueueName, team: number | undefined, dueAt: number) => QueueName;
+
 /** Never throws: the rows are committed, and the sweeper finds whatever could not be enqueued. */
-export async function enqueue(core: Core, rows: WakeRow[]): Promise<void> {
+export async function enqueue(core: Core, rows: WakeRow[], route: Routing = takeShare): Promise<void> {
   const now = core.now();
   const delayOf = ({ dueAt }: WakeRow): number => Math.max(0, Math.ceil(((dueAt ?? Infinity) - now) / 1000));
   const near = rows.filter((row) => delayOf(row) <= MAX_DELAY_SECONDS);
@@ -78,11 +81,19 @@ export async function enqueue(core: Core, rows: WakeRow[]): Promise<void> {
           delaySeconds: delayOf(row),
         };
       });
-      await sendMessages(core, queue, messages);
+      const routed = Map.groupBy(messages, ({ body, delaySeconds }) =>
+        route(core, queue, body.team, now + delaySeconds * 1000),
+      );
+      for (const [name, own] of routed) await sendMessages(core, name, own);
     } catch (error) {
       core.log("warn", "enqueue.failed", { queue, error: describeError(error) });
     }
   }
+}
+
+/** For work that keeps within its team's share by itself. */
+export function enqueueUncounted(core: Core, rows: WakeRow[]): Promise<void> {
+  return enqueue(core, rows, (_, home) => home);
 }
 
 export async function sendMessages(

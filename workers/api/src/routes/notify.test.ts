@@ -21,7 +21,7 @@ describe("a broadcast", () => {
     expect(new Set(devices.map(({ requests }) => requests.length))).toEqual(new Set([1]));
     expect(late.requests).toEqual([]);
     expect(world.queues.sent.map(({ queue, body }) => `${queue} ${body.kind}`)).toEqual(
-      ["plan", ...Array(4).fill("send"), "plan", "send"].map((kind) => `bulk ${kind}`),
+      ["plan", ...Array(5).fill("send")].map((kind) => `bulk ${kind}`),
     );
     expect(await app.stats()).toMatchObject({
       activeSubscribers: 2101,

@@ -81,7 +81,7 @@ function advance(
       .update(notifications)
       .set({
         ...due(core, next?.dueAt ?? null),
-        queue: next ? "bulk" : undefined,
+        queue: next && notification.queue === "direct" ? "bulk" : undefined,
         cursor: next?.cursor ?? null,
         revision: notification.revision + 1,
         ...(targets.length > 0 && { firedAt: notification.firedAt ?? now, month }),
@@ -109,7 +109,7 @@ async function pageWrites(core: Core, planning: StoredPlanning): Promise<Stateme
     ...decisions.entries.writes,
     ...(await insertBatches(core, { notification, messages: page.messages, deliveries: decisions.deliveries })),
     ...(page.next ? [] : indexNamedRecipients(notification)),
-    // After the batches, so that the next page is enqueued behind them and concurrent broadcasts take turns.
+
     ...advance(core, planning, page, decisions),
   ];
 }

@@ -25,6 +25,8 @@ export interface Lane {
 /** One device can be throttled, or hang, on its own. This many means that it is the service. */
 const SEVERAL = 3;
 const MIN_STALL_HOLD = 1000;
+/** Held batches wake up to this long after their hold ends. */
+export const MAX_HOLD_SPREAD = 15_000;
 /** For this long after a throttle's hold, the next refusal is probably near. Every open connection would meet it. */
 const WARY_FOR = 60_000;
 

@@ -13,7 +13,7 @@ import { batches, notifications } from "../store/schema.ts";
 import type { Transmit } from "./channel.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { composePush } from "./compose.ts";
-import { canStart, type Lane, noteRequest, noteResult } from "./lane.ts";
+import { canStart, type Lane, MAX_HOLD_SPREAD, noteRequest, noteResult } from "./lane.ts";
 import { applyResult, type PushResult } from "./push-results.ts";
 import type { Sendable } from "./recheck.ts";
 
@@ -21,7 +21,6 @@ import type { Sendable } from "./recheck.ts";
 const PUSHES_AHEAD = 50;
 /** How long a cancel, a suspension or an unsubscribe can go unnoticed. Each look is one read. */
 const LOOK_UP_EVERY = 1000;
-const MAX_HOLD_SPREAD = 15_000;
 /** With no response for this long, the requests that are out count as hanging. Higher, and others wait longer behind them. */
 const PATIENCE = 300;
 const TIME_TO_RECORD = 10_000;

@@ -14,6 +14,7 @@ import { batches } from "../store/schema.ts";
 import { difference, tally, total } from "../store/tally.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { deviceWrites } from "./device-health.ts";
+import { heldLineWrites } from "./held-line.ts";
 
 /**
  * The pauses between tries. What goes unrecorded is pushed again, so they outlast a restart of D1. They may outlast the
@@ -86,6 +87,7 @@ function recordWrites(core: Core, claims: Claim[]): Statement[] {
     ensure("leaseHeld", sql`(SELECT count(*) FROM ${batches} WHERE ${holdsLease(claims)}) = ${claims.length}`),
     ...ensureNoneErased(claims),
     updateBatches(core, claims),
+    ...claims.flatMap((claim) => heldLineWrites(core, claim)),
     // A cancel that came during the claim must not wait out the delay that was just written.
     ...(waiting.length > 0 ? [hurryCanceled(core, among(batches.id, waiting))] : []),
     ...refunds,

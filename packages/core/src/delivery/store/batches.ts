@@ -10,7 +10,7 @@ import { batches, type NotificationRow } from "./schema.ts";
 import { hashTags, indexTags } from "./tag-index.ts";
 
 /** Higher, and a crash repeats more pushes; lower, and each push costs more writes. */
-const BATCH_SIZE = 500;
+export const BATCH_SIZE = 500;
 /** Room in the row for a delivery with a long user id and a push service's long answer. */
 const DELIVERY_CHARACTERS = 600;
 export const DIRECT_DEVICES = 10;
@@ -26,7 +26,7 @@ export function queueFor(devices: number): QueueName {
 
 /** A broadcast's last few devices stay on the bulk queue, and so does a scheduled send whose audience has grown. */
 export function homeQueue(notification: Pick<NotificationRow, "queue">, deliveries: Delivery[]): QueueName {
-  return notification.queue === "direct" ? queueFor(deliveries.length) : "bulk";
+  return notification.queue === "direct" ? queueFor(deliveries.length) : notification.queue;
 }
 
 /** When the batch next has something to do. */

@@ -12,6 +12,9 @@ import { UNPAID_LOG } from "./unpaid.ts";
 /** False of a send to one user or one endpoint. Those are most rows, and are found from their recipient instead. */
 export const FOR_MANY: SQL = sql`(kind <> 'send' OR coalesce(json_array_length(source, '$.audience.userIds'), json_array_length(source, '$.audience.endpoints'), 2) > 1)`;
 
+/** True of a notification between two of its pages. */
+export const PART_PLANNED: SQL = sql`planned > 0 AND dueAt IS NOT NULL`;
+
 /** Only `deliveries.ts` knows what a row holds. */
 export interface StoredDeliveries {
   version: number;
@@ -72,6 +75,7 @@ export const notifications = sqliteTable(
     index("notifications_for_many").on(table.appId, table.id).where(FOR_MANY),
     index("notifications_finished").on(table.finishedAt, table.appId, table.id),
     index("notifications_unpaid").on(table.appId, table.finishedAt).where(UNPAID_LOG),
+    index("notifications_part_planned").on(table.teamId, table.dueAt).where(PART_PLANNED),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
     uniqueIndex("notifications_idempotency")
       .on(table.appId, table.idempotencyKey)
@@ -98,6 +102,8 @@ export const batches = sqliteTable(
     /** Claims since the last record, each of which may have pushed. */
     unrecorded: integer().notNull().default(0),
     createdAt: integer().notNull(),
+    /** Set while a push service throttles it: when it could go on. If `dueAt` is later, it waits to be called. */
+    heldUntil: integer(),
     /** Slots. They are kept apart from the deliveries because receipts arrive while a sender holds the lease. */
     displayed: text({ mode: "json" }).$type<number[]>().notNull().default([]),
     clicked: text({ mode: "json" }).$type<number[]>().notNull().default([]),
@@ -108,6 +114,7 @@ export const batches = sqliteTable(
   (table) => [
     index("batches_notification").on(table.notificationId),
     index("batches_range").on(table.appId, table.span, table.firstSubscriptionId),
+    index("batches_held").on(table.notificationId, table.dueAt).where(sql`heldUntil IS NOT NULL`),
     index("batches_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
   ],
 );

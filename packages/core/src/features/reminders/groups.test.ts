@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { sentAt, setUp } from "../../../../../tests/harness/calendar.ts";
 import { HELLO } from "../../../../../tests/harness/tenant.ts";
 import { DAY, MINUTE } from "../../../../../tests/harness/world.ts";
+import { planPage } from "../../delivery/plan/plan.ts";
+import { enqueue } from "../../platform/wakes.ts";
 
 /** More than a page of reminders at 12:30, of which only the first and the last user have a device. */
 async function crowd() {
@@ -20,7 +22,8 @@ async function crowd() {
 async function planFirstPage(world) {
   world.now = Date.parse("2027-03-10T12:30Z");
   await world.cron();
-  await world.queues.step();
+  const { body } = world.queues.waiting.find(({ body }) => body.kind === "plan");
+  await enqueue(world.core, await planPage(world.core, body.id));
 }
 
 /** Runs `meanwhile` just before the next transaction that has a matching statement. */

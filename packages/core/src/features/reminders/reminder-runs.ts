@@ -35,7 +35,7 @@ export function createReminderRuns(core: Core, times: DueTime[]): Statement[] {
     sql`INSERT INTO ${notifications}
         (${bare(id, appId, teamId, kind, audience, occurrence, startAt, queue, dueAt, sweepAt, createdAt, source)})
       SELECT value ->> 'id', ${apps.id}, ${apps.teamId}, 'reminder', 'Users with a reminder due',
-        value ->> 'occurrence', value ->> 'dueAt', 'bulk', value ->> 'dueAt', value ->> 'sweepAt',
+        value ->> 'occurrence', value ->> 'dueAt', 'reminders', value ->> 'dueAt', value ->> 'sweepAt',
         ${now}, '{"kind":"reminders"}'
       FROM ${rowsOf(rows)} CROSS JOIN ${apps} ON ${apps.id} = value ->> 'appId'
       WHERE ${apps.deletedAt} IS NULL
