@@ -2,7 +2,7 @@ import type { ApiKey, CreatedKey, KeyInput, Scope } from "@shirase/contract/apps
 import { notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import { and, desc, eq, inArray, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, like, lt, notExists, sql } from "drizzle-orm";
 import { addEntries, locate, removeEntries } from "../control/directory.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
@@ -10,7 +10,7 @@ import { openDatabase } from "../platform/core.ts";
 import { isFullError } from "../platform/database-size.ts";
 import { TeamFenced } from "../platform/fence.ts";
 import { gatherer } from "../platform/gather.ts";
-import { newId } from "../platform/ids.ts";
+import { idPrefix, idSuffixOf, newId } from "../platform/ids.ts";
 import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { teamStates } from "../platform/schema.ts";
@@ -61,21 +61,37 @@ export async function mintKey(
   return { key, digest, row };
 }
 
-export async function createKey(control: Control, core: Core, app: App, input: KeyInput): Promise<CreatedKey> {
+/** A key is shown once and not kept, so a repeat with the same `idempotencyKey` and input can only name the first. */
+export async function createKey(
+  control: Control,
+  core: Core,
+  app: App,
+  input: KeyInput,
+  idempotencyKey: string = crypto.randomUUID(),
+): Promise<CreatedKey> {
   const { key, digest, row } = await mintKey(core, app.id, input);
+  const suffix = await idSuffixOf([app.id, idempotencyKey, input]);
+  row.id = idPrefix("key", row.createdAt) + suffix;
+  const ofApp = eq(apiKeys.appId, app.id);
+  const repeated = core.db
+    .select({ hint: apiKeys.hint })
+    .from(apiKeys)
+    .where(and(ofApp, like(apiKeys.id, `%${suffix}`)));
   await addEntries(control, app.teamId, [digest]);
   const { ok } = await commit(core, [
-    ensure(
-      "keyLimit",
-      sql`(SELECT count(*) FROM ${apiKeys} WHERE ${apiKeys.appId} = ${app.id}) < ${LIMITS.keysPerApp}`,
-    ),
+    ensure("firstRequest", notExists(repeated)),
+    ensure("keyLimit", sql`(SELECT count(*) FROM ${apiKeys} WHERE ${ofApp}) < ${LIMITS.keysPerApp}`),
     core.db.insert(apiKeys).values(row),
   ]);
-  if (!ok) {
-    await removeEntries(control, [digest]);
-    throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.keysPerApp} keys. Revoke one first.`);
-  }
-  return { ...toApiKey(row), key };
+  if (ok) return { ...toApiKey(row), key };
+
+  await removeEntries(control, [digest]);
+  const [earlier] = await repeated;
+  if (!earlier) throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.keysPerApp} keys. Revoke one first.`);
+  throw new ShiraseError(
+    "CONFLICT",
+    `This request has already made the key ${earlier.hint}. If you did not get to copy it, revoke it and make another.`,
+  );
 }
 
 export async function listKeys(core: Core, app: App, { limit, cursor }: PageQuery): Promise<Page<ApiKey>> {

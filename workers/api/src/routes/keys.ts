@@ -2,6 +2,7 @@ import { ApiKey, CreatedKey, KeyInput } from "@shirase/contract/apps";
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { createKey, listKeys, revokeKey } from "@shirase/core/apps/api-keys";
 import { appAccess } from "../http/access.ts";
+import { idempotencyHeader } from "../http/idempotency.ts";
 import { type Route, route } from "../http/route.ts";
 
 export const keyRoutes: Route[] = [
@@ -24,11 +25,12 @@ export const keyRoutes: Route[] = [
       method: "POST",
       path: "/keys",
       summary: "Make an API key",
+      headers: idempotencyHeader("A repeat with the same key and body makes no second API key, and gets 409."),
       body: KeyInput,
       response: CreatedKey,
       statuses: [201],
     },
-    ({ control, core, app, body }) => createKey(control, core, app, body),
+    ({ control, core, app, headers, body }) => createKey(control, core, app, body, headers["idempotency-key"]),
   ),
   route(
     appAccess("full"),
