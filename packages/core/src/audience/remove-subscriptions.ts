@@ -4,8 +4,9 @@ import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialCursor } from "../platform/pages.ts";
 import { toAudience } from "./audience.ts";
+import { countAudience } from "./count.ts";
 import { deactivate } from "./subscriptions.ts";
-import { countAudience, leadWithRarestTag, walkDevices } from "./walk.ts";
+import { leadWithRarestTag, walkDevices } from "./walk.ts";
 
 /** Every tenant waits while a step runs. */
 const DEVICES_PER_STEP = 500;
@@ -23,7 +24,7 @@ export async function removeSubscriptions(core: Core, app: App, { to, dryRun, cu
   let [removed, messages] = [0, 0];
   for (let step = 0; step < STEPS_PER_REQUEST && messages < WEBHOOK_MESSAGES_PER_REQUEST; step++) {
     const page = await walkDevices(core, walk, after, DEVICES_PER_STEP);
-    const ids = [...new Set(page.flatMap(({ id, wanted }) => (wanted ? id : [])))];
+    const ids = page.flatMap(({ id, wanted }) => (wanted ? id : []));
     const { wakes } = await commit(core, deactivate(core, app.id, ids, "unsubscribed"));
     removed += ids.length;
     messages += wakes.length;

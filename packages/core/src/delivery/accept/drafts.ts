@@ -5,9 +5,10 @@ import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, usedBy } from "../../apps/usage.ts";
 import { type Audience, counted, describeAudience, isPersonal } from "../../audience/audience.ts";
+import { countDevices, countUsers } from "../../audience/count.ts";
 import { recipientZoneSql } from "../../audience/recipient.ts";
 import { eventKeys, subscriptions, users } from "../../audience/schema.ts";
-import { countDevices, countUsers, leadWithRarestTag } from "../../audience/walk.ts";
+import { leadWithRarestTag } from "../../audience/walk.ts";
 import { checkMessage, toMessage } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
@@ -19,6 +20,8 @@ import { fitStorage } from "./room.ts";
 
 const NO_COST = { sends: 0, inboxEntries: 0, spare: 0 };
 const WARNINGS_SHOWN = 10;
+/** A bulk is one row, of at most 2,000,000 bytes. Its JSON can outgrow the request's, as 1e20 does when written out. */
+const MAX_BULK_BYTES = 1_800_000;
 
 /** When a send may first go out, anywhere. `path` is where its fields stand in the request. */
 export function startOf({ sendAt, localTime }: Timing, now: number, path: string): number {
@@ -45,10 +48,12 @@ export async function draftSend(core: Core, app: App, payload: Payload, named: A
 
   const audience = await leadWithRarestTag(core, app.id, named);
   const walk = { appId: app.id, audience, inbox: message.inbox };
+  const deviceCount = await countDevices(core, walk, message.eventKey);
+  const userCount = message.inbox ? await countUsers(core, walk, message.eventKey) : 0;
   const { devices, entries, maxSubscriptionId, ...used } = await core.db.get<
     Amounts & Record<"devices" | "entries" | "maxSubscriptionId", number>
   >(sql`
-    SELECT ${countDevices(walk, message.eventKey)} AS devices, ${message.inbox ? countUsers(walk, message.eventKey) : 0} AS entries,
+    SELECT ${deviceCount} AS devices, ${userCount} AS entries,
       ${MAX_SUBSCRIPTION_ID} AS maxSubscriptionId, ${usageColumns(app, utcMonth(now))}`);
   if (devices + entries === 0) {
     warnings.push(`No active device is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
@@ -125,6 +130,8 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     cost.inboxEntries += message.inbox ? 1 : 0;
     cost.spare += message.inbox ? user.devices : 0;
   }
+  if (new Blob([JSON.stringify(sends)]).size > MAX_BULK_BYTES)
+    throw fieldError("PAYLOAD_TOO_LARGE", "messages", "are too large to store. Split them over several requests");
   const startAt = Math.max(now, sends.sort((a, b) => a.at - b.at)[0]?.at ?? now);
   return fitStorage(core, app, {
     kind: "bulk",

@@ -10,10 +10,18 @@ import { serialOf } from "../../platform/ids.ts";
 import { badCursor } from "../../platform/pages.ts";
 import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
-import { overlapping } from "../store/batches.ts";
-import { deliveryHas, mayDeliverTo, mayDeliverToAny, STORED, unpackDelivery } from "../store/deliveries.ts";
+import { withSiblings } from "../store/batch-ranges.ts";
+import {
+  deliveryHas,
+  mayDeliverTo,
+  mayDeliverToAny,
+  mayHoldUser,
+  STORED,
+  unpackDelivery,
+} from "../store/deliveries.ts";
 import { devicesEverOf } from "../store/recipient-index.ts";
 import { batches, notifications } from "../store/schema.ts";
+import { type BatchSearch, findBatches } from "./find-batches.ts";
 import { getNotification } from "./notifications.ts";
 
 interface LogRow {
@@ -122,31 +130,31 @@ export async function deliveriesOn(
   }));
 }
 
-/** What became of each notification on the selected devices, newest first. With `userId`, only what was meant for that user. */
+/** After every slot of a batch. */
+const LAST_SLOT = 9999;
+
+/**
+ * What became of each notification on the devices, newest first. `meant` narrows that to some of their deliveries. The
+ * search is bounded, so a page can be short and still have a cursor.
+ */
 async function trace(
   core: Core,
-  app: App,
-  devices: SQL,
-  userId: string | undefined,
+  search: Omit<BatchSearch, "from" | "limit">,
+  meant: SQL,
   { limit, cursor }: PageQuery,
 ): Promise<Page<TracedDelivery>> {
   const [batchId, slot] = readCursor(cursor) ?? [Number.MAX_SAFE_INTEGER, 0];
-  const device = sql`device.id`;
-  const theirs = mayDeliverTo(device, userId === undefined ? undefined : sql`${userId}`);
-  const rows = await core.db.all<TitledRow>(sql`
-    WITH device AS (${devices}), found AS (
-      SELECT DISTINCT ${batches.id} AS id FROM device CROSS JOIN ${overlapping(app.id, device, device)}
-      WHERE ${batches.id} <= ${batchId} AND ${theirs} ORDER BY 1 DESC LIMIT ${limit + 2})
-    SELECT ${TITLED_COLUMNS} FROM found CROSS JOIN ${batches} ON ${batches.id} = found.id CROSS JOIN ${STORED.rows}
-    WHERE ${STORED.subscriptionId} IN (SELECT id FROM device) AND (${batches.id} < ${batchId} OR ${STORED.slot} > ${slot})
-      AND ${userId === undefined ? sql`true` : sql`${STORED.userId} = ${userId}`}
+  const { ids, searchedTo } = await findBatches(core, { ...search, from: batchId, limit: limit + 2 });
+  const rows = await core.db.all<TitledRow>(sql`SELECT ${TITLED_COLUMNS} FROM ${batches} CROSS JOIN ${STORED.rows}
+    WHERE ${among(batches.id, ids)} AND ${meant} AND (${batches.id} < ${batchId} OR ${STORED.slot} > ${slot})
     ORDER BY ${batches.id} DESC, ${STORED.slot} LIMIT ${limit + 1}`);
-  return toLogPage(rows, limit, (row) => ({
+  const { data, nextCursor } = toLogPage(rows, limit, (row) => ({
     ...toLogged(row),
     notificationId: row.notificationId,
     title: row.title,
     createdAt: iso(row.epoch),
   }));
+  return { data, nextCursor: nextCursor ?? (searchedTo === null ? null : `${searchedTo}.${LAST_SLOT}`) };
 }
 
 export async function traceSubscription(
@@ -156,9 +164,14 @@ export async function traceSubscription(
   query: PageQuery,
 ): Promise<Page<TracedDelivery>> {
   const { id } = await findSubscription(core, app, subscriptionId);
-  return trace(core, app, sql`SELECT CAST(${id} AS INTEGER) AS id`, undefined, query);
+  const device = sql`CAST(${id} AS INTEGER)`;
+  const [devices, siblings] = [sql`SELECT ${device} AS id`, withSiblings(app.id, [id])];
+  const search = { appId: app.id, devices, siblings, mayHold: mayDeliverTo(device) };
+  return trace(core, search, sql`${STORED.subscriptionId} = ${device}`, query);
 }
 
 export function traceUser(core: Core, app: App, userId: string, query: PageQuery): Promise<Page<TracedDelivery>> {
-  return trace(core, app, devicesEverOf(app.id, userId), userId, query);
+  const devices = devicesEverOf(app.id, userId);
+  const search = { appId: app.id, devices, siblings: devices, mayHold: mayHoldUser(userId) };
+  return trace(core, search, sql`${STORED.userId} = ${userId}`, query);
 }

@@ -8,7 +8,7 @@ import type {
   NotificationStatus,
 } from "@shirase/contract/notifications";
 import type { NotificationDetail, Timing } from "@shirase/contract/notify";
-import { and, desc, eq, getTableColumns, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { checkMessage, toPayload } from "../../content/message.ts";
@@ -21,7 +21,7 @@ import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
 import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
-import { batches, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
+import { batches, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
 
 /** Asked only of a single send, which is planned as it is accepted and so has one small batch. */
@@ -104,6 +104,8 @@ export async function listNotifications(
     eq(notifications.appId, app.id),
     lt(notifications.id, idCursor("ntf", cursor)),
     unfinished ? isNull(notifications.finishedAt) : undefined,
+    status === "canceled" ? isNotNull(notifications.canceledAt) : undefined,
+    kind && kind !== "send" ? FOR_MANY : undefined,
     status && eq(STATUS, status),
     kind && eq(notifications.kind, kind),
   );

@@ -4,56 +4,75 @@ import { appZones } from "../../audience/schema.ts";
 import { type Candidate, walkDevices, walkUsers } from "../../audience/walk.ts";
 import type { Message } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
-import { instantOf, windowOf } from "../../platform/local-time.ts";
+import { instantOf } from "../../platform/local-time.ts";
 import { among } from "../../platform/sql.ts";
-import { MINUTE } from "../../platform/time.ts";
-import { overlapping } from "../store/batches.ts";
-import { STORED } from "../store/deliveries.ts";
+import { overlapping } from "../store/batch-ranges.ts";
+import { unpackDeliveries } from "../store/deliveries.ts";
 import { batches, type NotificationRow } from "../store/schema.ts";
 import { type AudienceSource, PAGE_SIZE, type SourcePage, type Target } from "../store/source.ts";
+import { type Cursor, isUnderWay, nextPass, type Pass, restOfPass, turnOf } from "./audience-cursor.ts";
 
-/**
- * A pass walks the audience's devices and then, for an inbox, its users. Most sends have one. A send in local time has
- * one for each UTC offset, which takes those whose time came after `from` and by `until`.
- */
-interface Cursor {
-  from: number;
-  /** Unset between passes. */
-  until?: number;
-  afterDevice?: number;
-  afterUser?: string;
-  /** Whether this pass has met someone whose time is still to come. */
-  waiting?: boolean;
+/** One page's view of a notification. */
+interface Reading {
+  app: App;
+  notification: NotificationRow;
+  source: AudienceSource;
+  pass: Pass;
 }
 
-/** Every zone's offset is a multiple of this. */
-const OFFSET_STEP = 15 * MINUTE;
+type Recipient = Candidate<number | string>;
 
-function nextPass(localTime: string, until: number): SourcePage["next"] {
-  const { first, last } = windowOf(localTime);
-  const dueAt = first + (Math.floor((until - first) / OFFSET_STEP) + 1) * OFFSET_STEP;
-  return dueAt > last ? null : { cursor: { from: until } satisfies Cursor, dueAt };
+function timeIn({ app, notification, source: { localTime } }: Reading, zone: string | null): number {
+  return localTime ? instantOf(localTime, zone ?? app.settings.timezone) : notification.startAt;
 }
 
-async function anyZone(core: Core, app: App, isDue: (zone: string) => boolean): Promise<boolean> {
-  const zones = await core.db.select({ timezone: appZones.timezone }).from(appZones).where(eq(appZones.appId, app.id));
-  return isDue(app.settings.timezone) || zones.some(({ timezone }) => isDue(timezone));
+async function isAnyZoneDue(core: Core, reading: Reading): Promise<boolean> {
+  const rows = await core.db
+    .select({ zone: appZones.timezone })
+    .from(appZones)
+    .where(eq(appZones.appId, reading.app.id));
+  return [null, ...rows.map(({ zone }) => zone)].some((zone) => turnOf(reading.pass, timeIn(reading, zone)) === "due");
 }
+
+async function readCandidates(
+  core: Core,
+  { app, notification, source: { audience, maxSubscriptionId }, pass }: Reading,
+): Promise<{ devices: Candidate<number>[]; users: Candidate<string>[] }> {
+  const { inbox } = notification.message as Message;
+  const walk = { appId: app.id, audience, inbox, maxSubscriptionId };
+  const devices = pass.afterUser === undefined ? await walkDevices(core, walk, pass.afterDevice ?? 0, PAGE_SIZE) : [];
+  const walksUsers = inbox && devices.length < PAGE_SIZE && notification.canceledAt === null;
+  return { devices, users: walksUsers ? await walkUsers(core, walk, pass.afterUser ?? "", PAGE_SIZE) : [] };
+}
+
+function isTaken(reading: Reading, { timezone, createdAt }: Recipient): boolean {
+  if (!reading.source.localTime) return true;
+  const time = timeIn(reading, timezone);
+  const turn = turnOf(reading.pass, time);
+  // Someone who travels east lands in a zone whose pass is over. A schedule comes again tomorrow, and a send does not.
+  return turn === "due" || (turn === "past" && reading.notification.kind === "send" && createdAt <= time);
+}
+
+function toTarget(reading: Reading, { id, userId, timezone }: Recipient): Target {
+  return { userId, subscriptionId: typeof id === "number" ? id : null, message: 0, startAt: timeIn(reading, timezone) };
+}
+
+/** Up to here its own batches are few enough to read for each page. Beyond, the app's log near the page is less. */
+const MANY_PLANNED = 200_000;
 
 /** Leaves out the devices that an earlier pass has taken, in whichever zone they were then. */
-async function withoutPlanned(
-  core: Core,
-  notification: NotificationRow,
-  { localTime, earlierRuns = [] }: AudienceSource,
-  targets: Target[],
-): Promise<Target[]> {
+async function withoutPlanned(core: Core, { notification, source }: Reading, targets: Target[]): Promise<Target[]> {
+  const { localTime, earlierRuns = [] } = source;
   const ids = targets.flatMap(({ subscriptionId }) => subscriptionId ?? []);
   const runs = localTime && notification.planned > 0 ? [notification.id, ...earlierRuns] : earlierRuns;
   if (ids.length === 0 || runs.length === 0) return targets;
-  const rows = await core.db.all<{ ids: string }>(sql`
-    SELECT (SELECT json_group_array(${STORED.subscriptionId}) FROM ${STORED.rows}) AS ids
-    FROM ${overlapping(notification.appId, Math.min(...ids), Math.max(...ids))} WHERE ${among(batches.notificationId, runs)}`);
-  const planned = new Set<number | null>(rows.flatMap((row): number[] => JSON.parse(row.ids)));
+  const [low, high] = [Math.min(...ids), Math.max(...ids)];
+  const searched = notification.planned > MANY_PLANNED ? overlapping(notification.appId, low, high) : batches;
+  const rows = await core.db.all<{ deliveries: string }>(sql`SELECT ${batches.deliveries} FROM ${searched}
+    WHERE ${among(batches.notificationId, runs)}
+      AND ${batches.firstSubscriptionId} <= ${high} AND ${batches.lastSubscriptionId} >= ${low}`);
+  const deliveries = rows.flatMap((row) => unpackDeliveries(JSON.parse(row.deliveries), 0));
+  const planned = new Set<number | null>(deliveries.map(({ subscriptionId }) => subscriptionId));
   return targets.filter(({ subscriptionId }) => !planned.has(subscriptionId));
 }
 
@@ -64,54 +83,28 @@ export async function readAudiencePage(
   source: AudienceSource,
 ): Promise<SourcePage> {
   const { localTime, since = 0 } = source;
-  const message = notification.message as Message;
   const now = core.now();
   const cursor = (notification.cursor as Cursor | null) ?? { from: since };
   // Once canceled, everyone who is left is due, so that each gets an outcome.
-  const until = cursor.until ?? (notification.canceledAt === null ? now : Number.MAX_SAFE_INTEGER);
-  const timeIn = (zone: string | null): number =>
-    localTime ? instantOf(localTime, zone ?? app.settings.timezone) : notification.startAt;
-  const isDue = (zone: string | null): boolean => !localTime || (timeIn(zone) > cursor.from && timeIn(zone) <= until);
-  // Someone who travels east lands in a zone whose pass is over. A schedule comes again tomorrow, and a send does not.
-  const mayBeOverdue = ({ timezone, createdAt }: Candidate<number | string>): boolean =>
-    notification.kind === "send" && timeIn(timezone) <= cursor.from && createdAt <= timeIn(timezone);
-  const page = { messages: [message], writes: [] };
+  const until = notification.canceledAt === null ? now : Number.MAX_SAFE_INTEGER;
+  const pass: Pass = isUnderWay(cursor) ? cursor : { from: cursor.from, until };
+  const reading = { app, notification, source, pass };
+  const page = { messages: [notification.message as Message], writes: [] };
+  if (localTime && !isUnderWay(cursor) && !(await isAnyZoneDue(core, reading)))
+    return { ...page, targets: [], next: nextPass(pass, localTime) };
 
-  if (localTime && cursor.until === undefined && !(await anyZone(core, app, isDue))) {
-    return { ...page, targets: [], next: nextPass(localTime, until) };
-  }
+  const { devices, users } = await readCandidates(core, reading);
+  const wanted = [...devices, ...users].filter((recipient) => recipient.wanted);
+  const taken = wanted
+    .filter((recipient) => isTaken(reading, recipient))
+    .map((recipient) => toTarget(reading, recipient));
+  const targets = await withoutPlanned(core, reading, taken);
 
-  const walk = {
-    appId: app.id,
-    audience: source.audience,
-    inbox: message.inbox,
-    maxSubscriptionId: source.maxSubscriptionId,
-  };
-  const devices =
-    cursor.afterUser === undefined ? await walkDevices(core, walk, cursor.afterDevice ?? 0, PAGE_SIZE) : [];
-  const moreDevices = devices.length === PAGE_SIZE;
-  const walksUsers = message.inbox && !moreDevices && notification.canceledAt === null;
-  const users = walksUsers ? await walkUsers(core, walk, cursor.afterUser ?? "", PAGE_SIZE) : [];
-
-  const wanted = [
-    ...new Map<number | string, Candidate<number | string>>(
-      [...devices, ...users].map((row) => [row.id, row]),
-    ).values(),
-  ].filter((row) => row.wanted);
-  const targets = wanted
-    .filter((row) => isDue(row.timezone) || mayBeOverdue(row))
-    .map(({ id, userId, timezone }): Target => {
-      return { userId, subscriptionId: typeof id === "number" ? id : null, message: 0, startAt: timeIn(timezone) };
-    });
-  const waiting = cursor.waiting || wanted.some(({ timezone }) => timeIn(timezone) > until);
-
-  function next(): SourcePage["next"] {
-    const pass = { from: cursor.from, until, waiting };
-    if (moreDevices) return { cursor: { ...pass, afterDevice: devices.at(-1)?.id } satisfies Cursor, dueAt: now };
-    if (users.length === PAGE_SIZE)
-      return { cursor: { ...pass, afterUser: users.at(-1)?.id } satisfies Cursor, dueAt: now };
-    // A schedule's day stays open for those who join, or move to, a zone whose time is still to come.
-    return localTime && (waiting || notification.kind === "schedule") ? nextPass(localTime, until) : null;
-  }
-  return { ...page, targets: await withoutPlanned(core, notification, source, targets), next: next() };
+  const waiting = pass.waiting || wanted.some(({ timezone }) => turnOf(pass, timeIn(reading, timezone)) === "later");
+  const [deviceIds, userIds] = [devices.map(({ id }) => id), users.map(({ id }) => id)];
+  const rest = restOfPass({ ...pass, waiting }, deviceIds, userIds);
+  if (rest) return { ...page, targets, next: { cursor: rest, dueAt: now } };
+  // A schedule's day stays open for those who join, or move to, a zone whose time is still to come.
+  const staysOpen = localTime && (waiting || notification.kind === "schedule");
+  return { ...page, targets, next: staysOpen ? nextPass(pass, localTime) : null };
 }

@@ -1,10 +1,11 @@
-import { type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { type Message, withTitleOnly } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { QueueName } from "../../platform/messages.ts";
-import { chunked, insertAll, rowsOf } from "../../platform/sql.ts";
+import { chunked, insertAll } from "../../platform/sql.ts";
 import { due, returningWakes, waking } from "../../platform/wakes.ts";
+import { spanOf } from "./batch-ranges.ts";
 import { type Delivery, isOpen, packDeliveries } from "./deliveries.ts";
 import { batches, type NotificationRow } from "./schema.ts";
 import { hashTags, indexTags } from "./tag-index.ts";
@@ -14,7 +15,6 @@ export const BATCH_SIZE = 500;
 /** Room in the row for a delivery with a long user id and a push service's long answer. */
 const DELIVERY_CHARACTERS = 600;
 export const DIRECT_DEVICES = 10;
-const SPANS = Array.from({ length: 12 }, (_, power) => 16 ** power);
 
 type NewBatch = typeof batches.$inferInsert;
 
@@ -35,24 +35,9 @@ export function nextDue(deliveries: Delivery[]): number | null {
   return times.length > 0 ? Math.min(...times) : null;
 }
 
-/**
- * A FROM clause for an app's batches whose range of subscription ids meets `low` to `high`. An index cannot bound both
- * ends of a range, but among ranges of like width the start is enough, so each width is looked up in turn.
- */
-export function overlapping(appId: string, low: SQL | number, high: SQL | number): SQL {
-  return sql`${rowsOf(SPANS)} AS width CROSS JOIN ${batches} INDEXED BY batches_range ON ${batches.appId} = ${appId} AND ${batches.span} = width.value
-    AND ${batches.firstSubscriptionId} BETWEEN ${low} - width.value AND ${high} AND ${batches.lastSubscriptionId} >= ${low}`;
-}
-
-/** The same for the batches whose lowest subscription id is `first`. */
-export function beginningAt(appId: string, first: SQL): SQL {
-  return sql`${rowsOf(SPANS)} AS width CROSS JOIN ${batches} INDEXED BY batches_range
-    ON ${batches.appId} = ${appId} AND ${batches.span} = width.value AND ${batches.firstSubscriptionId} = ${first}`;
-}
-
 /** A page of a notification's deliveries, with the messages that they point to. */
 export interface PlannedPage {
-  notification: Pick<NotificationRow, "id" | "appId" | "queue" | "message">;
+  notification: Pick<NotificationRow, "id" | "appId" | "kind" | "queue" | "message" | "source">;
   messages: Message[];
   deliveries: Delivery[];
 }
@@ -66,7 +51,7 @@ function newBatch(core: Core, { notification, messages, deliveries }: PlannedPag
     appId: notification.appId,
     firstSubscriptionId: first,
     lastSubscriptionId: last,
-    span: SPANS.find((span) => span > last - first) as number,
+    span: spanOf({ notification, large: deliveries.length >= BATCH_SIZE, deliveries: chunk }),
     queue: homeQueue(notification, deliveries),
     ...due(core, nextDue(chunk)),
     createdAt,

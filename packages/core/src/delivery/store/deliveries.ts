@@ -139,8 +139,12 @@ export function mayDeliverToAny(subscriptionIds: number[]): SQL {
 /** In an erased user's personal deliveries. The device may have changed hands, and a retry or a replay must not find it. */
 const NO_DEVICE = 0;
 
+export function mayHoldUser(userId: string): SQL {
+  return sql`instr(${batches.deliveries}, ${`,${JSON.stringify(userId)},`})`;
+}
+
 export function holdsUser(userId: string): SQL {
-  return sql`(instr(${batches.deliveries}, ${`,${JSON.stringify(userId)},`}) AND
+  return sql`(${mayHoldUser(userId)} AND
     EXISTS (SELECT 1 FROM ${STORED.rows} WHERE ${STORED.userId} = ${userId}))`;
 }
 

@@ -76,6 +76,7 @@ export const notifications = sqliteTable(
     index("notifications_finished").on(table.finishedAt, table.appId, table.id),
     index("notifications_unpaid").on(table.appId, table.finishedAt).where(UNPAID_LOG),
     index("notifications_part_planned").on(table.teamId, table.dueAt).where(PART_PLANNED),
+    index("notifications_canceled").on(table.appId, table.id).where(sql`canceledAt IS NOT NULL`),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
     uniqueIndex("notifications_idempotency")
       .on(table.appId, table.idempotencyKey)
@@ -92,7 +93,7 @@ export const batches = sqliteTable(
     appId: text().notNull(),
     firstSubscriptionId: integer().notNull(),
     lastSubscriptionId: integer().notNull(),
-    /** The width of that range, rounded up to a power of 16: see `overlapping`. */
+    /** How it is found from a device: see `batch-ranges.ts`. */
     span: integer().notNull(),
     ...workColumns,
     leaseToken: text(),
@@ -115,6 +116,8 @@ export const batches = sqliteTable(
     index("batches_notification").on(table.notificationId),
     index("batches_range").on(table.appId, table.span, table.firstSubscriptionId),
     index("batches_held").on(table.notificationId, table.dueAt).where(sql`heldUntil IS NOT NULL`),
+    index("batches_scattered").on(table.appId).where(sql`span = 0`),
+    index("batches_scattered_last").on(table.appId, table.lastSubscriptionId).where(sql`span = 0`),
     index("batches_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
   ],
 );

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
-import { overlapping } from "../../delivery/store/batches.ts";
+import { aloneAt, isScattered, slicesAround, withSiblings } from "../../delivery/store/batch-ranges.ts";
 import { devicesOfUserInBatch, holdsUser, messagesWithoutUser, withoutUser } from "../../delivery/store/deliveries.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { batches, notifications } from "../../delivery/store/schema.ts";
@@ -11,6 +11,7 @@ import { type Names, NOTIFICATIONS_PER_STEP, names, scrubNotifications } from ".
 
 /** A batch row is hundreds of deliveries wide, and every tenant waits while a statement runs. */
 const BATCHES_PER_SEARCH = 500;
+const RANGES_PER_PAGE = 5000;
 /** More than the longest wait between two sweeps of work that is due. */
 const STALLS_AHEAD = 32;
 
@@ -42,12 +43,30 @@ function findBatches(ids: number[], { user, endpoints }: Names): SQL<FoundBatch>
       AND (${user ? holdsUser(user.id) : sql`false`} OR CASE WHEN ${byEndpoint} THEN ${names({ endpoints })} END)`;
 }
 
+/** A device that is newer than a batch's last cannot be in it, so a newcomer's erasure reads none of these. */
+async function scatteredAround(erasure: Erasure, subscriptionIds: number[]): Promise<number[]> {
+  const { id, firstSubscriptionId: first, lastSubscriptionId: last } = batches;
+  const ids: number[] = [];
+  let after = { last: Math.min(...subscriptionIds), id: 0 };
+  for (;;) {
+    const page = await erasure.read(sql<typeof after & { first: number }>`
+      SELECT ${id}, ${first} AS first, ${last} AS last FROM ${batches} INDEXED BY batches_scattered_last
+      WHERE ${isScattered(erasure.appId)} AND (${last}, ${id}) > (${after.last}, ${after.id})
+      ORDER BY ${last}, ${id} LIMIT ${RANGES_PER_PAGE}`);
+    for (const batch of page)
+      if (subscriptionIds.some((device) => device >= batch.first && device <= batch.last)) ids.push(batch.id);
+    if (page.length < RANGES_PER_PAGE) return ids;
+    after = page.at(-1) as typeof after;
+  }
+}
+
 /** Whatever has a delivery to one of the devices. */
 export async function scrubDelivered(erasure: Erasure, subscriptionIds: number[], erased: Names): Promise<void> {
-  const device = sql`device.value`;
-  const candidates = await erasure.read(sql<{ id: number }>`SELECT DISTINCT ${batches.id}
-    FROM ${rowsOf(subscriptionIds)} AS device CROSS JOIN ${overlapping(erasure.appId, device, device)}`);
-  const candidateIds = candidates.map(({ id }) => id);
+  const { appId } = erasure;
+  const indexed = await erasure.read(sql<{ id: number }>`
+    SELECT ${batches.id} AS id FROM ${aloneAt(appId, withSiblings(appId, subscriptionIds))}
+    UNION SELECT ${batches.id} FROM ${rowsOf(subscriptionIds)} AS device CROSS JOIN ${slicesAround(appId, sql`device.value`)}`);
+  const candidateIds = [...indexed.map(({ id }) => id), ...(await scatteredAround(erasure, subscriptionIds))];
   for (const ids of chunked(candidateIds, BATCHES_PER_SEARCH)) {
     for (const step of chunked(await erasure.read(findBatches(ids, erased)), NOTIFICATIONS_PER_STEP)) {
       const { user } = erased;

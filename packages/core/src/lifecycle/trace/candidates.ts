@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { beginningAt } from "../../delivery/store/batches.ts";
+import { beginningAt } from "../../delivery/store/batch-ranges.ts";
 import { mayDeliverTo, mayDeliverToAny } from "../../delivery/store/deliveries.ts";
 import { endpointRecipient, userRecipient } from "../../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";

@@ -51,7 +51,7 @@ function hasLabels(audience: Audience, { user }: Subject, device: Device): boole
   return (audience.all?.every(has) ?? true) && (audience.any?.some(has) ?? true) && !audience.none?.some(has);
 }
 
-/** The planner's conditions (`audience/walk.ts`), put to how things are now. */
+/** The planner's conditions (`audience/conditions.ts`), put to how things are now. */
 function leftOutBy({ subject, send, message }: Case, device: Device): TraceReason | undefined {
   const audience = send.source?.audience;
   if (!audience) return undefined;

@@ -1,0 +1,106 @@
+import { and, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import { among, rowsOf } from "../platform/sql.ts";
+import type { Audience, TagFilter } from "./audience.ts";
+import { device, devicesAt, devicesOf, tagLabel, topicLabel } from "./indexes.ts";
+import { inboxLocaleSql, pushLocaleSql } from "./recipient.ts";
+import { subscriptionLabels, subscriptions, users, userTags } from "./schema.ts";
+
+/**
+ * An audience is walked in two steps. An index gives a page of candidates, and a condition says which of them are
+ * wanted. So a page reads a bounded number of rows, however few of them match.
+ */
+export interface Walk {
+  appId: string;
+  audience: Audience;
+  /** With an inbox the user's language comes before the device's, so that entry and push go to the same people. */
+  inbox?: boolean;
+  maxSubscriptionId?: number;
+}
+
+export const user = alias(users, "u");
+
+/** The tags whose index holds every match, if there are such. */
+function leadingTags({ all, any }: TagFilter): string[] | undefined {
+  return all?.slice(0, 1) ?? any;
+}
+
+function labelled(appId: string, labels: string[]): SQL {
+  return sql`${subscriptionLabels}
+    WHERE ${subscriptionLabels.appId} = ${appId} AND ${among(subscriptionLabels.label, labels)}`;
+}
+
+export function deviceCandidates({ appId, audience }: Walk, after: number): SQL {
+  const { subscriptionId } = subscriptionLabels;
+  const withLabel = (labels: string[]): SQL =>
+    sql`SELECT DISTINCT ${subscriptionId} AS id FROM ${labelled(appId, labels)} AND ${subscriptionId} > ${after}`;
+  const later = sql`WHERE +${device.id} > ${after}`;
+  if (audience.kind === "endpoints") return sql`${devicesAt(appId, audience.endpoints)} ${later}`;
+  if (audience.kind === "users") return sql`${devicesOf(appId, audience.userIds)} ${later}`;
+  if (audience.kind === "topics") return withLabel(audience.topics.map(topicLabel));
+  const tags = audience.kind === "tags" && leadingTags(audience);
+  if (tags) return withLabel(tags.map(tagLabel));
+  return sql`SELECT ${subscriptions.id} FROM ${subscriptions}
+    WHERE ${subscriptions.appId} = ${appId} AND ${subscriptions.id} > ${after}`;
+}
+
+/** Undefined where the audience names devices only. */
+export function userCandidates({ appId, audience }: Walk, after: string): SQL | undefined {
+  if (audience.kind === "endpoints" || audience.kind === "topics") return undefined;
+  if (audience.kind === "users") return sql`SELECT value AS id FROM ${rowsOf(audience.userIds)} WHERE value > ${after}`;
+  const tags = audience.kind === "tags" && leadingTags(audience);
+  if (!tags) return sql`SELECT ${users.id} FROM ${users} WHERE ${users.appId} = ${appId} AND ${users.id} > ${after}`;
+  return sql`SELECT DISTINCT ${userTags.userId} AS id FROM ${userTags}
+    WHERE ${userTags.appId} = ${appId} AND ${among(userTags.tag, tags)} AND ${userTags.userId} > ${after}`;
+}
+
+/** One pass over the candidate's own tags, so that its cost does not follow the length of the filter. */
+function hasTags({ all, any, none }: TagFilter, own: SQL): SQL {
+  const held = (tags: string[]): SQL => sql`count(DISTINCT own.value) FILTER (WHERE ${among(sql`+own.value`, tags)})`;
+  return sql`(SELECT ${and(
+    all && sql`${held(all)} = ${new Set(all).size}`,
+    any && sql`${held(any)} > 0`,
+    none && sql`${held(none)} = 0`,
+  )} FROM (${own}) AS own)`;
+}
+
+function narrowing(audience: Audience, userId: SQL, locale: SQL, ownTags: SQL): SQL | undefined {
+  const { exceptUserIds, onlyLocales } = audience;
+  return and(
+    audience.kind === "tags" ? hasTags(audience, ownTags) : undefined,
+    exceptUserIds && sql`NOT ${among(sql`coalesce(${userId}, '')`, exceptUserIds)}`,
+    onlyLocales && sql`EXISTS (SELECT 1 FROM ${rowsOf(onlyLocales)} WHERE instr(${locale} || '-', value || '-') = 1)`,
+  );
+}
+
+const USER_TAGS = sql`SELECT value FROM json_each(${user.tags})`;
+const DEVICE_TAGS = sql`SELECT value FROM json_each(${device.tags}) UNION ALL ${USER_TAGS}`;
+
+export function deviceWanted({ audience, inbox, maxSubscriptionId }: Walk): SQL {
+  const locale = (inbox ? inboxLocaleSql : pushLocaleSql)(device, user);
+  return sql`${and(
+    sql`+${device.inactiveReason} IS NULL`,
+    maxSubscriptionId === undefined ? undefined : sql`${device.id} <= ${maxSubscriptionId}`,
+    narrowing(audience, sql`${device.userId}`, locale, DEVICE_TAGS),
+  )}`;
+}
+
+export function userWanted({ audience }: Walk): SQL {
+  return narrowing(audience, sql`candidate.id`, inboxLocaleSql(null, user), USER_TAGS) ?? sql`true`;
+}
+
+export const DEVICE_AND_USER = sql`CROSS JOIN ${subscriptions} AS ${device} ON ${device.id} = candidate.id
+  LEFT JOIN ${users} AS ${user} ON ${user.appId} = ${device.appId} AND ${user.id} = ${device.userId}`;
+
+export function joinUser(appId: string): SQL {
+  return sql`LEFT JOIN ${users} AS ${user} ON ${user.appId} = ${appId} AND ${user.id} = candidate.id`;
+}
+
+/** For one device, what `deviceCandidates` finds by an index. `narrowing` checks tags in full. */
+export function deviceSelected({ appId, audience }: Walk): SQL {
+  if (audience.kind === "endpoints") return among(device.endpoint, audience.endpoints);
+  if (audience.kind === "users") return among(device.userId, audience.userIds);
+  if (audience.kind !== "topics") return sql`true`;
+  return sql`EXISTS (SELECT 1 FROM ${labelled(appId, audience.topics.map(topicLabel))}
+    AND ${subscriptionLabels.subscriptionId} = ${device.id})`;
+}
