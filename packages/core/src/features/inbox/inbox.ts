@@ -13,6 +13,7 @@ import { bare } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { isRevoked } from "./access.ts";
 import { entryResources, inboxContents, inboxEntries, resourceRules } from "./schema.ts";
+import { UNTRANSLATED, withTranslation } from "./translations.ts";
 
 /** Whose inbox. */
 export interface Reader {
@@ -38,16 +39,26 @@ function entriesAbout({ app, userId }: Reader, resources: SQL | string): SQL {
       AND ${entryResources.resource} IN (${resources}))`;
 }
 
-/** Hides and shows the entries that the new rules name. Its cost follows those rules, not the size of the inbox. */
+/** Past this many new rules, it is cheaper to look at each of the user's own entries that has a resource. */
+const FEW_RULES = 100;
+
+/** Hides and shows entries by the new rules. Its cost follows those while they are few, and else the user's inbox. */
 function applyRules(reader: Reader): Statement[] {
+  const { app, userId } = reader;
   const own = alias(entryResources, "own");
-  const revoked = isRevoked(reader.app.id, sql`${own.userId}`, sql`${own.resource}`);
-  const named = entriesAbout(reader, sql`SELECT ${resourceRules.resource} ${newRules(reader)}`);
+  const hidden = sql`EXISTS (SELECT 1 FROM ${entryResources} AS ${own}
+    WHERE ${own.entryId} = ${inboxEntries.id} AND ${isRevoked(app.id, sql`${own.userId}`, sql`${own.resource}`)})`;
+  const named = entriesAbout(reader, sql`SELECT ${resourceRules.resource} ${newRules(reader)} LIMIT ${FEW_RULES}`);
+  const all = sql`(SELECT ${entryResources.entryId} FROM ${entryResources}
+    WHERE ${entryResources.appId} = ${app.id} AND ${entryResources.userId} = ${userId}
+    LIMIT iif(EXISTS (SELECT 1 ${newRules(reader)} LIMIT 1 OFFSET ${FEW_RULES}), -1, 0))`;
+  const lastRuleOf = (owner: string): SQL => sql`(SELECT coalesce(max(${resourceRules.id}), 0) FROM ${resourceRules}
+    WHERE ${resourceRules.appId} = ${app.id} AND ${resourceRules.userId} = ${owner})`;
   return [
-    sql`UPDATE ${inboxEntries} SET ${bare(inboxEntries.hidden)} = EXISTS (
-          SELECT 1 FROM ${entryResources} AS ${own} WHERE ${own.entryId} = ${inboxEntries.id} AND ${revoked})
-        WHERE ${inboxEntries.id} IN ${named}`,
-    sql`UPDATE ${users} SET ${bare(users.appliedRule)} = (SELECT max(${resourceRules.id}) ${newRules(reader)})
+    sql`UPDATE ${inboxEntries} SET ${bare(inboxEntries.hidden)} = NOT ${inboxEntries.hidden}
+        WHERE ${inboxEntries.id} IN (SELECT * FROM ${named} UNION ALL SELECT * FROM ${all})
+          AND ${inboxEntries.hidden} <> ${hidden}`,
+    sql`UPDATE ${users} SET ${bare(users.appliedRule)} = max(${lastRuleOf("")}, ${lastRuleOf(userId)})
         WHERE ${theUser(reader)} AND EXISTS (SELECT 1 ${newRules(reader)})`,
   ];
 }
@@ -58,7 +69,7 @@ function visible({ app, userId }: Reader): SQL | undefined {
 }
 
 export async function readInbox(core: Core, reader: Reader, query: InboxQuery): Promise<InboxPage> {
-  const { notificationId, category, content } = inboxContents;
+  const { notificationId, category } = inboxContents;
   const [[user], rows] = await core.db.batch([
     core.db
       .select({
@@ -75,7 +86,8 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
         readAt: inboxEntries.readAt,
         notificationId,
         category,
-        content,
+        contentId: inboxEntries.contentId,
+        ...UNTRANSLATED,
       })
       .from(inboxEntries)
       .innerJoin(inboxContents, eq(inboxContents.id, inboxEntries.contentId))
@@ -89,7 +101,7 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
   }
 
   const locale = query.locale ?? user?.locale ?? null;
-  const entries = rows.map((row): InboxEntry => {
+  const entries = (await withTranslation(core, rows, locale)).map((row): InboxEntry => {
     const shown = resolveContent(row.content, {
       notificationId: row.notificationId,
       siteUrl: reader.app.siteUrl,
