@@ -110,12 +110,12 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", d
 
     tenant: (options?: Parameters<typeof createTenant>[1]) => createTenant(world, options),
 
-    /** A string is sent as it is, anything else as JSON. */
+    /** A string or bytes are sent as they are, anything else as JSON. */
     async request(method: string, path: string, body?: unknown, headers = {}) {
       const init = {
         method,
         headers: { "Content-Type": "application/json", ...headers },
-        body: typeof body === "string" ? body : JSON.stringify(body),
+        body: typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body),
       };
       const response = await limits.invoke(`${method} ${path}`, () =>
         api.fetch(new Request(ORIGIN + path, init), world.env, { waitUntil() {}, passThroughOnException() {} }),

@@ -2,6 +2,8 @@
 export const LIMITS = {
   requestBytes: 1_048_576,
   importRequestBytes: 4_194_304,
+  /** Objects and lists in a body. The densest import of reminders has two in 63 bytes. */
+  requestObjects: 150_000,
   /** 4,096 bytes of body, less the 103 that RFC 8291 adds. */
   pushBytes: 3993,
   /** Firefox on Android is bridged through FCM as base64, and may be refused above this. */

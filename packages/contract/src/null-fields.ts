@@ -52,7 +52,7 @@ export function dropNullFields(schema: z.core.$ZodType | undefined, value: unkno
   return schema instanceof z.ZodObject ? dropFromObject(schema, value) : value;
 }
 
-function isWrapper(schema: unknown): schema is z.ZodOptional | z.ZodNullable | z.ZodDefault | z.ZodLazy {
+export function isWrapper(schema: unknown): schema is z.ZodOptional | z.ZodNullable | z.ZodDefault | z.ZodLazy {
   return [z.ZodOptional, z.ZodNullable, z.ZodDefault, z.ZodLazy].some((kind) => schema instanceof kind);
 }
 

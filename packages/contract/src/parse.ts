@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { type ErrorCode, type Issue, ShiraseError } from "./errors.ts";
+import { type ErrorCode, fieldError, type Issue, ShiraseError } from "./errors.ts";
 import { issueMessage } from "./issue-messages.ts";
 import { dropNullFields } from "./null-fields.ts";
+import { shortened } from "./shortened.ts";
 
 const ISSUES_SHOWN = 10;
 
@@ -33,7 +34,9 @@ function findings(issue: z.core.$ZodIssue, whole: string): Finding[] {
 
 /** Parses input, or throws the error that names each field at fault. `whole` names the input itself. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, whole = "body"): z.output<Schema> {
-  const result = schema.safeParse(dropNullFields(schema, input), { reportInput: true, error: issueMessage });
+  const { value, cut } = shortened(schema, input);
+  const result = schema.safeParse(dropNullFields(schema, value), { reportInput: true, error: issueMessage });
+  if (result.success && cut[0]) throw fieldError("INVALID_INPUT", cut[0].join(".") || whole, "has too many items");
   if (result.success) return result.data;
 
   const found = result.error.issues.flatMap((issue) => findings(issue, whole)).slice(0, ISSUES_SHOWN);

@@ -1,4 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
+import { LIMITS } from "@shirase/contract/limits";
 import { dropNullFields } from "@shirase/contract/null-fields";
 import { parse } from "@shirase/contract/parse";
 import type { MiddlewareHandler } from "hono";
@@ -18,14 +19,45 @@ export function limitBody(maxSize: number): MiddlewareHandler {
   });
 }
 
+function badBody(message: string): ShiraseError {
+  return new ShiraseError("INVALID_INPUT", `The body ${message}.`, { issues: [{ path: "body", message }] });
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+async function readText(c: ApiContext): Promise<string> {
+  const bytes = await c.req.arrayBuffer();
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw badBody("is not UTF-8. Convert it from the encoding that it is in, such as Latin-1 or Shift JIS");
+  }
+}
+
+/** Two bytes of JSON can become an object of sixty, so they are counted before they are made. */
+function refuseManyObjects(text: string): void {
+  if (text.length <= 2 * LIMITS.requestObjects) return;
+  let [objects, inString] = [0, false];
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (character === "\\") index++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && (character === "{" || character === "[")) objects++;
+  }
+  if (objects <= LIMITS.requestObjects) return;
+  const most = LIMITS.requestObjects.toLocaleString("en");
+  const message = `The request body has over ${most} objects and lists. Split it over several requests.`;
+  throw new ShiraseError("PAYLOAD_TOO_LARGE", message);
+}
+
 /** Reads JSON whatever the Content-Type says, since curl and sendBeacon label it otherwise. No body is `{}`. */
 export async function readJson(c: ApiContext): Promise<unknown> {
-  const text = await c.req.text();
+  const text = await readText(c);
+  refuseManyObjects(text);
   try {
     return text.trim() === "" ? {} : JSON.parse(text);
   } catch (error) {
-    const message = `is not valid JSON (${(error as SyntaxError).message})`;
-    throw new ShiraseError("INVALID_INPUT", `The body ${message}.`, { issues: [{ path: "body", message }] });
+    throw badBody(`is not valid JSON (${(error as SyntaxError).message})`);
   }
 }
 
