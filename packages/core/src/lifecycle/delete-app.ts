@@ -15,7 +15,6 @@ import {
   users,
   userTags,
 } from "../audience/schema.ts";
-import { cancelWhere } from "../delivery/store/cancel.ts";
 import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
 import {
   batches,
@@ -36,6 +35,7 @@ import {
 import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
+import { cancelNewest } from "./wind-down.ts";
 
 /** Every table with an `appId`, each after those that point to it. Reminders lead, so that cron stops meeting them. */
 export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
@@ -78,7 +78,7 @@ export function retireApps(core: Core, selected: (appId: SQLiteColumn) => SQL): 
   return [
     core.db.delete(apiKeys).where(selected(apiKeys.appId)),
     core.db.delete(webhooks).where(selected(webhooks.appId)),
-    ...cancelWhere(core, selected(notifications.appId)),
+    ...cancelNewest(core, selected(notifications.appId)),
     core.db.update(apps).set({ deletedAt: core.now() }).where(selected(apps.id)),
   ];
 }

@@ -6,6 +6,7 @@ import { commitOne, transact } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { deleteSome } from "../platform/steps.ts";
 import { APP_TABLES } from "./delete-app.ts";
+import { windDownDeletedApps } from "./wind-down.ts";
 
 const APPS_PER_ROUND = 10;
 /** Shared evenly between the round's apps. */
@@ -39,6 +40,7 @@ async function purgeApp(core: Core, appId: string, steps: number): Promise<boole
 }
 
 export async function purgeDeletedApps(core: Core, round: number): Promise<boolean> {
+  const moreToEnd = await windDownDeletedApps(core);
   // Its canceled notifications finish first, since that is what gives the team its unused sends back.
   const unfinished = and(isNull(notifications.finishedAt), eq(notifications.appId, apps.id));
   const where = and(isNotNull(apps.deletedAt), sql`NOT EXISTS (SELECT 1 FROM ${notifications} WHERE ${unfinished})`);
@@ -48,5 +50,5 @@ export async function purgeDeletedApps(core: Core, round: number): Promise<boole
     .where(sql`rowid IN (${rowsInTurns({ where, at: apps.deletedAt, team: apps.teamId }, APPS_PER_ROUND, round)})`);
   const gone = [];
   for (const { id } of deleted) gone.push(await purgeApp(core, id, Math.floor(STEPS_PER_ROUND / deleted.length)));
-  return deleted.length === APPS_PER_ROUND || gone.includes(false);
+  return moreToEnd || deleted.length === APPS_PER_ROUND || gone.includes(false);
 }

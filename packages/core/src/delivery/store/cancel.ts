@@ -21,7 +21,8 @@ export function hurryCanceled(core: Core, selected: SQL): Statement {
 export function cancelWhere(core: Core, selected: SQL): Statement[] {
   const now = core.now();
   const { sweepAt } = due(core, now);
-  const unfinished = and(selected, isNull(notifications.finishedAt));
+  // The plus keeps SQLite from walking every tenant's unfinished notifications.
+  const unfinished = and(selected, sql`+${notifications.finishedAt} IS NULL`);
   const ifPlanning = (time: number | null): SQL => sql`iif(${notifications.dueAt} IS NULL, NULL, ${time})`;
   const revision = sql`${notifications.revision} + 1`;
   return [
