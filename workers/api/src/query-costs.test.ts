@@ -1,165 +1,127 @@
 import { expect, test } from "vitest";
+import { addCrowd, leaveRoomForCrowd } from "../../../tests/harness/crowd.ts";
 import { furnishedTenant } from "../../../tests/harness/furnished.ts";
+import { join, operatorOf, setupHeader } from "../../../tests/harness/members.ts";
+import { type Cost, createMeter, type Measured } from "../../../tests/harness/meter.ts";
+import { ROUTE_REQUESTS, type RouteRequest } from "../../../tests/harness/route-requests.ts";
 import { HELLO } from "../../../tests/harness/tenant.ts";
-import { createWorld, MINUTE } from "../../../tests/harness/world.ts";
+import { createWorld, DAY, HOUR, MINUTE } from "../../../tests/harness/world.ts";
 import { ROUTES } from "./route-table.ts";
 
-const CROWD = 5000;
-/** Far below the crowd, so any statement that walks a table, or one app's share of it, is over. */
-const MOST_ROWS = 1000;
+const SIZE = 500;
+const GROWTH = 10;
+/** Of one call to D1, whatever it is for: a page of planning, or a step of a count or of a deletion. */
+const MOST_IN_A_CALL: Cost = { rowsRead: 60_000, rowsWritten: 20_000, bytesRead: 1_000_000, bytesWritten: 1_000_000 };
+/** What may differ between two runs for no reason of size, such as a number with more digits. */
+const SLACK: Cost = { rowsRead: 60, rowsWritten: 10, bytesRead: 2000, bytesWritten: 1000 };
 
-/** Reports the rows that D1 itself says each statement read. */
-function metered(db: D1Database, report: (query: string, rows: number) => void) {
-  const wrap = (query: string, statement: D1PreparedStatement) => {
-    const run = async () => note(query, await statement.all());
-    return {
-      query,
-      statement,
-      bind: (...params: unknown[]) => wrap(query, statement.bind(...params)),
-      run,
-      all: run,
-      // raw() has no meta, so a read is made twice.
-      raw: async () =>
-        /^select/i.test(query) ? run().then(() => statement.raw()) : (await run()).results.map(Object.values),
-    };
-  };
-  const note = (query: string, result: D1Result) => {
-    report(query, result.meta.rows_read);
-    return result;
-  };
-  return {
-    prepare: (query: string) => wrap(query, db.prepare(query)),
-    batch: async (list) =>
-      (await db.batch(list.map(({ statement }) => statement))).map((result, index) => note(list[index].query, result)),
-  };
+type Result = Measured & Pick<RouteRequest, "linear" | "atMost">;
+
+async function createScene(size: number) {
+  // Better Auth reads the real clock, so it is today.
+  const world = await createWorld({ start: `${new Date().toISOString().slice(0, 10)}T12:00Z`, databases: 3 });
+  const measure = createMeter(world);
+  world.fetch = (url, init) => (url.includes(".example.com/") ? new Response() : world.push.fetch(url, init));
+  const owner = await operatorOf(world);
+  const guest = await join(world, owner, "guest", "editor");
+  await world.changeTeam(owner.teamId, { plan: "pro" });
+  await leaveRoomForCrowd(world);
+  const app = await furnishedTenant(world, "crowded", owner.teamId);
+  for (const deviceId of ["laptop", "watch"]) await app.subscribe({ userId: app.userId, deviceId });
+  const { broadcastId } = await addCrowd(world, app, size);
+  await app.subscribe({ userId: "newcomer" });
+  Object.assign(app.ids, { teams: owner.teamId, members: guest.id });
+  const [phone, tablet] = [world.push.device(), world.push.device()];
+  const later = new Date(world.now + 20 * DAY).toISOString();
+  return { ...app, world, size, measure, owner, guest, broadcastId, phone, tablet, later, responses: {} };
 }
 
-/** Copies one of the app's rows in each table many times over, under other ids. */
-async function crowd(world, appId: string) {
-  const other = "'other' || i";
-  const far = `${world.now} + 1e10 + i * 60000`;
-  const copies = {
-    users: { id: other },
-    userTags: { userId: other, tag: "'common'" },
-    subscriptions: {
-      id: "1000 + i",
-      endpoint: other,
-      userId: other,
-      deviceId: other,
-      inactiveReason: "iif(i % 2, 'gone', NULL)",
-    },
-    subscriptionLabels: { subscriptionId: "1000 + i", label: "'tag:common'" },
-    notifications: {
-      id: "'ntf_0' || i",
-      finishedAt: world.now,
-      dueAt: "NULL",
-      sweepAt: "NULL",
-      occurrence: other,
-      idempotencyKey: other,
-    },
-    batches: {
-      id: "1000 + i",
-      notificationId: "'ntf_0' || i",
-      firstSubscriptionId: "1000 + i",
-      lastSubscriptionId: "1000 + i",
-    },
-    deadLetters: { id: "'dead_0' || i", notificationId: "'ntf_0' || i", replayedAt: "iif(i % 2, 1, NULL)" },
-    eventKeys: { recipient: other },
-    reminders: { id: "1000 + i", userId: other, nextAt: far },
-    inboxContents: { id: other },
-    inboxEntries: { id: "1000 + i", userId: other, contentId: other },
-    entryResources: { userId: other, entryId: "1000 + i" },
-    resourceRules: { id: "1000 + i", userId: other, resource: "'crowded'" },
-    resourceResolutions: { resource: other },
-    webhookMessages: { id: "'msg_0' || i" },
-  };
-  for (const [table, changed] of Object.entries(copies)) {
-    const [row] = await world.sql(`SELECT * FROM ${table} WHERE appId = ? LIMIT 1`, appId);
-    const values = Object.keys(row).map((column) => changed[column] ?? `"${column}"`);
-    await world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${CROWD})
-      INSERT INTO ${table} SELECT ${values} FROM (SELECT * FROM ${table} LIMIT 1), n`);
-  }
-}
+type Scene = Awaited<ReturnType<typeof createScene>>;
 
-test("in a large app, no statement of any route, of the pipeline or of cron reads more than its job needs", async () => {
-  const world = await createWorld();
-  const app = await furnishedTenant(world, "crowded");
-  await crowd(world, app.id);
-  const costly = new Map<string, number>();
-  world.env = {
-    ...world.env,
-    DB: metered(world.env.DB, (query, rows) => rows > MOST_ROWS && costly.set(query.replace(/\s+/g, " "), rows)),
-  };
-
-  const { userId, device } = app;
-  const theirs = { to: { userIds: [userId] } };
-  const rich = { inbox: true, eventKey: "event", resources: ["crowded"], onlyLocales: ["ja"] };
-  await app.ok("PUT", `/users/${userId}`, { locale: "ja", tags: ["common", "rare"], timezone: "UTC" });
-  await app.subscribe({ userId, deviceId: "phone", timezone: "Asia/Seoul" });
-  (await app.subscribe({ userId, deviceId: "phone" })).answer(410);
-  await app.ok("POST", "/users/import", {
-    users: [{ id: userId, reminders: [{ label: "soon", time: "12:21", payload: HELLO }] }],
-  });
-  await app.ok("PUT", "/schedules/soon", { time: "12:21", payload: HELLO, ...theirs });
-  await app.ok(
-    "POST",
-    "/notify/bulk",
-    { messages: [{ ...HELLO, ...theirs, inbox: true, eventKey: "bulk" }] },
-    { headers: { "Idempotency-Key": "a" } },
+async function call(scene: Scene, request: RouteRequest) {
+  const { method, path, access, query: filters } = ROUTES.find(({ id }) => id === request.route);
+  const [query, body, ownIds] = [request.query, request.body, request.ids].map((value) =>
+    typeof value === "function" ? value(scene) : value,
   );
-  for (const audience of [
-    theirs,
-    { endpoint: device.endpoint },
-    { to: { topics: ["crowded"] } },
-    { to: { tags: { any: ["rare"], none: ["absent"] } } },
-  ]) {
-    await app.send(audience);
-    await app.send({ ...audience, ...rich });
+  const ids = { ...scene.ids, ...ownIds };
+  const search = new URLSearchParams(query);
+  if (filters?.shape.limit && !search.has("limit")) search.set("limit", "20");
+  const url = `${path.replace(/([\w-]+)\/:\w+/g, (_, collection) => `${collection}/${ids[collection]}`)}?${search}`;
+
+  if (access.kind === "app") return scene.api(method, url, body);
+  if (access.kind === "user") return scene.me(ids.users, method, url.slice("/me".length), body);
+  const headers = request.route === "setUpOperator" ? await setupHeader(scene.world) : {};
+  return scene[request.as ?? "owner"].call(method, `/v1${url}`, body, headers);
+}
+
+/** The cost of each request, of the work that it leaves in the queues, and of what runs without a request. */
+async function measureAll(size: number): Promise<Map<string, Result>> {
+  const scene = await createScene(size);
+  const { world } = scene;
+  const results = new Map<string, Result>();
+  async function measure(name: string, work: () => Promise<unknown>, growth = {}) {
+    expect(results.has(name), `${name} is there twice`).toBe(false);
+    results.set(name, { ...growth, ...(await scene.measure(work)) });
   }
-  await app.ok("POST", "/audience/count", { exceptUserIds: [userId] });
-  await world.request("POST", "/api/v1/receipts", {
-    receipt: device.received().at(-1).shirase.receipt,
-    event: "clicked",
+  async function run(requests: RouteRequest[]) {
+    for (const request of requests) {
+      const { route, linear, atMost } = request;
+      const name = `${route} ${request.name ?? request.query ?? ""}`.trim();
+      async function succeed() {
+        const { status, body } = await call(scene, request);
+        expect.soft(status, `${name}: ${JSON.stringify(body)}`).toBeLessThan(300);
+        scene.responses[route] = body;
+      }
+      await measure(name, succeed, { linear, atMost });
+      await measure(`${name}, in the queues`, world.drain, { linear });
+    }
+  }
+
+  const { REMOVALS, ...others } = ROUTE_REQUESTS;
+  await world.cron();
+  await measure("cron, idle", world.cron);
+  await measure("/healthz", () => world.request("GET", "/healthz"));
+  await run(Object.values(others).flat());
+
+  const soon = { time: new Date(world.now + 2 * MINUTE).toISOString().slice(11, 16), timezone: "UTC", payload: HELLO };
+  await scene.ok("PUT", `/users/${scene.userId}/reminders/soon`, soon);
+  await scene.ok("PUT", "/schedules/soon", { ...soon, to: { userIds: [scene.userId] } });
+  const received = scene.device.received().length;
+  await measure("a reminder and a schedule", () => world.run(3 * MINUTE, { tick: MINUTE }));
+  expect(scene.device.received()).toHaveLength(received + 2);
+
+  const id = await scene.notify({ localTime: new Date(world.now + 15 * HOUR).toISOString().slice(0, 16) });
+  await measure("a send in local time", () => world.run(28 * HOUR), { linear: true });
+  expect.soft(await scene.counts(id)).toMatchObject({ pending: 0, skipped: size * 0.8 });
+
+  await run(REMOVALS);
+  await measure("cron, with a deleted app", world.cron, { linear: true });
+  return results;
+}
+
+function faultsOf(small: Result, large: Result): string[] {
+  const faults = [];
+  for (const [measure, most] of Object.entries(MOST_IN_A_CALL)) {
+    if (large.call[measure] > most) faults.push(`${large.call[measure]} ${measure} in one call`);
+    const [from, to] = [small.total[measure], large.total[measure]];
+    const bound = measure === "rowsRead" && large.atMost;
+    if (to > (bound || from * 1.2 * (large.linear ? GROWTH : 1) + SLACK[measure]))
+      faults.push(`${measure} grows from ${from} to ${to}`);
+  }
+  return faults;
+}
+
+test("every route has a request in tests/harness/route-requests.ts", () => {
+  const requested = Object.values(ROUTE_REQUESTS).flatMap((requests) => requests.map(({ route }) => route));
+  expect(new Set(requested)).toEqual(new Set(ROUTES.map(({ id }) => id)));
+});
+
+test("with ten times the data only a filter costs more, ten times at most, and no call to D1 is large", async () => {
+  const small = await measureAll(SIZE);
+  const large = await measureAll(SIZE * GROWTH);
+  const faults = [...large].flatMap(([name, result]) => {
+    const found = faultsOf(small.get(name), result);
+    return found.length > 0 ? `${name}: ${found.join("; ")}. The most rows: ${result.costliest.slice(0, 300)}` : [];
   });
-  await world.run(2 * MINUTE, { tick: MINUTE });
-  expect(device.received().length).toBeGreaterThan(7);
-
-  const lists = [
-    "subscriptions?userId=other7",
-    "subscriptions?tag=rare",
-    "subscriptions?tag=common&limit=5",
-    "subscriptions?search=other4999",
-    "users?search=other4999",
-    "notifications?status=scheduled",
-    `trace?userId=${userId}&limit=20`,
-    `trace?subscriptionId=${device.id}&limit=20`,
-  ];
-  for (const list of lists) await app.ok("GET", `/${list}`);
-  await world.request("GET", "/healthz");
-  const routes = ROUTES.filter(({ access }) => access.kind === "app");
-  const deletes = routes
-    .filter(({ method }) => method === "DELETE")
-    .sort((a, b) => Number(a.id === "deleteApp") - Number(b.id === "deleteApp"));
-  for (const route of [...routes.filter(({ method }) => method !== "DELETE"), ...deletes]) {
-    await app.api(route.method, app.fill(route.path) + (route.query?.shape.limit ? "?limit=20" : ""), route.body && {});
-  }
-  await world.drain();
-  expect(Object.fromEntries(costly)).toEqual({});
-});
-
-test("a page of a broadcast's log reads that page, and not the batches after it", async () => {
-  const world = await createWorld();
-  const app = await world.tenant();
-  await app.subscribeMany(2000);
-  const id = await app.notify();
-  await world.queues.step();
-  let most = 0;
-  world.env = { ...world.env, DB: metered(world.env.DB, (_, rows) => (most = Math.max(most, rows))) };
-
-  for (const filter of ["", "&outcome=pending"]) {
-    const { data } = await app.ok("GET", `/notifications/${id}/deliveries?limit=20${filter}`);
-    expect(data.map(({ subscriptionId }) => subscriptionId)).toEqual(data.map((_, index) => `sub_${index + 1}`));
-    expect(data).toHaveLength(20);
-  }
-  expect(most).toBeLessThan(100);
-});
+  expect(faults).toEqual([]);
+}, 180_000);

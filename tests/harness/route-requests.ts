@@ -1,0 +1,170 @@
+import { PASSWORD, tokenIn } from "./members.ts";
+import { HELLO, SITE } from "./tenant.ts";
+
+/** A value, or a function of the scene. `scene.responses` has the last response of each route. */
+type OfScene<Value> = Value | ((scene) => Value);
+
+/** A request that must succeed. */
+export interface RouteRequest {
+  route: string;
+  /** Tells a route's requests apart, where the query does not. */
+  name?: string;
+  query?: OfScene<string>;
+  body?: OfScene<object>;
+  /** In place of the furnished tenant's own ids. */
+  ids?: OfScene<Record<string, string>>;
+  /** For a member's route. Default: the owner, who is also the operator. */
+  as?: "guest";
+  /** It is a filter, or its result grows with the app. So its cost may, but no faster. */
+  linear?: true;
+  /** It searches a fixed number of rows, more than the smaller app has. Its bound in rows read. */
+  atMost?: number;
+}
+
+const theirs = ({ userId }) => ({ to: { userIds: [userId] } });
+const named = (count: number, prefix: string) => Array.from({ length: count }, (_, index) => prefix + index);
+const other = (number: number) => `other${String(number).padStart(5, "0")}`;
+const others = Array.from({ length: 100 }, (_, index) => other(index + 1));
+const MANY_TAGS = { to: { tags: { any: [...named(49, "group"), "common"], none: named(50, "absent") } } };
+const RICH = { ...HELLO, inbox: true, eventKey: "event", resources: ["crowded"] };
+const RULE = { time: "03:00", payload: HELLO };
+
+const plain = (...routes: string[]): RouteRequest[] => routes.map((route) => ({ route }));
+const queries = (route: string, list: string[], more = {}): RouteRequest[] =>
+  list.map((query) => ({ route, query, ...more }));
+/** From the customer's server, and from the user. */
+const both = (...requests: RouteRequest[]): RouteRequest[] =>
+  ["", "AsUser"].flatMap((suffix) => requests.map((request) => ({ ...request, route: request.route + suffix })));
+
+const READS: RouteRequest[] = [
+  { route: "getInboxAsUser", name: "the first, after many revokes", ids: { users: "other00007" } },
+  ...both(...plain("getInbox", "getUser", "listReminders", "getReminder")),
+  ...both({ route: "traceUser", query: "limit=1" }),
+  { route: "traceUserAsUser", name: "a newcomer's", ids: { users: "newcomer" }, atMost: 5000 },
+  { route: "traceSubscription", query: "limit=1" },
+  { route: "trace", name: "a user", query: ({ userId }) => `userId=${userId}&limit=5` },
+  { route: "trace", name: "a device", query: ({ device }) => `subscriptionId=${device.id}&limit=5` },
+  { route: "exportUser", ids: { users: "other00007" }, atMost: 10_000 },
+  ...queries("listNotifications", ["", "status=scheduled", "status=canceled", "status=done", "kind=reminder"]),
+  ...queries("listNotifications", ["status=sending", "kind=bulk"], { linear: true }),
+  { route: "listDeliveries", ids: ({ broadcastId }) => ({ notifications: broadcastId }) },
+  ...queries("listDeliveries", ["outcome=failed", "userId=other00007"], {
+    ids: ({ broadcastId }) => ({ notifications: broadcastId }),
+  }),
+  ...queries("listSubscriptions", ["", "userId=other00007", "tag=crowded", "tag=common", "search=other00007"]),
+  ...queries("listSubscriptions", ["service=apple", "search=other"], { linear: true }),
+  ...queries("listUsers", ["", "search=other", "search=other00007"]),
+  ...plain("getNotification", "getSubscription", "getVapidPublicKey", "listSchedules", "getSchedule"),
+  ...plain("listDeadLetters", "getStats", "getDailyStats", "listLabels", "listWebhooks", "listWebhookMessages"),
+  ...plain("listKeys", "listVapidKeys", "exportVapidKeys", "exportSubscriptions", "exportUsers"),
+  ...plain("getOwnApp", "getApp", "getIdentitySecret"),
+  { route: "previewSchedule", body: { time: "09:00", timezone: "UTC" } },
+  { route: "countAudience", name: "everyone but some", body: { exceptUserIds: others } },
+  { route: "countAudience", name: "a rare tag", body: { to: { tags: { any: ["crowded"], none: ["absent"] } } } },
+  { route: "countAudience", name: "many tags", body: MANY_TAGS, linear: true },
+  { route: "countAudience", name: "a language", body: { onlyLocales: ["ja"] }, linear: true },
+];
+
+const SENDS: RouteRequest[] = [
+  { route: "replayDeadLetter" },
+  { route: "replayDeadLetters", body: {} },
+  { route: "notify", name: "a user", body: (scene) => ({ ...HELLO, ...theirs(scene) }) },
+  { route: "notify", name: "a user's inbox", body: (scene) => ({ ...RICH, ...theirs(scene) }) },
+  { route: "notify", name: "100 users", body: { ...RICH, to: { userIds: others } } },
+  { route: "notify", name: "an endpoint", body: ({ device }) => ({ ...HELLO, endpoint: device.endpoint, tag: "a" }) },
+  { route: "notify", name: "a small topic", body: { ...HELLO, inbox: true, to: { topics: ["crowded"] } } },
+  { route: "notify", name: "many tags", body: { ...HELLO, ...MANY_TAGS }, linear: true },
+  { route: "notify", name: "a large topic's inbox", body: { ...RICH, to: { topics: ["news"] } }, linear: true },
+  { route: "notifyBatch", body: ({ device }) => ({ endpoints: [device.endpoint], payload: HELLO }) },
+  { route: "notifyBulk", body: { messages: others.map((id) => ({ ...HELLO, inbox: true, to: { userIds: [id] } })) } },
+  { route: "notify", name: "everyone, later", body: ({ later }) => ({ ...HELLO, sendAt: later }) },
+  { route: "changeNotification", ids: lastSend, body: { title: "Changed" } },
+  { route: "cancelNotification", ids: { notifications: "ntf_0000009scheduled" } },
+  { route: "reportReceipt", body: ({ device }) => ({ receipt: lastReceipt(device), event: "clicked" }) },
+];
+
+function lastSend({ responses }) {
+  return { notifications: responses.notify.id };
+}
+
+function lastReceipt(device) {
+  return device.received().at(-1).shirase.receipt;
+}
+
+const CHANGES: RouteRequest[] = [
+  ...both(
+    { route: "putUser", body: { timezone: "Asia/Seoul", locale: "ja" } },
+    ...plain("markRead", "archiveEntry", "unarchiveEntry", "markAllRead"),
+    { route: "putReminder", body: RULE },
+    { route: "changeReminder", body: { enabled: true } },
+    ...plain("skipReminder", "unskipReminder", "deleteReminder"),
+  ),
+  { route: "revokeResource", body: { userIds: others } },
+  ...plain("restoreResource", "resolveResource"),
+  { route: "putSchedule", body: { ...RULE, time: "04:00", to: { topics: ["crowded"] } } },
+  { route: "changeSchedule", body: { enabled: false } },
+  { route: "deleteSchedule" },
+  { route: "subscribe", body: ({ phone }) => ({ ...phone.subscription, deviceId: "other00011", topics: ["news"] }) },
+  { route: "unsubscribe", body: ({ phone }) => ({ endpoint: phone.endpoint }) },
+  {
+    route: "importSubscriptions",
+    body: ({ tablet }) => ({ subscriptions: [{ ...tablet.subscription, userId: "other00012", tags: ["common"] }] }),
+  },
+  {
+    route: "importUsers",
+    body: { users: others.map((id) => ({ id, tags: ["common", "new"], reminders: [{ ...RULE, label: "new" }] })) },
+  },
+  { route: "createWebhook", body: { url: "https://hooks.example.com/", events: ["quota.warning"] } },
+  { route: "changeWebhook", body: { events: ["subscription.deactivated"] } },
+  ...plain("testWebhook", "resendWebhookMessage"),
+  { route: "createKey", body: { name: "New", scope: "notify" } },
+  { route: "revokeKey" },
+  { route: "changeApp", body: { name: "Renamed" } },
+  { route: "setExpoAccessToken", body: { accessToken: "a-token-of-an-expo-project" } },
+  ...plain("deleteExpoAccessToken", "rotateVapidKey"),
+  {
+    route: "importVapidKey",
+    body: ({ responses }) => ({ privateKey: responses.exportVapidKeys.data[0].privateKey }),
+    linear: true,
+  },
+];
+
+const invitation = { route: "invite", body: { email: "guest@example.com", role: "editor" } };
+const invited = ({ responses }) => ({ token: tokenIn(responses.invite.url) });
+
+const ACCOUNTS: RouteRequest[] = [
+  ...plain("getLoginOptions", "getAccount", "listApps", "getTeam", "listMembers", "listInvitations"),
+  ...plain("getOperatorSettings", "listAllTeams", "listDatabases"),
+  { route: "setUpOperator", body: { email: "operator@example.com", password: PASSWORD } },
+  { route: "changeOperatorSettings", body: { signUpOpen: true } },
+  { route: "changeTeam", body: { suspended: false } },
+  { route: "createResetLink", body: { email: "guest@example.com" } },
+  { route: "createApp", body: { name: "Second", siteUrl: SITE } },
+  { route: "renameTeam", body: { name: "Renamed" } },
+  { route: "setRole", body: { role: "viewer" } },
+  { route: "leaveTeam", as: "guest" },
+  { ...invitation, name: "to be withdrawn" },
+  { route: "withdrawInvitation", ids: ({ responses }) => ({ invitations: responses.invite.id }) },
+  invitation,
+  { route: "previewInvitation", body: invited },
+  { route: "acceptInvitation", as: "guest", body: invited },
+  { route: "removeMember" },
+  { route: "createTeam", as: "guest", body: { name: "Own" } },
+  { route: "moveTeam", ids: ({ responses }) => ({ teams: responses.createTeam.id }), body: { database: 3 } },
+];
+
+/** An erasure searches the logs that could hold the user. */
+const REMOVALS: RouteRequest[] = [
+  { route: "deleteSubscription" },
+  { route: "eraseSubscription", ids: ({ responses }) => ({ subscriptions: responses.subscribe.id }), linear: true },
+  { route: "eraseUser", ids: ({ size }) => ({ users: other(size / 2 - 1) }), linear: true },
+  { route: "eraseUserAsUser", linear: true },
+  { route: "eraseUserAsUser", name: "a newcomer", ids: { users: "newcomer" } },
+  { route: "removeSubscriptions", body: { to: { tags: { all: ["common", "group7"] } } }, linear: true },
+  { route: "deleteWebhook", linear: true },
+  ...plain("rotateIdentitySecret", "deleteApp", "deleteTeam"),
+  { route: "deleteAccount", as: "guest", body: { password: PASSWORD } },
+];
+
+/** In an order in which each can succeed. */
+export const ROUTE_REQUESTS = { READS, SENDS, CHANGES, ACCOUNTS, REMOVALS };
