@@ -128,6 +128,13 @@ describeInChromium("a user's own inbox and reminders", () => {
     await expectUnread(page, 3);
   });
 
+  test("an entry in Arabic reads from the right", async () => {
+    await post("arabic", "Order 7", { body: "مرحبا!" });
+    const { page } = await visitAs("arabic", BELL);
+    await bell(page).click();
+    expect(await page.getByText("مرحبا!").evaluate((text) => getComputedStyle(text).direction)).toBe("rtl");
+  });
+
   test("“Show more” moves the focus to the first entry that it adds", async () => {
     for (const title of ["One", "Two", "Three"]) await post("pager", title);
     const { page } = await visitAs("pager", '<shirase-inbox page-size="2"></shirase-inbox>');

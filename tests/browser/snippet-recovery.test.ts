@@ -32,6 +32,29 @@ describeInFirefox("the snippet when something around it fails", () => {
     expect(await page.evaluate(() => shirase.me.get())).toMatchObject({ id: "after" });
   });
 
+  test("while the token route hangs the device has no user, and a late token still counts", async () => {
+    const { page, id } = await subscribedAs("earlier");
+    await page.evaluate(() => void shirase.identify(() => new Promise((answer) => Object.assign(window, { answer }))));
+    await expect.poll(async () => (await row(id)).userId, PATIENCE).toBe(null);
+    await page.evaluate((token) => window.answer(token), await userToken(rig.stack, "later"));
+    await expect.poll(async () => (await row(id)).userId, PATIENCE).toBe("later");
+  });
+
+  test("a token route that never answers is asked again", async () => {
+    const page = await visit(await startSite(rig.stack));
+    const user = await page.evaluate(
+      async (token) => {
+        const { setTimeout: wait } = window;
+        Object.assign(window, { setTimeout: (run, delay) => wait(run, delay / 100) });
+        const answers = [new Promise(() => {}), token];
+        await shirase.identify(() => answers.shift());
+        return shirase.me.get();
+      },
+      await userToken(rig.stack, "patient"),
+    );
+    expect(user.id).toBe("patient");
+  });
+
   test("someone whose “Turn on” failed is not subscribed by the next page, and is asked again", async () => {
     const site = await startSite(rig.stack, { body: '<shirase-prompt delay="0" snooze="0"></shirase-prompt>' });
     const page = await visit(site);

@@ -2,9 +2,12 @@ import type { Update } from "./device-change.ts";
 import type { Login, News } from "./news.ts";
 import type { Page } from "./page.ts";
 import { openSession, type Session, userIdOf } from "./session.ts";
+import { sleep } from "./sleep.ts";
 import type { Shirase, UserToken } from "./types.ts";
 
 const LONGEST_RETRY_DELAY = 300_000;
+/** How long the device keeps its user while a token is on its way. */
+const TOKEN_PATIENCE = 5000;
 
 export interface Logins extends Pick<Shirase, "identify" | "logout"> {
   /** Takes over another tab's login, or with none its logout. */
@@ -39,6 +42,12 @@ export function createLogins(
   async function bind(session: Session, retryDelay = 0): Promise<void> {
     // A slow token must not undo the logout, or the other login, that came after it.
     const isCurrent = (): boolean => page.session === session;
+    // Whoever this is, it may not be the earlier user.
+    const dropUser = (): Promise<void> =>
+      update(({ pending, registration }) => {
+        if (isCurrent() && !logins.token && (registration?.userId || pending.userToken)) pending.userToken = null;
+      }).catch(console.warn);
+    sleep(TOKEN_PATIENCE).then((): unknown => logins.token || dropUser());
     // Leaving a page can abort its requests, so one failure says nothing about the token route.
     const token = await session
       .token()
@@ -47,10 +56,7 @@ export function createLogins(
         const delay = Math.min(retryDelay * 2 || 1000, LONGEST_RETRY_DELAY);
         const retry = (): unknown => isCurrent() && bind(session, delay).catch(console.warn);
         if (typeof source === "function") pause(delay).then(retry);
-        // Whoever this is, it may not be the earlier user.
-        await update(({ pending, registration }) => {
-          if (isCurrent() && (registration?.userId || pending.userToken)) pending.userToken = null;
-        }).catch(console.warn);
+        await dropUser();
         throw error;
       });
     if (!isCurrent()) return;

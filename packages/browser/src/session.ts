@@ -1,5 +1,6 @@
 import { type App, hasCode, request } from "./api.ts";
 import { ShiraseError } from "./error.ts";
+import { sleep } from "./sleep.ts";
 import type { Me, Reminder, User, UserToken } from "./types.ts";
 
 /** One user's login on this page. */
@@ -16,7 +17,8 @@ export function openSession(source: UserToken, first?: string): Session {
   let latest = first ? Promise.resolve(first) : undefined;
   let userId = first && userIdOf(first);
   async function ask(): Promise<string> {
-    const token = typeof source === "function" ? await source() : source;
+    const timeout = sleep(20_000).then(() => Promise.reject(new ShiraseError("NETWORK_ERROR", "No user token came.")));
+    const token = await Promise.race([timeout, typeof source === "function" ? source() : source]);
     userId ??= userIdOf(token);
     // What the page shows of one user must not be saved to another.
     if (userId !== userIdOf(token)) throw new ShiraseError("INVALID_USER_TOKEN", "The user changed. Call identify().");

@@ -102,7 +102,8 @@ export const inbox: Mount = (host, page, signal) => {
     const { title, body, url, createdAt, readAt } = entry;
     const time = new Date(createdAt).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
     const dot = readAt ? nothing : html`<i role="img" aria-label=${WORDS[language].unread}></i>`;
-    const text = html`${dot}<b>${title}</b><span>${body}</span><time datetime=${createdAt}>${time}</time>`;
+    const text = html`${dot}<b dir="auto">${title}</b><span dir="auto">${body}</span><time
+      datetime=${createdAt}>${time}</time>`;
     const onClick = (event: MouseEvent): unknown => choose(event, entry);
     return url
       ? html`<a class="entry" href=${url} @click=${onClick}>${text}</a>`
