@@ -1,12 +1,21 @@
 import type { ErrorBody, Issue } from "@shirase/contract/errors";
 import type { Argument, Base, Method, PathOf, RequestOf, ResponseOf } from "./routes.ts";
 
+interface ErrorDetails {
+  code?: string;
+  issues?: Issue[];
+  requestId?: string;
+  upgradeUrl?: string;
+  /** In seconds. */
+  retryAfter?: number;
+}
+
 /** `status` is 0 when no answer came. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
-    readonly details: { code?: string; issues?: Issue[]; requestId?: string; upgradeUrl?: string } = {},
+    readonly details: ErrorDetails = {},
   ) {
     super(message);
   }
@@ -29,7 +38,8 @@ async function refusalOf(response: Response): Promise<ApiError> {
     return new ApiError(response.status, "Your login had ended. Try again once you are logged in.", { code });
   }
   const message = body.message ?? body.error ?? `The server answered ${response.status}. Try again in a moment.`;
-  return new ApiError(response.status, message, { code, issues, requestId, upgradeUrl });
+  const retryAfter = Number(response.headers.get("Retry-After")) || undefined;
+  return new ApiError(response.status, message, { code, issues, requestId, upgradeUrl, retryAfter });
 }
 
 export interface AnyRequest {

@@ -88,19 +88,20 @@ interface DialogButtonProps<Result> extends FormDialogProps<Result> {
 
 /** A button that asks first: for a confirmation, or for a few fields. */
 export function DialogButton<Result>({ label, opener, ...dialog }: DialogButtonProps<Result>): ReactNode {
-  const [open, setOpen] = useState(false);
+  const [asked, setAsked] = useState<string>();
   const setDialog = use(HostContext);
   const id = useId();
   const close = (): void => {
-    setOpen(false);
+    setAsked(undefined);
     // A slow response can arrive when another dialog is open.
     setDialog((shown) => (shown?.key === id ? undefined : shown));
   };
   useLayoutEffect(() => {
-    if (open) setDialog(<FormDialog key={id} {...dialog} onClose={close} />);
+    // Another title is another question: an open "Pause?" must not turn into "Resume?" under the pointer.
+    if (asked === dialog.title) setDialog(<FormDialog key={id} {...dialog} onClose={close} />);
   });
   return (
-    <Button variant={opener} onClick={() => setOpen(true)}>
+    <Button variant={opener} onClick={() => setAsked(dialog.title)}>
       {label}
     </Button>
   );

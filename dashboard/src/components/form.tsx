@@ -36,7 +36,7 @@ export interface FormProps<Result> {
   variant?: Variant;
   /** The toast, made from what `onSubmit` returned. Plain text is for a request that can succeed in only one way. */
   done?: string | ((result: Result) => string);
-  /** It changes something that exists, so it sends nothing until a field is changed. See `values.changes`. */
+  /** It changes something that exists: untouched fields follow the server, and are not sent. See `values.changes`. */
   editing?: boolean;
   onSuccess?: () => void;
   /** Further buttons. */
@@ -122,7 +122,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
     >
       {children && (
         <fieldset className="stack" disabled={readOnly}>
-          <FormStateContext value={state}>
+          <FormStateContext value={editing ? state : null}>
             <IssuesContext value={issues}>{children}</IssuesContext>
           </FormStateContext>
         </fieldset>

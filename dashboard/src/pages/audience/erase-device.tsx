@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { untilErased } from "../../api/until-erased.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { useApp } from "../../current-app.ts";
 
@@ -13,7 +14,7 @@ export function EraseDevice({ id }: { id: string }): ReactNode {
       submit="Erase the device"
       variant="danger"
       done="Erased"
-      onSubmit={() => api.post("/subscriptions/:id/erase", { params: { id } })}
+      onSubmit={() => untilErased(() => api.post("/subscriptions/:id/erase", { params: { id } }))}
     >
       <p>
         This device is deleted, with the texts that were sent to its endpoint alone. An import will not bring it back.

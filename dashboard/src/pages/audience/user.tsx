@@ -2,6 +2,7 @@ import type { User } from "@shirase/contract/users";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { queryClient, useGet } from "../../api/queries.ts";
+import { untilErased } from "../../api/until-erased.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
@@ -17,7 +18,7 @@ function Actions({ id }: User): ReactNode {
   const { api, canEdit } = useApp();
   const navigate = useAppNavigate();
   const erase = async (): Promise<void> => {
-    await api.delete("/users/:userId", { params: { userId: id } });
+    await untilErased(() => api.delete("/users/:userId", { params: { userId: id } }));
     await navigate({ to: "./users" });
     // Otherwise Back would show the profile until the server has been asked again.
     queryClient.removeQueries({ type: "inactive" });

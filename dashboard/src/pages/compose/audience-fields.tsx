@@ -1,6 +1,7 @@
 import type { AudienceInput, To } from "@shirase/contract/notify";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { type AppClient, fieldFault } from "../../api/client.ts";
 import { Choices, TextArea } from "../../components/fields.tsx";
 import type { Fields } from "../../components/form.tsx";
 import { useSettled } from "../../components/use-settled.ts";
@@ -95,10 +96,17 @@ export function describeTo(to: To | undefined): string {
 
 const IDS_SHOWN = 5;
 
-export function describeUnknown(ids: string[]): string {
+function describeUnknown(ids: string[]): string {
   const shown = ids.slice(0, IDS_SHOWN).map((id) => `“${id}”`);
   const more = ids.length > IDS_SHOWN ? ` and ${plural(ids.length - IDS_SHOWN, "other")}` : "";
   return `nobody has the ${ids.length === 1 ? "id" : "ids"} ${shown.join(", ")}${more}`;
+}
+
+/** Refuses ids that nobody has. The API takes them, since a server may write to someone before their first visit. */
+export async function countKnown(api: AppClient, audience: AudienceInput): Promise<number> {
+  const { devices, unknownUserIds } = await api.post("/audience/count", { body: audience });
+  if (unknownUserIds) throw fieldFault("to.userIds", describeUnknown(unknownUserIds));
+  return devices;
 }
 
 export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNode {

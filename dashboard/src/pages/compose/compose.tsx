@@ -2,7 +2,6 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { Notify } from "@shirase/contract/notify";
 import { useBlocker, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
-import { fieldFault } from "../../api/client.ts";
 import { Button } from "../../components/button.tsx";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
@@ -10,7 +9,7 @@ import { LanguageField } from "../../components/language-field.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
 import { useApp, useAppNavigate } from "../../current-app.ts";
-import { AudienceFields, DeviceCount, describeUnknown } from "./audience-fields.tsx";
+import { AudienceFields, countKnown, DeviceCount } from "./audience-fields.tsx";
 import { ConfirmSend, type Question } from "./confirm-send.tsx";
 import { DisplayFields } from "./display-fields.tsx";
 import { checkDraft, readDraft } from "./draft.ts";
@@ -92,11 +91,7 @@ export function ComposePage(): ReactNode {
   });
 
   const isConfirmed = async (final: Notify): Promise<boolean> => {
-    const { devices, unknownUserIds } = await api.post("/audience/count", {
-      body: { to: final.to, onlyLocales: final.onlyLocales },
-    });
-    // The API would make a user of each, since a server may write to someone before their first visit.
-    if (unknownUserIds) throw fieldFault("to.userIds", describeUnknown(unknownUserIds));
+    const devices = await countKnown(api, { to: final.to, onlyLocales: final.onlyLocales });
     if (final.to?.userIds?.length === 1) return true;
     const confirmed = await new Promise<boolean>((answer) => setQuestion({ draft: final, devices, answer }));
     setQuestion(undefined);

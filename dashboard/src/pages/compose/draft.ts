@@ -56,6 +56,14 @@ export function hasPassedIn(offset: number, localTime: string): boolean {
   return Date.parse(`${localTime}Z`) - offset * 3_600_000 <= Date.now();
 }
 
+/** The API takes a time up to an hour ago, and sends at once. */
+export function checkTiming({ sendAt, localTime }: { sendAt?: string | null; localTime?: string | null }): void {
+  if (sendAt && Date.parse(sendAt) <= Date.now())
+    throw fieldFault("sendAt", "that time has passed. Choose a later one");
+  if (localTime && hasPassedIn(LAST_ZONE, localTime))
+    throw fieldFault("localTime", "that time has passed in every zone. Choose a later one");
+}
+
 /** The plainest faults, caught before anyone is asked to confirm. The API finds the rest. */
 export function checkDraft(draft: Notify, siteUrl: string): void {
   const { title, body, sendAt, localTime } = draft;
@@ -66,10 +74,7 @@ export function checkDraft(draft: Notify, siteUrl: string): void {
   }
   if (draft.renotify && !draft.tag)
     throw fieldFault("tag", "is needed to alert again, since only a tag replaces a notification");
-  if (sendAt && Date.parse(sendAt) <= Date.now())
-    throw fieldFault("sendAt", "that time has passed. Choose a later one, or Now");
-  if (localTime && hasPassedIn(LAST_ZONE, localTime))
-    throw fieldFault("localTime", "that time has passed in every zone. Choose a later one, or Now");
+  checkTiming(draft);
   const { bytes, locale } = pushBytes(draft, siteUrl);
   if (bytes > LIMITS.pushBytes && !draft.private) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");

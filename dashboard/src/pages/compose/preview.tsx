@@ -35,10 +35,14 @@ function BytesLeft({ bytes }: { bytes: number }): ReactNode {
 }
 
 export function Preview({ draft }: { draft: Notify }): ReactNode {
-  const { siteUrl, privateWording, defaultIcon } = useApp().app;
+  const { siteUrl, privateWording, defaultIcon, defaultBadge } = useApp().app;
   const [locale, setLocale] = useState("");
   const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : renderable(draft, siteUrl);
-  const shown = resolveContent(content, { notificationId: "", siteUrl, locale, defaultIcon });
+  const dressed = { ...content, icon: content.icon ?? defaultIcon ?? undefined, badge: defaultBadge ?? undefined };
+  // The server leaves the defaults out of a push that has no room for them.
+  const sent = pushBytes(dressed, siteUrl).bytes <= LIMITS.pushBytes ? dressed : content;
+  const { bytes } = pushBytes(sent, siteUrl);
+  const shown = resolveContent(sent, { notificationId: "", siteUrl, locale });
   const languages = Object.keys(content.locales ?? {}).map((tag) => [tag, languageName(tag)]);
   const picker = languages.length > 0 && (
     <Select
@@ -63,7 +67,10 @@ export function Preview({ draft }: { draft: Notify }): ReactNode {
           <Picture url={shown.image} />
         </figure>
       </div>
-      <BytesLeft bytes={pushBytes(content, siteUrl).bytes} />
+      <BytesLeft bytes={bytes} />
+      {sent !== dressed && bytes <= LIMITS.pushBytes && (
+        <small>The default icon and badge no longer fit, and may be left out.</small>
+      )}
     </Card>
   );
 }

@@ -8,6 +8,7 @@ import type { Fields, Values } from "../../components/form.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { useApp } from "../../current-app.ts";
 import { fromLocalInput, toLocalInput } from "../../format.ts";
+import { checkTiming } from "../compose/draft.ts";
 import { TimingField } from "../compose/timing-field.tsx";
 import { LinkField, readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 
@@ -63,6 +64,7 @@ export function ChangeButton({ id, opener }: { id: string; opener?: Variant }): 
   const { api } = useApp();
   async function save(values: Values): Promise<Notification> {
     const body = values.changes(readChange);
+    checkTiming(body);
     if (body.locales) {
       const { payload } = await api.get("/notifications/:id", { params: { id } });
       body.locales = withEdits(payload?.locales ?? {}, values);

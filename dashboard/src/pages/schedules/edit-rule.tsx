@@ -1,10 +1,11 @@
 import type { ScheduleInput } from "@shirase/contract/reminders";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useRef, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, TextField } from "../../components/fields.tsx";
 import type { Fields, Values } from "../../components/form.tsx";
-import { AudienceFields, readTo } from "../compose/audience-fields.tsx";
+import { useApp } from "../../current-app.ts";
+import { AudienceFields, countKnown, readTo } from "../compose/audience-fields.tsx";
 import { CategoryField, LinkField, readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { NextOccurrences, RecurrenceFields, readRecurrence } from "./recurrence.tsx";
 import { type Rule, type RuleList, useRuleApi } from "./rule-api.ts";
@@ -12,8 +13,6 @@ import { type Rule, type RuleList, useRuleApi } from "./rule-api.ts";
 interface EditRuleProps {
   list: RuleList;
   rule?: Rule;
-  /** The labels in use. */
-  taken?: string[];
 }
 
 function readPayload(fields: Fields, before?: ScheduleInput["payload"]): ScheduleInput["payload"] {
@@ -32,8 +31,11 @@ function describeSaved({ enabled, warnings = [] }: Rule): string {
   return warnings.length > 0 ? "Saved, with a warning" : "Saved";
 }
 
-export function EditRule({ list, rule, taken = [] }: EditRuleProps): ReactNode {
+export function EditRule({ list, rule }: EditRuleProps): ReactNode {
+  const { api } = useApp();
   const rules = useRuleApi(list);
+  // After a lost response, the rule that has this label is the person's own.
+  const unanswered = useRef<string>(undefined);
   const [recurrence, setRecurrence] = useState<ReturnType<typeof readRecurrence>>();
   const onValues = useCallback((values: Values) => setRecurrence(readRecurrence(values)), []);
   const hasAudience = list.noun === "schedule";
@@ -45,13 +47,24 @@ export function EditRule({ list, rule, taken = [] }: EditRuleProps): ReactNode {
     to: hasAudience ? readTo(fields, rule?.to) : undefined,
   });
 
-  const save = async (values: Values): Promise<Rule> => {
-    if (rule) return rules.put(rule.label, withChanges(await rules.get(rule.label), values, readSettings));
+  const create = async (values: Values): Promise<Rule> => {
     const label = values.text("label");
     // A browser takes "." and ".." in a URL for steps, and would ask another route.
     if (/^\.{0,2}$/.test(label)) throw fieldFault("label", "must be a name such as weekly-digest");
-    if (taken.includes(label)) throw fieldFault("label", `there is a ${list.noun} with this label already`);
-    return rules.put(label, { ...readSettings(values), payload: readPayload(values) });
+    const { data } = await rules.all();
+    if (label !== unanswered.current && data.some((other) => other.label === label))
+      throw fieldFault("label", `there is a ${list.noun} with this label already`);
+    unanswered.current = label;
+    const created = await rules.put(label, { ...readSettings(values), payload: readPayload(values) });
+    unanswered.current = undefined;
+    return created;
+  };
+
+  const save = async (values: Values): Promise<Rule> => {
+    const added = readSettings(values).to?.userIds?.filter((id) => !rule?.to?.userIds?.includes(id));
+    if (added?.length) await countKnown(api, { to: { userIds: added } });
+    if (!rule) return create(values);
+    return rules.put(rule.label, withChanges(await rules.get(rule.label), values, readSettings));
   };
 
   return (

@@ -1,3 +1,5 @@
+import type { Page } from "@shirase/contract/fields";
+import { LIMITS } from "@shirase/contract/limits";
 import type { Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
 import { useApp } from "../../current-app.ts";
 
@@ -13,6 +15,7 @@ export interface RuleList {
 }
 
 interface RuleApi {
+  all(): Promise<Page<Rule>>;
   get(label: string): Promise<Rule>;
   put(label: string, body: ScheduleInput): Promise<Rule>;
   enable(label: string, enabled: boolean): Promise<Rule>;
@@ -21,9 +24,11 @@ interface RuleApi {
 
 export function useRuleApi({ userId }: RuleList): RuleApi {
   const { api } = useApp();
+  const query = { limit: LIMITS.schedulesPerApp };
   if (userId === undefined) {
     const path = "/schedules/:label";
     return {
+      all: () => api.get("/schedules", { query }),
       get: (label) => api.get(path, { params: { label } }),
       put: (label, body) => api.put(path, { params: { label }, body }),
       enable: (label, enabled) => api.patch(path, { params: { label }, body: { enabled } }),
@@ -32,6 +37,7 @@ export function useRuleApi({ userId }: RuleList): RuleApi {
   }
   const path = "/users/:userId/reminders/:label";
   return {
+    all: () => api.get("/users/:userId/reminders", { params: { userId }, query }),
     get: (label) => api.get(path, { params: { userId, label } }),
     async put(label, body: ReminderInput) {
       // A reminder would make its user again, if they were erased while the page was open.

@@ -30,7 +30,7 @@ function Warnings({ label, warnings = [] }: Rule): ReactNode {
 
 export function Rules({ title, description, ...list }: RuleList & { title: string; description: string }): ReactNode {
   const { api, canEdit } = useApp();
-  // They all fit one page, and a new label has to be checked against every one.
+  // They all fit one page.
   const query = useGet(api, list.userId ? "/users/:userId/reminders" : "/schedules", {
     params: { userId: list.userId ?? "" },
     query: { limit: LIMITS.schedulesPerApp },
@@ -58,9 +58,8 @@ export function Rules({ title, description, ...list }: RuleList & { title: strin
     { header: "Next", cell: (rule) => <NextSend {...rule} /> },
     { header: "Actions", kind: "actions", cell: (rule) => <RuleActions list={list} rule={rule} /> },
   ];
-  const taken = query.data?.data.map(({ label }) => label);
   return (
-    <Card title={title} description={description} actions={canEdit && taken && <EditRule list={list} taken={taken} />}>
+    <Card title={title} description={description} actions={canEdit && <EditRule list={list} />}>
       {query.data?.data.map((rule) => (
         <Warnings key={rule.label} {...rule} />
       ))}

@@ -1,5 +1,6 @@
 import type { ApiKey, CreatedKey, Scope } from "@shirase/contract/apps";
 import { type ReactNode, useState } from "react";
+import { ApiError } from "../../api/client.ts";
 import { usePages } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { SelectField, TextField } from "../../components/fields.tsx";
@@ -74,12 +75,21 @@ function ScopeField(): ReactNode {
   );
 }
 
+/** A secret key is stored as a hash, so a second try cannot give the first one's secret. */
+function explainLostKey(error: unknown): never {
+  if (!(error instanceof ApiError && error.status === 0)) throw error;
+  const advice = "If the key is in the list now, its secret cannot be shown: revoke it, and make another.";
+  throw new ApiError(0, `No response came. ${advice}`);
+}
+
 export function KeysPage(): ReactNode {
   const { api, canEdit } = useApp();
   const pages = usePages(api, "/keys");
   const [created, setCreated] = useState<CreatedKey>();
-  const create = async (values: Values): Promise<void> =>
-    setCreated(await api.post("/keys", { body: { name: values.text("name"), scope: values.text("scope") as Scope } }));
+  const create = async (values: Values): Promise<void> => {
+    const body = { name: values.text("name"), scope: values.text("scope") as Scope };
+    setCreated(await api.post("/keys", { body }).catch(explainLostKey));
+  };
   const createButton = (
     <DialogButton label="New key" opener="primary" title="New API key" submit="Create the key" onSubmit={create}>
       <TextField label="Name" name="name" hint="Where it is used, such as “Production server”." />
