@@ -22,9 +22,9 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
   const toast = (text) => member.page.locator(".toast").getByText(text).first().waitFor();
 
   /** The next write to this URL is done, and its response never arrives. */
-  function loseResponse(url: string) {
+  function loseResponse(url: string, { page } = member) {
     let lost = false;
-    return member.page.route(url, async (route) => {
+    return page.route(url, async (route) => {
       if (lost || route.request().method() === "GET") return route.fallback();
       lost = true;
       await route.fetch();
@@ -100,6 +100,18 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     await member.dialog.fill({ Name: "Server" });
     await member.dialog.press("Create the key");
     await member.dialog.see("its secret cannot be shown");
+  });
+
+  test("deleting an account ends at the login page though its response is lost", async () => {
+    const leaver = await visit(browser, stack.url, problems);
+    const data = { name: "Leaver", email: "leaver@example.com", password: "a long enough password" };
+    await leaver.page.request.post("/api/auth/sign-up/email", { data, headers: { Origin: stack.url } });
+    await leaver.page.goto("/account");
+    await loseResponse("**/v1/account", leaver);
+    await leaver.press("Delete the account");
+    await leaver.dialog.fill({ "Your password": data.password });
+    await leaver.dialog.press("Delete it for good");
+    await leaver.page.waitForURL("/login");
   });
 
   test.each([

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { rootApi } from "../../api/client.ts";
+import { ApiError, isLoggedOut, rootApi } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import type { Values } from "../../components/form.tsx";
 import { Card } from "../../components/page.tsx";
@@ -8,7 +8,11 @@ import { ConfirmIdentity, identityOf } from "./credentials.tsx";
 
 export function DeleteAccount(): ReactNode {
   const remove = async (values: Values): Promise<void> => {
-    await rootApi.delete("/account", { body: identityOf(values) });
+    await rootApi.delete("/account", { body: identityOf(values) }).catch(async (error) => {
+      // If only the response was lost, the page would ask a deleted account to log in again.
+      const lost = error instanceof ApiError && error.status === 0;
+      if (!(lost && (await rootApi.get("/account").then(() => false, isLoggedOut)))) throw error;
+    });
     await restartAt("/login");
   };
   const button = (
