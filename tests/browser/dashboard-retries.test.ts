@@ -150,7 +150,7 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     await open(`/notifications/${id}`);
     await member.press("Cancel");
     await member.dialog.confirm("Cancel the notification");
-    await toast("It had begun to go out");
+    await toast("is being stopped");
     response.writeHead(201).end();
     await expect.poll(async () => (await get(`/notifications/${id}`)).counts.sent, PATIENT).toBe(1);
     await member.see("Too late to cancel");
@@ -160,7 +160,7 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     const left = async () => Number((await member.page.getByText(/bytes left/).innerText()).replace(/\D/g, ""));
     await open("/compose");
     const without = await left();
-    await stack.api("PATCH", "/app", { defaultIcon: `/${"i".repeat(300)}.png` });
+    await stack.api("PATCH", `/apps/${stack.appId}`, { defaultIcon: `/${"i".repeat(300)}.png` });
     await open("/compose");
     expect(await left()).toBeLessThan(without - 300);
     await member.fill({ Message: "x".repeat(without - 100) });

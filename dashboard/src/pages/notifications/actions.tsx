@@ -15,8 +15,10 @@ interface ActionProps {
 function describeCancel({ previousStatus, counts: { sent } }: Canceled): string {
   switch (previousStatus) {
     case "scheduled":
-    case "queued":
       return "Canceled before anything went out";
+    // A single send stays queued until the push service has answered.
+    case "queued":
+      return "It was about to go out. Whatever has not left is being stopped";
     case "sending":
       return "It had begun to go out. Whatever is left is being stopped";
     case "done":
