@@ -1,4 +1,5 @@
 import type { Call, Invocation } from "../../../../tests/harness/limits.ts";
+import { SET_FENCE } from "../../../../tests/harness/moves.ts";
 import { MINUTE, SECOND } from "../../../../tests/harness/world.ts";
 import type { Run } from "./run.ts";
 
@@ -39,6 +40,7 @@ export function injectFaults(run: Run, script?: (call: Call) => CallFault | unde
   const { dice, timeline, world } = run;
   const rate = script ? 0 : dice.pick([0.02, 0.05, 0.12]);
   let left = dice.between(2, 12);
+  let fencedOnce = false;
   let outage = { until: 0, spares: "" };
   const strikes = (weight: number) => left > 0 && dice.chance(rate * weight) && left-- > 0;
 
@@ -58,6 +60,11 @@ export function injectFaults(run: Run, script?: (call: Call) => CallFault | unde
 
   function watch({ queries = [] }: Call, fate: Fate, result) {
     if (queries.some((query) => RECORD.test(query))) fate.recorded = true;
+    // The fence is up for a few calls only, which a story's own requests seldom meet.
+    if (!fencedOnce && queries.some((query) => SET_FENCE.test(query))) {
+      fencedOnce = true;
+      timeline.start(() => run.ask(run.app, "POST", "/resources/unused/resolve"));
+    }
     const claimed = result?.[queries.findIndex((query) => CLAIM.test(query))]?.results[0];
     if (claimed) Object.assign(fate, { claimedAt: world.now, leaseUntil: claimed.leaseUntil });
   }
