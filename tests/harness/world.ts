@@ -88,6 +88,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", d
       BACKLOG_QUEUE: queues.producer("backlog"),
       REMINDERS_QUEUE: queues.producer("reminders"),
       EVENTS_QUEUE: queues.producer("events"),
+      WEBHOOKS_QUEUE: queues.producer("webhooks"),
       CRON_QUEUE: queues.producer("cron"),
       DEAD_QUEUE: queues.producer("dead"),
       IP_LIMITER: unlimited,

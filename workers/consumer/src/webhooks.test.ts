@@ -84,7 +84,7 @@ test("an app with no webhook, or none for the event, writes and enqueues nothing
   }
   expect([
     await world.sql("SELECT * FROM webhookMessages"),
-    world.queues.sent.filter(({ queue }) => queue === "events"),
+    world.queues.sent.filter(({ queue }) => queue === "webhooks"),
   ]).toEqual([[], []]);
 });
 

@@ -5,9 +5,18 @@ import type { Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { idPrefix } from "../platform/ids.ts";
 import { bare, rowsOf } from "../platform/sql.ts";
-import { due, returningWakes } from "../platform/wakes.ts";
+import { due } from "../platform/wakes.ts";
 import { webhookMessages, webhooks } from "./events-schema.ts";
 import { apps } from "./schema.ts";
+
+/** Wakes the webhook of each message that is written as due now, unless a consumer holds it or is on its way. */
+export function returningWebhookWakes(core: Core): SQL {
+  const now = core.now();
+  const { id, appId, webhookId } = webhookMessages;
+  const idle = sql`${webhooks.leaseUntil} <= ${now} AND coalesce(${webhooks.dueAt}, ${now}) >= ${now}`;
+  return sql`RETURNING ${id} AS messageId, 'webhook' AS wake, ${webhookId} AS id, ${appId}, 'webhooks' AS queue,
+    (SELECT ${now} FROM ${webhooks} WHERE ${webhooks.id} = ${webhookId} AND ${idle}) AS dueAt`;
+}
 
 /** `events` selects each event's JSON as `data`. It is run only if `hooks` selects a webhook. */
 export function insertMessages(
@@ -16,7 +25,7 @@ export function insertMessages(
   type: WebhookMessage["type"],
   events: SQL,
   once: string | null = null,
-): Statement {
+): SQL<{ messageId: string }> {
   const now = core.now();
   const { dueAt, sweepAt } = due(core, now);
   const row = webhookMessages;
@@ -34,10 +43,10 @@ export function insertMessages(
   );
   return sql`INSERT OR IGNORE INTO ${row} (${columns})
     SELECT ${idPrefix("msg", now)} || lower(hex(randomblob(8))), ${webhooks.appId}, ${webhooks.id},
-      ${type}, ${once}, 'events', ${dueAt}, ${sweepAt}, ${now},
+      ${type}, ${once}, 'webhooks', ${dueAt}, ${sweepAt}, ${now},
       json_set(event.data, '$.appId', ${webhooks.appId})
     FROM ${webhooks} CROSS JOIN (${events}) AS event WHERE ${hooks}
-    ${returningWakes(webhookMessages, "webhook")}`;
+    ${returningWebhookWakes(core)}`;
 }
 
 function listening(type: WebhookEvent): SQL {

@@ -3,12 +3,12 @@ import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import { teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { readTeamRow } from "../control/teams.ts";
-import { commit, commitOne, ensure, type Statement } from "../platform/commit.ts";
+import { commit, commitOne, type Statement } from "../platform/commit.ts";
 import { type Control, type Core, openTeam } from "../platform/core.ts";
 import { FENCE_RETRY_SECONDS, followMove, TeamFenced } from "../platform/fence.ts";
 import { describeError } from "../platform/log.ts";
 import { teamStates } from "../platform/schema.ts";
-import { among, rowsOf } from "../platform/sql.ts";
+import { among } from "../platform/sql.ts";
 import { apps } from "./schema.ts";
 import { watchAllLimits } from "./usage.ts";
 
@@ -82,25 +82,13 @@ export function appIsUnfenced(appId: SQLWrapper): SQL {
 /** Enough to outlast a fence, and to stay within a lease. */
 const FENCE_WAITS = 4;
 
-async function commitPastFence(core: Core, statements: Statement[], waits = FENCE_WAITS): Promise<void> {
+/** For the record of work that is done, which must not be lost because its team has begun to leave meanwhile. */
+export async function commitPastFence(core: Core, statements: Statement[], waits = FENCE_WAITS): Promise<void> {
   try {
     await commit(core, statements);
   } catch (error) {
     if (!(error instanceof TeamFenced) || waits === 0) throw error;
     await core.sleep(FENCE_RETRY_SECONDS * 1000);
     await commitPastFence(core, statements, waits - 1);
-  }
-}
-
-/** For work across a database that must not be lost. It is one write, unless a team has begun to leave meanwhile. */
-export async function commitForApps(core: Core, writes: [appId: string, Statement[]][]): Promise<void> {
-  if (writes.length === 0) return;
-  const statementsOf = (some: typeof writes): Statement[] => some.flatMap(([, statements]) => statements);
-  const appIds = [...new Set(writes.map(([appId]) => appId))];
-  const noneFenced = sql`NOT EXISTS (SELECT 1 FROM ${rowsOf(appIds)} AS named WHERE NOT ${appIsUnfenced(sql`named.value`)})`;
-  if ((await commit(core, [ensure("noneFenced", noneFenced), ...statementsOf(writes)])).ok) return;
-  const numbers = await teamsOfApps(core, appIds);
-  for (const [team = null, own] of Map.groupBy(writes, ([appId]) => numbers.get(appId))) {
-    await commitPastFence({ ...core, team }, statementsOf(own));
   }
 }

@@ -1,11 +1,11 @@
 import type { SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { webhookMessages } from "../apps/events-schema.ts";
+import { webhooks } from "../apps/events-schema.ts";
 import { buryExhausted, plan, send } from "../delivery/pipeline.ts";
 import { rescue } from "../delivery/send/dead-letters.ts";
 import { BATCH_WAKE } from "../delivery/store/batches.ts";
 import { batches, notifications } from "../delivery/store/schema.ts";
-import { deliverWebhooks } from "../features/webhooks/deliver.ts";
+import { deliverWebhook } from "../features/webhooks/deliver.ts";
 import type { Core } from "../platform/core.ts";
 import type { Wake } from "../platform/messages.ts";
 import type { WorkTable } from "../platform/wakes.ts";
@@ -57,12 +57,12 @@ export const WORK: WorkKind[] = [
     deadLettered: { send: { each: (core, id) => rescue(core, Number(id)) }, bury: deadLetter },
   },
   {
-    table: webhookMessages,
-    idName: "webhookMessageId",
+    table: webhooks,
+    idName: "webhookId",
     wake: "webhook",
-    leaseUntil: webhookMessages.leaseUntil,
+    leaseUntil: webhooks.leaseUntil,
     vital: false,
-    jobs: { webhook: { together: (core, ids) => deliverWebhooks(core, ids.map(String)) } },
+    jobs: { webhook: { each: (core, id) => deliverWebhook(core, String(id)) } },
     deadLettered: {},
   },
 ];

@@ -1,5 +1,15 @@
 /** `surge` and `backlog` take what is past a team's share of `direct` and `bulk`: see `shares.ts`. */
-export const QUEUE_NAMES = ["direct", "surge", "bulk", "backlog", "reminders", "events", "cron", "dead"] as const;
+export const QUEUE_NAMES = [
+  "direct",
+  "surge",
+  "bulk",
+  "backlog",
+  "reminders",
+  "events",
+  "webhooks",
+  "cron",
+  "dead",
+] as const;
 export type QueueName = (typeof QUEUE_NAMES)[number];
 
 /** A wake-up call. D1 holds the work itself, so losing, repeating or delaying one changes nothing. */

@@ -92,7 +92,7 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   const [move] = moves ? await world.sql("SELECT step, resumeAt FROM moves") : [];
   if (move && move.step !== "purging") return world.now;
   const times = [
-    ...["notifications", "batches", "webhookMessages"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
+    ...["notifications", "batches", "webhooks"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
     ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(
       (table) => `SELECT nextAt - ${LOOK_AHEAD} AS at FROM ${table} WHERE nextAt < ${start + DAY}`,
     ),

@@ -1,14 +1,14 @@
 import type { WebhookMessage } from "@shirase/contract/webhooks";
-import { and, between, eq, lte, sql } from "drizzle-orm";
+import { and, between, eq, isNotNull, isNull, lte, sql } from "drizzle-orm";
 import { Webhook as Signer } from "standardwebhooks";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
-import { appIsUnfenced, commitForApps } from "../../apps/team-state.ts";
-import { commit, type Statement } from "../../platform/commit.ts";
+import { commitPastFence } from "../../apps/team-state.ts";
+import { commit, ensure, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { CONNECTIONS, post } from "../../platform/post.ts";
-import { among } from "../../platform/sql.ts";
+
 import { DAY, HOUR, iso, MINUTE } from "../../platform/time.ts";
-import { CLOCK_SKEW, due, waking } from "../../platform/wakes.ts";
+import { CLOCK_SKEW, due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
 import { targetProblem } from "./target.ts";
 
 type Attempt = WebhookMessage["attempts"][number];
@@ -17,11 +17,15 @@ type Attempt = WebhookMessage["attempts"][number];
 const RETRY_DELAYS = [5000, 30_000, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR];
 const DISABLE_AFTER = 3 * DAY;
 const TIMEOUT = 15_000;
-/** No request starts after this, so one invocation ends in well under a minute whatever the receivers do. */
+/** No request starts after this, so the last one ends within the time that a detached invocation has. */
 const SLICE = 10_000;
 const LEASE = SLICE + TIMEOUT + 5000;
-/** How long a receiver's other messages are put off after it has let one time out. */
+/** How long a webhook rests after a turn in which every request timed out. */
 const HANG_PAUSE = 30_000;
+/** A turn that takes longer lets the consumer go on to other webhooks. */
+const PATIENCE = 250;
+/** A webhook that is failing gets one for each connection, since the others would be read only to wait. */
+const MESSAGES_PER_TURN = 100;
 const ATTEMPTS_KEPT = 20;
 
 async function attempt(core: Core, webhook: WebhookRow, { id, type, createdAt, data }: MessageRow): Promise<Attempt> {
@@ -47,102 +51,114 @@ async function attempt(core: Core, webhook: WebhookRow, { id, type, createdAt, d
   return { at, httpStatus: reply.result.status, error: reply.result.ok ? null : `HTTP ${reply.result.status}` };
 }
 
-/** Ends the message's lease with these changes, unless the lease has passed to another. */
-function release(
-  core: Core,
-  { id, leaseUntil }: MessageRow,
-  dueAt: number | null,
-  changes: Partial<MessageRow> = {},
-): Statement {
-  return core.db
-    .update(webhookMessages)
-    .set({ ...changes, ...due(core, dueAt), leaseUntil: 0 })
-    .where(and(eq(webhookMessages.id, id), eq(webhookMessages.leaseUntil, leaseUntil)))
-    .returning(waking(webhookMessages, "webhook"));
-}
-
-function recordAttempt(core: Core, webhook: WebhookRow, message: MessageRow, made: Attempt): Statement[] {
+/** Also notes on `webhook` what the attempt says of it. */
+function recordAttempt(core: Core, webhook: WebhookRow, message: MessageRow, made: Attempt): Statement {
   const now = core.now();
-  const attempts = [...message.attempts, made].slice(-ATTEMPTS_KEPT);
   const failingSince = made.error === null ? null : (webhook.failingSince ?? now);
+  webhook.failingSince = failingSince;
   if (made.httpStatus === 410) webhook.disabledReason = "The receiver answered 410 Gone.";
   else if (failingSince !== null && now - failingSince >= DISABLE_AFTER)
     webhook.disabledReason = "It failed for three days.";
 
   const delay = made.error === null || webhook.disabledReason ? undefined : RETRY_DELAYS[message.failures];
-  const status = made.error === null ? "delivered" : delay === undefined ? "failed" : "pending";
-  const writes = [
-    release(core, message, delay === undefined ? null : now + Math.round(delay * (1 + core.random() / 10)), {
-      status,
-      attempts,
-      failures: message.failures + 1,
-    }),
-  ];
-  if (failingSince !== webhook.failingSince || webhook.disabledReason) {
-    webhook.failingSince = failingSince;
-    writes.push(
-      core.db
-        .update(webhooks)
-        .set({ failingSince, disabledReason: webhook.disabledReason ?? undefined })
-        .where(eq(webhooks.id, webhook.id)),
-    );
-  }
-  return writes;
+  return changeMessage(core, message, {
+    ...due(core, delay === undefined ? null : now + Math.round(delay * (1 + core.random() / 10))),
+    status: made.error === null ? "delivered" : delay === undefined ? "failed" : "pending",
+    attempts: [...message.attempts, made].slice(-ATTEMPTS_KEPT),
+    failures: message.failures + 1,
+  });
 }
 
-/** Each webhook's first message, then each one's second, and so on, so that no receiver takes all the connections first. */
-function inTurns(messages: MessageRow[]): MessageRow[] {
-  return [...Map.groupBy(messages, ({ webhookId }) => webhookId).values()]
-    .flatMap((own) => own.map((message, turn) => ({ message, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ message }) => message);
+function changeMessage(core: Core, { id }: MessageRow, changes: Partial<MessageRow>): Statement {
+  return core.db.update(webhookMessages).set(changes).where(eq(webhookMessages.id, id));
 }
 
-/** Claims the due ones among these messages, sends them and records the attempts in one write. */
-export async function deliverWebhooks(core: Core, ids: string[]): Promise<void> {
-  const start = core.now();
-  const named = among(webhookMessages.id, ids);
-  const claim = core.db
-    .update(webhookMessages)
-    .set({ leaseUntil: start + LEASE })
-    .where(
-      and(
-        named,
-        lte(webhookMessages.dueAt, start),
-        lte(webhookMessages.leaseUntil, start),
-        appIsUnfenced(webhookMessages.appId),
-      ),
-    )
-    .returning();
-  const ofMessages = core.db
+/** Takes the webhook's lease if it is due, and gives its longest-waiting messages. */
+async function claim(core: Core, id: string): Promise<[WebhookRow | undefined, MessageRow[]]> {
+  const now = core.now();
+  const named = eq(webhooks.id, id);
+  const free = and(named, lte(webhooks.dueAt, now), lte(webhooks.leaseUntil, now));
+  const failing = and(isNotNull(webhooks.failingSince), isNull(webhooks.disabledReason));
+  const count = sql`coalesce((SELECT iif(${failing}, ${CONNECTIONS}, ${MESSAGES_PER_TURN}) FROM ${webhooks} WHERE ${free}), 0)`;
+  const messages = core.db
     .select()
-    .from(webhooks)
-    .where(sql`${webhooks.id} IN (SELECT ${webhookMessages.webhookId} FROM ${webhookMessages} WHERE ${named})`);
-  const early = core.db
-    .select(waking(webhookMessages, "webhook"))
     .from(webhookMessages)
-    .where(and(named, between(webhookMessages.dueAt, start + 1, start + CLOCK_SKEW)));
-  const { rows } = await commit(core, [claim, ofMessages, early]);
-  const [claimed, hooks] = [rows(claim), rows(ofMessages)];
+    .where(sql`rowid IN (SELECT rowid FROM ${webhookMessages} WHERE ${webhookMessages.webhookId} = ${id}
+      AND ${webhookMessages.dueAt} <= ${now} ORDER BY ${webhookMessages.dueAt} LIMIT CAST(${count} AS INTEGER))`);
+  const lease = core.db
+    .update(webhooks)
+    .set({ leaseUntil: now + LEASE })
+    .where(free)
+    .returning();
+  const early = core.db
+    .select(waking(webhooks, "webhook"))
+    .from(webhooks)
+    .where(and(named, between(webhooks.dueAt, now + 1, now + CLOCK_SKEW)));
+  const { rows } = await commit(core, [messages, lease, early]);
+  return [rows(lease)[0], rows(messages)];
+}
 
-  const waiting = inTurns(claimed);
-  const hanging = new Set<string>();
-  const writes: [appId: string, Statement[]][] = [];
-  async function deliver(message: MessageRow): Promise<Statement[]> {
-    const webhook = hooks.find(({ id }) => id === message.webhookId);
-    if (!webhook || webhook.disabledReason) return [release(core, message, null, { status: "failed" })];
-    if (hanging.has(webhook.id)) return [release(core, message, core.now() + HANG_PAUSE)];
-    if (core.now() > start + SLICE) return [release(core, message, core.now())];
-    const made = await attempt(core, webhook, message);
-    if (made.error === "timeout") hanging.add(webhook.id);
-    return recordAttempt(core, webhook, message, made);
+/** Ends the lease. The next time is worked out in SQL, since messages that came meanwhile have sent no wake-up call. */
+function release(
+  core: Core,
+  before: WebhookRow,
+  { failingSince, disabledReason }: WebhookRow,
+  rests: boolean,
+): Statement {
+  const now = core.now();
+  const next = sql`(SELECT max(min(${webhookMessages.dueAt}), ${now}) FROM ${webhookMessages}
+    WHERE ${webhookMessages.webhookId} = ${before.id} AND ${webhookMessages.dueAt} IS NOT NULL)`;
+  const sweepAt = sql`(SELECT iif(at > ${now + LOOK_AHEAD}, at - ${LOOK_AHEAD}, at + ${core.settings.stallAfterMs})
+    FROM (SELECT ${next} AS at))`;
+  const timing = rests
+    ? { ...due(core, now + HANG_PAUSE), leaseUntil: now + HANG_PAUSE }
+    : { dueAt: next, sweepAt, sweeps: 0, leaseUntil: 0 };
+  return core.db
+    .update(webhooks)
+    .set({
+      ...timing,
+      // What the turn did not change stays as its owner may have set it meanwhile.
+      ...(failingSince !== before.failingSince && { failingSince }),
+      ...(disabledReason !== before.disabledReason && { disabledReason }),
+    })
+    .where(eq(webhooks.id, before.id))
+    .returning(waking(webhooks, "webhook"));
+}
+
+/** One turn of a webhook: sends some of its due messages, and records the attempts in one write. */
+export async function deliverWebhook(core: Core, id: string): Promise<void> {
+  const sliceEnd = core.now() + SLICE;
+  const [claimed, waiting] = await claim(core, id);
+  if (!claimed) return;
+  const webhook = { ...claimed };
+  const attempts: Attempt[] = [];
+  const writes: Statement[] = [];
+  const timedOut = ({ error }: Attempt): boolean => error === "timeout";
+  async function deliver(message: MessageRow): Promise<void> {
+    if (webhook.disabledReason) {
+      writes.push(changeMessage(core, message, { ...due(core, null), status: "failed" }));
+    } else if (core.now() <= sliceEnd && !attempts.some(timedOut)) {
+      const made = await attempt(core, webhook, message);
+      attempts.push(made);
+      writes.push(recordAttempt(core, webhook, message, made));
+    }
   }
+  const impatience = setTimeout(core.detach, webhook.failingSince === null ? PATIENCE : 0);
   const connections = await Promise.allSettled(
     Array.from({ length: CONNECTIONS }, async () => {
-      for (let message = waiting.shift(); message; message = waiting.shift())
-        writes.push([message.appId, await deliver(message)]);
+      for (let message = waiting.shift(); message; message = waiting.shift()) await deliver(message);
     }),
   );
-  await commitForApps(core, writes);
-  for (const connection of connections) if (connection.status === "rejected") throw connection.reason;
+  clearTimeout(impatience);
+
+  // A fault of ours would come again at once, so the webhook rests then too.
+  const fault = connections.find((connection) => connection.status === "rejected");
+  const rests = fault !== undefined || (attempts.length > 0 && attempts.every(timedOut));
+  const held = and(eq(webhooks.id, id), eq(webhooks.leaseUntil, claimed.leaseUntil));
+  await commitPastFence(core, [
+    ensure("leaseHeld", sql`EXISTS (SELECT 1 FROM ${webhooks} WHERE ${held})`),
+    ...writes,
+    release(core, claimed, webhook, rests),
+  ]);
+  if (fault) throw fault.reason;
 }

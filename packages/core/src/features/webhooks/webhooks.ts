@@ -5,7 +5,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
 import { and, desc, eq, isNotNull, like, lt, ne, notExists, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { insertMessages } from "../../apps/events.ts";
+import { insertMessages, returningWebhookWakes } from "../../apps/events.ts";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
 import { commit, commitOne, ensure } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -14,7 +14,7 @@ import { idCursor, toPage } from "../../platform/pages.ts";
 import { bare } from "../../platform/sql.ts";
 import { deleteSome, inSteps } from "../../platform/steps.ts";
 import { iso } from "../../platform/time.ts";
-import { due, waking } from "../../platform/wakes.ts";
+import { due } from "../../platform/wakes.ts";
 import { targetProblem } from "./target.ts";
 
 /** An invocation may make 1,000 queries. */
@@ -22,7 +22,9 @@ const DELETE_STEPS = 800;
 /** A message is in several indexes, and every tenant waits while a step runs. */
 const MESSAGES_PER_STEP = 150;
 
-function toWebhook({ id, url, events, disabledReason, failingSince, createdAt }: WebhookRow): Webhook {
+type ShownColumns = Pick<WebhookRow, "id" | "url" | "events" | "disabledReason" | "failingSince" | "createdAt">;
+
+function toWebhook({ id, url, events, disabledReason, failingSince, createdAt }: ShownColumns): Webhook {
   return {
     id,
     url,
@@ -183,21 +185,17 @@ async function findEnabled(core: Core, app: App, id: string): Promise<WebhookRow
 
 export async function sendTest(core: Core, app: App, id: string): Promise<WebhookMessage> {
   const webhook = await findEnabled(core, app, id);
-  const { wakes } = await commit(core, [
-    insertMessages(core, named(app, id), "webhook.test", sql`SELECT '{}' AS data`),
-  ]);
-  return getMessage(core, webhook, String(wakes[0]?.id));
+  const [made] = await commitOne(core, insertMessages(core, named(app, id), "webhook.test", sql`SELECT '{}' AS data`));
+  return getMessage(core, webhook, made?.messageId ?? "");
 }
 
 /** It keeps its id, so a receiver that has already handled it can tell. */
 export async function resend(core: Core, app: App, id: string, messageId: string): Promise<WebhookMessage> {
   const webhook = await findEnabled(core, app, id);
-  await commit(core, [
-    core.db
-      .update(webhookMessages)
-      .set({ status: "pending", failures: 0, ...due(core, core.now()) })
-      .where(and(eq(webhookMessages.id, messageId), eq(webhookMessages.webhookId, id)))
-      .returning(waking(webhookMessages, "webhook")),
-  ]);
+  const again = core.db
+    .update(webhookMessages)
+    .set({ status: "pending", failures: 0, ...due(core, core.now()) })
+    .where(and(eq(webhookMessages.id, messageId), eq(webhookMessages.webhookId, id)));
+  await commitOne(core, sql`${again.getSQL()} ${returningWebhookWakes(core)}`);
   return getMessage(core, webhook, messageId);
 }
