@@ -135,6 +135,36 @@ test("a team's many warnings do not keep another's waiting", async () => {
   expect(await count(untold)).toBe(0);
 });
 
+test("a team's old logs do not keep another's from being pruned, and all go within the minute", async () => {
+  const { world, greedy, other, count, twoRounds, furtherRounds } = await twoTeams();
+  for (const app of [greedy, other]) await app.send({ eventKey: "once", to: { userIds: ["ana"] }, inbox: true });
+  const theirs = `appId = '${greedy.id}'`;
+  await copyRow(world, "notifications", 11_000, { id: "'ntf_' || i", finishedAt: "finishedAt - i" }, theirs);
+  world.advance(401 * DAY);
+  await twoRounds();
+  expect(await count(`notifications WHERE NOT ${theirs}`)).toBe(0);
+  expect(await count(`notifications WHERE ${theirs}`)).toBeGreaterThan(0);
+
+  await furtherRounds();
+  expect(await count("notifications")).toBe(0);
+});
+
+test("a team's old event keys and many inboxes do not keep another's from being pruned", async () => {
+  const { world, greedy, other, count, twoRounds, furtherRounds } = await twoTeams();
+  for (const app of [greedy, other]) await app.send({ eventKey: "once", to: { userIds: ["ana"] }, inbox: true });
+  await copyRow(world, "eventKeys", 27_000, { recipient: "i", createdAt: "createdAt - i" }, `appId = '${greedy.id}'`);
+  await copyRow(world, "apps", 20, { id: "'app_' || i", inboxPruneAt: "i" }, `id = '${greedy.id}'`);
+  const theirs = () =>
+    Promise.all(["eventKeys", "inboxEntries"].map((table) => count(`${table} WHERE appId = '${other.id}'`)));
+  expect(await theirs()).toEqual([1, 1]);
+  world.advance(401 * DAY);
+  await twoRounds();
+  expect(await theirs()).toEqual([0, 0]);
+
+  await furtherRounds();
+  expect([await count("eventKeys"), await count("inboxEntries")]).toEqual([0, 0]);
+});
+
 test("a duty's further rounds end when the next minute's cron takes over", async () => {
   const { world, greedy, count } = await twoTeams();
   await copyRow(world, "apps", 30, { id: "'app_' || i", deletedAt: "i" }, `id = '${greedy.id}'`);

@@ -48,7 +48,7 @@ test("when every endpoint, Expo and every webhook hang, no invocation lasts a mi
   await createTimeline(world).run(15 * MINUTE);
 
   expect(world.limits.most("callsInFlight")).toBe(6);
-  for (const queue of ["queue bulk", "queue events"]) {
+  for (const queue of ["queue bulk", "queue webhooks"]) {
     expect(world.limits.most("wallTime", queue)).toBeGreaterThan(10_000);
     expect(world.limits.most("wallTime", queue)).toBeLessThan(MINUTE);
   }
@@ -178,6 +178,9 @@ test("cron stays within an invocation's queries when every duty has more to do t
     "createDueScheduleRuns",
     "sweep",
     "sendLimitWarnings",
+    "pruneLogs",
+    "pruneAudience",
+    "pruneInboxes",
     "purgeDeletedApps",
   ]);
   expect(world.limits.most("sendBatchMessages", "cron")).toBe(PRODUCTION.sendBatchMessages);

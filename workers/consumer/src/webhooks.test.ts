@@ -136,7 +136,9 @@ test("three days of nothing but failure disable it, and a success starts the cou
     if (day === 2) receiver.answer(200);
     await app.send();
     enabled.push((await state()).enabled);
-    world.queues.waiting = [];
+    // With no retries, each day has one attempt.
+    await world.sql("DELETE FROM webhookMessages");
+    await world.settle();
     world.advance(DAY);
   }
   expect(enabled).toEqual([true, true, true, true, true, true, false]);

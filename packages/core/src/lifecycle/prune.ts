@@ -1,11 +1,12 @@
 import { DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
-import { eq, getTableColumns, lt, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, lt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import { ofTeam } from "../apps/app.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
 import { apps, LARGE_HISTORY, type Pool, storedBytes } from "../apps/schema.ts";
 import { historyAllowance } from "../apps/storage.ts";
+import { type DueRows, rowsInTurns, SHARED_ROUND } from "../apps/turns.ts";
 import { storedBy } from "../apps/usage.ts";
 import { DISPOSABLE, eventKeys, subscriptionLabels, subscriptions } from "../audience/schema.ts";
 import { pruneFormerDevices } from "../delivery/store/recipient-index.ts";
@@ -23,20 +24,35 @@ import { entryResources, inboxContents, inboxEntries, resourceResolutions } from
 import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { teamStates } from "../platform/schema.ts";
-import { bare } from "../platform/sql.ts";
-import { deleteSome, firstRows, inSteps } from "../platform/steps.ts";
+import { among, bare } from "../platform/sql.ts";
+import { deleteSome, firstRows, inSteps, ROWS_PER_STEP } from "../platform/steps.ts";
 import { DAY, HOUR } from "../platform/time.ts";
 
 const STEPS = 25;
 /** A batch row is hundreds of deliveries wide. */
 const BATCHES_PER_STEP = 200;
-const INBOXES_PER_RUN = 5;
+const INBOXES_PER_ROUND = 5;
 /** Longer than a year, so that a yearly event is still known when it is sent again by mistake. */
 const EVENT_KEY_RETENTION = 400 * DAY;
 const BRIEF_EVENT_KEY_RETENTION = 30 * DAY;
 /** What is known of a push service is about its last minutes, so nothing is lost by starting afresh. */
 const SERVICE_STATE_RETENTION = 7 * DAY;
-const TEAMS_TRIMMED_PER_RUN = 3;
+/** By then nothing that was accepted before the resolve can still be waiting. */
+const RESOLUTION_RETENTION = (LIMITS.scheduleAhead + LIMITS.ttl) * 1000 + 2 * DAY;
+const TEAMS_TRIMMED_PER_ROUND = 3;
+
+/** A condition and an order for the rows that a round prunes: the oldest or, in the shared round, each team's oldest. */
+async function expired(core: Core, round: number, due: DueRows): Promise<SQL> {
+  if (round !== SHARED_ROUND) return sql`${due.where} ORDER BY ${due.at}`;
+  const rowids = (await core.db.all<{ row: number }>(rowsInTurns(due, ROWS_PER_STEP, round))).map(({ row }) => row);
+  // The condition is asked again, since a rowid can pass to a new row. The plus keeps SQLite off its index.
+  return sql`${among(sql`rowid`, rowids)} AND +(${due.where})`;
+}
+
+/** True if there may be more. The shared round has seen only its share. */
+async function pruneRound(core: Core, round: number, statements: SQL[]): Promise<boolean> {
+  return (await inSteps(core, STEPS, statements)) === 0 || round === SHARED_ROUND;
+}
 
 /** One step. A notification goes last, with its idempotency key, once its batches have gone. Its counts live on in `dailyCounts`. */
 function deleteLogs(old: SQL): SQL[] {
@@ -66,16 +82,24 @@ function pruneOrigins(now: number): SQL[] {
   ];
 }
 
-export async function pruneLogs(core: Core): Promise<void> {
+export async function pruneLogs(core: Core, round: number): Promise<boolean> {
   const cutoff = core.now() - core.settings.retentionMs;
-  await inSteps(core, STEPS, [
-    deleteSome(webhookMessages, sql`${webhookMessages.createdAt} < ${cutoff} AND ${webhookMessages.dueAt} IS NULL`),
-    ...deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${notifications.finishedAt} < ${cutoff}
-      ORDER BY ${notifications.finishedAt} LIMIT ${BATCHES_PER_STEP}`),
+  const { createdAt, dueAt } = webhookMessages;
+  const messages = await expired(core, round, {
+    where: sql`${createdAt} < ${cutoff} AND ${dueAt} IS NULL`,
+    at: createdAt,
+  });
+  const logs = await expired(core, round, {
+    where: lt(notifications.finishedAt, cutoff),
+    at: notifications.finishedAt,
+  });
+  const more = await pruneRound(core, round, [
+    deleteSome(webhookMessages, messages),
+    ...deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${logs} LIMIT ${BATCHES_PER_STEP}`),
     ...pruneFormerDevices(cutoff, core.now(), BATCHES_PER_STEP),
     ...pruneOrigins(core.now()),
   ]);
-  await trimHistory(core);
+  return (await trimHistory(core)) || more;
 }
 
 function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
@@ -94,7 +118,7 @@ function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
 }
 
 /** Prunes the oldest history before its time, where a team has more than its plan keeps. */
-async function trimHistory(core: Core): Promise<void> {
+async function trimHistory(core: Core): Promise<boolean> {
   const large = await core.db
     .select({ ...getTableColumns(storedBytes), teamId: apps.teamId, plan: teamStates.plan })
     .from(storedBytes)
@@ -107,39 +131,38 @@ async function trimHistory(core: Core): Promise<void> {
     const largest = own.reduce((most, next) => (next.bytes > most.bytes ? next : most));
     return own.reduce((sum, { bytes }) => sum + bytes, 0) > historyAllowance(largest.plan) ? largest : [];
   });
-  for (const { appId, pool, teamId, plan } of over.slice(0, TEAMS_TRIMMED_PER_RUN)) {
+  let more = false;
+  for (const { appId, pool, teamId, plan } of over.slice(0, TEAMS_TRIMMED_PER_ROUND)) {
     const limit = sql`iif(${storedBy(teamId, pool)} > ${historyAllowance(plan)}, ${BATCHES_PER_STEP}, 0)`;
-    await inSteps(core, STEPS, deleteOldest(appId, pool, limit));
+    const left = await inSteps(core, STEPS, deleteOldest(appId, pool, limit));
+    more ||= left === 0 || (left < STEPS && over.length > TEAMS_TRIMMED_PER_ROUND);
   }
+  return more;
 }
 
-export async function pruneAudience(core: Core): Promise<void> {
+export async function pruneAudience(core: Core, round: number): Promise<boolean> {
   const now = core.now();
-  const dead = sql`${DISPOSABLE} AND ${subscriptions.updatedAt} < ${now - core.settings.retentionMs} ORDER BY ${subscriptions.updatedAt}`;
-  await inSteps(core, STEPS, [
+  const olderThan = (at: DueRows["at"], age: number, kind?: SQLWrapper): Promise<SQL> =>
+    expired(core, round, { where: and(kind, lt(at, now - age)), at });
+  const dead = await olderThan(subscriptions.updatedAt, core.settings.retentionMs, DISPOSABLE);
+  return pruneRound(core, round, [
     sql`DELETE FROM ${subscriptionLabels} WHERE ${subscriptionLabels.subscriptionId} IN (${firstRows(subscriptions, dead)})`,
     deleteSome(subscriptions, dead),
-    deleteSome(eventKeys, lt(eventKeys.createdAt, now - EVENT_KEY_RETENTION)),
-    deleteSome(eventKeys, sql`${eventKeys.brief} AND ${eventKeys.createdAt} < ${now - BRIEF_EVENT_KEY_RETENTION}`),
-    // By then nothing that was accepted before the resolve can still be waiting.
-    deleteSome(
-      resourceResolutions,
-      lt(resourceResolutions.resolvedAt, now - (LIMITS.scheduleAhead + LIMITS.ttl) * 1000 - 2 * DAY),
-    ),
+    deleteSome(eventKeys, await olderThan(eventKeys.createdAt, EVENT_KEY_RETENTION)),
+    deleteSome(eventKeys, await olderThan(eventKeys.createdAt, BRIEF_EVENT_KEY_RETENTION, eventKeys.brief)),
+    deleteSome(resourceResolutions, await olderThan(resourceResolutions.resolvedAt, RESOLUTION_RETENTION)),
   ]);
 }
 
-export async function pruneInboxes(core: Core): Promise<void> {
+export async function pruneInboxes(core: Core, round: number): Promise<boolean> {
   const now = core.now();
+  const due = { where: lte(apps.inboxPruneAt, now), at: apps.inboxPruneAt, team: apps.teamId };
   const dueApps = await core.db
     .select({ id: apps.id, settings: apps.settings })
     .from(apps)
-    .where(lte(apps.inboxPruneAt, now))
-    .orderBy(apps.inboxPruneAt)
-    .limit(INBOXES_PER_RUN);
-  let steps = STEPS;
+    .where(sql`rowid IN (${rowsInTurns(due, INBOXES_PER_ROUND, round)})`);
+  let more = dueApps.length === INBOXES_PER_ROUND;
   for (const { id, settings } of dueApps) {
-    if (steps === 0) return;
     const retention = (settings.inboxRetentionDays ?? DEFAULT_APP_SETTINGS.inboxRetentionDays) * DAY;
     const ofApp = eq(inboxContents.appId, id);
     const old = firstRows(
@@ -147,7 +170,7 @@ export async function pruneInboxes(core: Core): Promise<void> {
       sql`${ofApp} AND ${inboxContents.createdAt} <= ${now - retention} ORDER BY ${inboxContents.createdAt}`,
     );
     const entries = sql`${inboxEntries.contentId} IN (SELECT ${inboxContents.id} FROM ${inboxContents} WHERE rowid IN (${old}))`;
-    steps = await inSteps(core, steps, [
+    const left = await inSteps(core, Math.floor(STEPS / dueApps.length), [
       sql`DELETE FROM ${entryResources} WHERE ${entryResources.entryId} IN (${firstRows(inboxEntries, entries)})`,
       deleteSome(inboxEntries, entries),
       deleteSome(
@@ -159,5 +182,7 @@ export async function pruneInboxes(core: Core): Promise<void> {
     const oldest = sql`coalesce((SELECT min(${inboxContents.createdAt}) FROM ${inboxContents} WHERE ${ofApp}), ${now}) + ${retention}`;
     const inboxPruneAt = sql`iif(${oldest} <= ${now}, ${now}, max(${oldest}, ${now + HOUR}))`;
     await commitOne(core, core.db.update(apps).set({ inboxPruneAt }).where(eq(apps.id, id)));
+    more ||= left === 0;
   }
+  return more;
 }

@@ -4,7 +4,7 @@ import { transact } from "./commit.ts";
 import type { Core } from "./core.ts";
 
 /** D1 has one thread, and every tenant waits while a statement runs. */
-const ROWS_PER_STEP = 1000;
+export const ROWS_PER_STEP = 1000;
 
 export function firstRows(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP): SQL {
   return sql`SELECT rowid FROM ${table} WHERE ${where} LIMIT ${limit}`;
@@ -17,7 +17,7 @@ export function deleteSome(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP
 
 /**
  * Repeats a transaction until it returns no rows. Gives the steps that are left, so 0 means that there is more for the
- * next cron run: an invocation may make only 1,000 queries.
+ * next round: an invocation may make only 1,000 queries.
  */
 export async function inSteps(core: Core, steps: number, statements: SQL[]): Promise<number> {
   for (let left = steps; left > 0; left--) {
