@@ -162,7 +162,9 @@ export async function runPool(
     if (idle.length > 0)
       await finish(idle).catch((error: unknown) => core.log("error", "record.threw", { error: describeError(error) }));
     const time = DETACHED_LIFETIME - core.settings.sendTimeoutMs - TIME_TO_RECORD;
-    if (time < 0) return;
+    // A broadcast to a slow service would otherwise have all its batches claimed at once, past `max_concurrency`.
+    const midway = claims[0]?.batch.queue === "bulk" && lanes.some(({ waiting }) => waiting.length > 0);
+    if (time < 0 || midway) return;
     sliceEnd = Math.min(sliceEnd, core.now() + time);
     core.detach();
   }
