@@ -30,6 +30,11 @@ describeInChromium("the operator's page, with several databases", () => {
     await stack.tick();
     await team.see(/Moved\. The old copy is deleted in \d+ minutes/);
     await operator.row("Database 3").see(/^1$/);
+
+    await target.exec("ALTER TABLE usage RENAME TO broken");
+    await operator.page.reload();
+    await team.see("Not answering");
+    expect((await operator.page.locator("tr", { hasText: stack.email }).innerText()).match(/–/g)).toHaveLength(3);
     expect(problems).toEqual([]);
   }, 180_000);
 });

@@ -75,10 +75,11 @@ function describeStep({ step, rows, purgeAt }: MoveProgress): string {
   return waits ? `Moved. The old copy is deleted ${formatRelative(purgeAt)}` : "Moved. Deleting the old copy";
 }
 
-export function TeamDatabase({ database, moving, move }: OperatorTeam): ReactNode {
+export function TeamDatabase({ database, moving, move, unreachable }: OperatorTeam): ReactNode {
   return (
     <>
-      {database} {moving && <Badge tone="info">Moving to {move?.to}</Badge>}
+      {database} {moving && <Badge tone="info">Moving to {move?.to}</Badge>}{" "}
+      {unreachable && <Badge tone="bad">Not answering</Badge>}
       {move && <small>{describeStep(move)}</small>}
       {move?.error && <small>Failed, and will be tried again. {move.error}</small>}
     </>

@@ -42,6 +42,10 @@ function Manage({ id, name, plan, suspended }: OperatorTeam): ReactNode {
   );
 }
 
+function used(meter: "apps" | "subscribers" | "sends"): (team: OperatorTeam) => string {
+  return ({ usage, unreachable }) => (unreachable ? "–" : formatNumber(usage[meter].used));
+}
+
 const COLUMNS: Column<OperatorTeam>[] = [
   {
     header: "Team",
@@ -55,9 +59,9 @@ const COLUMNS: Column<OperatorTeam>[] = [
   },
   { header: "Plan", cell: ({ plan }) => capitalize(plan) },
   { header: "Database", cell: (team) => <TeamDatabase {...team} /> },
-  { header: "Apps", kind: "number", cell: ({ usage }) => formatNumber(usage.apps.used) },
-  { header: "Subscribers", kind: "number", cell: ({ usage }) => formatNumber(usage.subscribers.used) },
-  { header: "Sends this month", kind: "number", cell: ({ usage }) => formatNumber(usage.sends.used) },
+  { header: "Apps", kind: "number", cell: used("apps") },
+  { header: "Subscribers", kind: "number", cell: used("subscribers") },
+  { header: "Sends this month", kind: "number", cell: used("sends") },
   { header: "Created", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },
   {
     header: "Actions",
