@@ -15,7 +15,7 @@ async function pausedUser(devices: number) {
   return { world, app };
 }
 
-test("one user's many devices and large reminders take many pages, and store each text a few times only", async () => {
+test("one user's many devices and large reminders take many pages, and their skipped pushes store no text", async () => {
   const { world, app } = await pausedUser(200);
   const other = await app.subscribe({ userId: "bo" });
   const rule = { time: "12:05", timezone: "UTC" };
@@ -29,7 +29,7 @@ test("one user's many devices and large reminders take many pages, and store eac
   expect(run).toMatchObject({ planned: 4001, skipped: 4000 });
   expect(run.revision).toBeGreaterThanOrEqual(20);
   const [{ bytes }] = await world.sql("SELECT sum(length(messages) + length(deliveries)) AS bytes FROM batches");
-  expect(bytes).toBeLessThan(3e6);
+  expect(bytes).toBeLessThan(1e6);
   expect((await app.ok("GET", "/users/ana/deliveries?limit=1")).data).toMatchObject([{ title: "Hello" }]);
 });
 

@@ -15,6 +15,7 @@ import { difference, tally, total } from "../store/tally.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { deviceWrites } from "./device-health.ts";
 import { heldLineWrites } from "./held-line.ts";
+import { dropUnsentTexts } from "./unsent-texts.ts";
 
 /**
  * The pauses between tries. What goes unrecorded is pushed again, so they outlast a restart of D1. They may outlast the
@@ -91,6 +92,7 @@ function recordWrites(core: Core, claims: Claim[]): Statement[] {
     // A cancel that came during the claim must not wait out the delay that was just written.
     ...(waiting.length > 0 ? [hurryCanceled(core, among(batches.id, waiting))] : []),
     ...refunds,
+    ...claims.flatMap(dropUnsentTexts),
     ...tally(core, app.id, tallies),
     ...claims.flatMap((claim) => deviceWrites(core, claim)),
   ];
