@@ -1,8 +1,11 @@
+import { applyD1Migrations } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
+import { fromSql } from "../../../../tests/harness/database.ts";
 import { furnishedTenant } from "../../../../tests/harness/furnished.ts";
 import { HELLO } from "../../../../tests/harness/tenant.ts";
 import { createWorld, DAY, HOUR, MINUTE, type World } from "../../../../tests/harness/world.ts";
+import released from "../../../../tests/stored/0001_counters.json";
 
 const MB = 1e6;
 const list = (count: number, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -67,6 +70,8 @@ const BOUNDS = {
   webhooks: "10 for each app",
 };
 
+const METERED_TABLES = Object.keys(BOUNDS).filter((table) => BOUNDS[table] === METERED);
+
 test("every table has a stated bound, and those said to be counted are", async () => {
   const world = await createWorld();
   const named = async (query: string) => (await world.sqlIn(1, query)).map(({ name }) => name).sort();
@@ -76,11 +81,7 @@ test("every table has a stated bound, and those said to be counted are", async (
     await named(
       "SELECT DISTINCT tbl_name AS name FROM sqlite_master WHERE type = 'trigger' AND sql LIKE '%storedBytes%'",
     ),
-  ).toEqual(
-    Object.keys(BOUNDS)
-      .filter((table) => BOUNDS[table] === METERED)
-      .sort(),
-  );
+  ).toEqual(METERED_TABLES.toSorted());
 });
 
 test("whatever was done to the rows, deleting them all leaves the meter at nothing", async () => {
@@ -107,8 +108,18 @@ test("whatever was done to the rows, deleting them all leaves the meter at nothi
 
   const pools = () => world.sql("SELECT pool FROM storedBytes WHERE bytes <> 0 ORDER BY pool");
   expect((await pools()).map(({ pool }) => pool)).toEqual(["data", "logs", "visitors", "webhooks"]);
-  for (const table of Object.keys(BOUNDS)) if (BOUNDS[table] === METERED) await world.sql(`DELETE FROM ${table}`);
+  for (const table of METERED_TABLES) await world.sql(`DELETE FROM ${table}`);
   expect(await pools()).toEqual([]);
+});
+
+test("the migration counts what the release stored, as the triggers would have", async () => {
+  const db = env.STORED_DB;
+  await fromSql(db, released.sql);
+  await applyD1Migrations(db, env.MIGRATIONS);
+  const counted = async () => (await db.prepare("SELECT pool FROM storedBytes WHERE bytes <> 0").raw()).flat();
+  expect(await counted()).toContain("data");
+  await db.batch(METERED_TABLES.map((table) => db.prepare(`DELETE FROM ${table}`)));
+  expect(await counted()).toEqual([]);
 });
 
 test("a broadcast, a single send and a reminder's firing do not write to the meter", async () => {
