@@ -47,6 +47,8 @@ export async function listDatabases(control: Control): Promise<OperatorDatabase[
     const then = oldest.find(({ id }) => id === database.id);
     // A day's row holds the size at its end, and less than a day says little.
     const days = then ? (now - Date.parse(then.day)) / DAY - 1 : 0;
-    return then && days >= 1 ? { ...database, bytesPerDay: Math.round((database.bytes - then.bytes) / days) } : database;
+    return then && days >= 1
+      ? { ...database, bytesPerDay: Math.round((database.bytes - then.bytes) / days) }
+      : database;
   });
 }

@@ -102,8 +102,8 @@ export function route<Caller extends object, const S extends Spec>(
     };
     if (allowed !== true && !allowed.safeParse(input.body).success) throw restriction;
     c.status(spec.statuses?.[0] ?? 200);
-    const answer: unknown = await handler(input as Input<S, Caller>);
-    return spec.response ? c.json(answer) : c.body(null, 204);
+    const result: unknown = await handler(input as Input<S, Caller>);
+    return spec.response ? c.json(result) : c.body(null, 204);
   }
   return { ...spec, access, handle };
 }

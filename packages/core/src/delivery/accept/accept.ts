@@ -115,7 +115,7 @@ export async function accept(
     warnings.unshift(...draft.warnings);
 
     const id = newId("ntf", createdAt);
-    const answer: Accepted = {
+    const accepted: Accepted = {
       id,
       status: scheduled ? "scheduled" : "queued",
       queued: devices,
@@ -130,7 +130,7 @@ export async function accept(
         .insert(notifications)
         .values({
           ...{ id, appId: app.id, teamId: app.teamId, kind, audience, message, source, startAt, createdAt },
-          ...(key !== undefined && { idempotencyKey: key, requestHash, answer }),
+          ...(key !== undefined && { idempotencyKey: key, requestHash, answer: accepted }),
           ...due(core, startAt),
           queue: queueFor(Math.max(devices, credit.inboxEntries)),
           ...(!scheduled && { firedAt: createdAt, month }),
@@ -142,7 +142,7 @@ export async function accept(
       ...(waits ? indexNamedRecipients({ id, appId: app.id, kind, source }) : []),
       ...indexRepeatedUsers({ id, appId: app.id }, draft.repeatedUserIds ?? []),
     ]);
-    return ok ? answer : null;
+    return ok ? accepted : null;
   }
 
   return untilCommitted(async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { dump } from "../../../tests/harness/database.ts";
-import { createWorld, MINUTE } from "../../../tests/harness/world.ts";
+import { dump } from "../../../../../tests/harness/database.ts";
+import { createWorld, MINUTE } from "../../../../../tests/harness/world.ts";
 
 /** An Expo request is the one kind that asks D1 something first: whether it fits Expo's rate. */
 async function whileBookingRate(times: number, trouble: (world) => void) {

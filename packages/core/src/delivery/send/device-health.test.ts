@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { oneDevice, statusOf } from "../../../tests/harness/one-device.ts";
+import { oneDevice, statusOf } from "../../../../../tests/harness/one-device.ts";
 
 async function failThrice(retireFailing, reply, othersFailToo = false) {
   const { world, app, device } = await oneDevice();

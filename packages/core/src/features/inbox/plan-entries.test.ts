@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { dump } from "../../../../tests/harness/database.ts";
-import { HELLO, SITE } from "../../../../tests/harness/tenant.ts";
-import { createWorld, DAY } from "../../../../tests/harness/world.ts";
+import { dump } from "../../../../../tests/harness/database.ts";
+import { HELLO, SITE } from "../../../../../tests/harness/tenant.ts";
+import { createWorld, DAY } from "../../../../../tests/harness/world.ts";
 
 async function setUp(options = {}) {
   const world = await createWorld();

@@ -1,9 +1,9 @@
-import { syncTeams } from "@shirase/core/apps/team-state";
-import { pruneAccounts } from "@shirase/core/control/prune";
-import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { expect, test } from "vitest";
 import { accountsWorld, join, operatorOf, signUp, WITH_EMAIL } from "../../../../tests/harness/members.ts";
 import { DAY, MINUTE, ORIGIN } from "../../../../tests/harness/world.ts";
+import { syncTeams } from "../apps/team-state.ts";
+import { pruneAccounts } from "../control/prune.ts";
+import { sendLimitWarnings } from "./limit-warnings.ts";
 
 async function freeTeam() {
   const world = await accountsWorld(WITH_EMAIL);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { APPLE, HANG } from "../../../tests/harness/push-service.ts";
-import { createTimeline } from "../../../tests/harness/timeline.ts";
-import { createWorld, MINUTE, SECOND } from "../../../tests/harness/world.ts";
+import { APPLE, HANG } from "../../../../../tests/harness/push-service.ts";
+import { createTimeline } from "../../../../../tests/harness/timeline.ts";
+import { createWorld, MINUTE, SECOND } from "../../../../../tests/harness/world.ts";
 
 const lastAt = (devices) => Math.max(...devices.map(({ requests }) => requests[0]?.at ?? Infinity));
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { HELLO } from "../../../../tests/harness/tenant.ts";
-import { createWorld, HOUR } from "../../../../tests/harness/world.ts";
+import { HELLO } from "../../../../../tests/harness/tenant.ts";
+import { createWorld, HOUR } from "../../../../../tests/harness/world.ts";
 
 async function setUp(options = {}) {
   const world = await createWorld();

@@ -1,9 +1,9 @@
 import { decodeJwt, importJWK, jwtVerify } from "jose";
 import { expect, test } from "vitest";
-import { oneDevice } from "../../../tests/harness/one-device.ts";
-import { APPLE } from "../../../tests/harness/push-service.ts";
-import { HELLO, SITE } from "../../../tests/harness/tenant.ts";
-import { createWorld, HOUR, MINUTE, SECOND } from "../../../tests/harness/world.ts";
+import { oneDevice } from "../../../../../tests/harness/one-device.ts";
+import { APPLE } from "../../../../../tests/harness/push-service.ts";
+import { HELLO, SITE } from "../../../../../tests/harness/tenant.ts";
+import { createWorld, HOUR, MINUTE, SECOND } from "../../../../../tests/harness/world.ts";
 
 const tokenOf = ({ headers }) => /t=([^,]+)/.exec(headers.get("Authorization"))[1];
 

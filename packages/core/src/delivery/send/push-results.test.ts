@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { oneDevice, statusOf } from "../../../tests/harness/one-device.ts";
-import { APPLE, HANG, TIMEOUT } from "../../../tests/harness/push-service.ts";
-import { createWorld, HOUR, MINUTE, SECOND } from "../../../tests/harness/world.ts";
+import { oneDevice, statusOf } from "../../../../../tests/harness/one-device.ts";
+import { APPLE, HANG, TIMEOUT } from "../../../../../tests/harness/push-service.ts";
+import { createWorld, HOUR, MINUTE, SECOND } from "../../../../../tests/harness/world.ts";
 
 test.each([
   [200, "", "sent", "accepted", "active"],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { createExpoBehaviour } from "../../../packages/sandbox/src/expo/behaviour.ts";
-import { HELLO, SITE } from "../../../tests/harness/tenant.ts";
-import { createWorld, DAY, HOUR, MINUTE } from "../../../tests/harness/world.ts";
+import { HELLO, SITE } from "../../../../../tests/harness/tenant.ts";
+import { createWorld, DAY, HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
+import { createExpoBehaviour } from "../../../../sandbox/src/expo/behaviour.ts";
 
 const tokenOf = (index: number) => `ExponentPushToken[device-${index}]`;
 

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { WEBHOOK_EVENTS } from "@shirase/contract/webhook-events";
 import { expect, test } from "vitest";
-import { TIMEOUT } from "../../../tests/harness/push-service.ts";
-import { createWorld, DAY, HOUR, MINUTE } from "../../../tests/harness/world.ts";
+import { TIMEOUT } from "../../../../../tests/harness/push-service.ts";
+import { createWorld, DAY, HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
 
 async function setUp(
   events: readonly string[] = ["notification.done"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { oneDevice } from "../../../tests/harness/one-device.ts";
-import { DAY } from "../../../tests/harness/world.ts";
+import { oneDevice } from "../../../../../tests/harness/one-device.ts";
+import { DAY } from "../../../../../tests/harness/world.ts";
 
 async function deadLettered() {
   const { world, app, device } = await oneDevice();
