@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ASSUMPTIONS } from "../../../bench/rig/assumptions.ts";
 import { runScenario } from "../../../bench/workerd/model/scenario.ts";
 import { emptyDatabases } from "../../../tests/harness/database.ts";
-import { SECOND } from "../../../tests/harness/world.ts";
+import { createWorld, SECOND } from "../../../tests/harness/world.ts";
 import config from "../wrangler.toml?raw";
 
 /** The benchmark's model of production, small. Few consumers make a small load a flood. */
@@ -38,8 +38,14 @@ test.each([
   expect(result.reminders[0]).toBeLessThan(SECOND);
 });
 
-test("a team's flood of single sends does not starve another's", async () => {
-  const result = await model({ singleSends: 400 }, { maxConsumers: 4, isolates: 2, push: 500 });
+test("only a team's share of its flood of single sends stands before another team's, and all of it is sent", async () => {
+  const world = await createWorld();
+  const [busy, other] = [await world.tenant(), await world.tenant()];
+  const [flooded] = [await busy.subscribe({ userId: "ana" }), await other.subscribe({ userId: "ana" })];
+  for (const app of [...Array(30).fill(busy), other]) await app.notify({ to: { userIds: ["ana"] } });
 
-  expect(Math.max(...result.singleSends)).toBeLessThan(result.load / 2);
+  const queues = world.queues.waiting.map(({ queue }) => queue);
+  expect(queues).toEqual([...Array(20).fill("direct"), ...Array(10).fill("surge"), "direct"]);
+  await world.drain();
+  expect(flooded.requests).toHaveLength(30);
 });
