@@ -4,7 +4,7 @@ import { locateRows } from "@shirase/core/lifecycle/first-format";
 import { runMove } from "@shirase/core/lifecycle/move/run-move";
 import { WORK, workOf } from "@shirase/core/lifecycle/work";
 import type { Control } from "@shirase/core/platform/core";
-import { openDatabase, openTeam } from "@shirase/core/platform/core";
+import { openTeam } from "@shirase/core/platform/core";
 import { FENCE_RETRY_SECONDS, followMove, TeamFenced } from "@shirase/core/platform/fence";
 import type { LogFields } from "@shirase/core/platform/log";
 import { describeError } from "@shirase/core/platform/log";
@@ -78,22 +78,10 @@ function receiptTasks(control: Control, receipts: Located<ReceiptMessage>[]): Ta
 }
 
 function wakeTasks(control: Control, queue: QueueName, wakes: Located<Wake>[]): Task[] {
-  return [...Map.groupBy(wakes, ({ body }) => `${body.kind} ${body.database}`).values()].flatMap((messages): Task[] => {
-    const { kind, database } = (messages[0] as Located<Wake>).body;
+  return [...Map.groupBy(wakes, ({ body }) => body.kind)].flatMap(([kind, messages]): Task[] => {
     const work = workOf(kind);
     const job = (queue === "dead" ? work.deadLettered : work.jobs)[kind];
-    if (job && "together" in job) {
-      return [
-        {
-          messages,
-          run: () =>
-            job.together(
-              openDatabase(control, database),
-              messages.map(({ body }) => body.id),
-            ),
-        },
-      ];
-    }
+
     return messages.map((message) => ({
       messages: [message],
       async run() {

@@ -16,9 +16,7 @@ type WakeId = Wake["id"];
 export type Job =
   | { each(core: Core, id: WakeId): Promise<void> }
   /** For all the rows that one call names. */
-  | { all(core: Core, ids: WakeId[]): Promise<void> }
-  /** For all of a database's calls in a batch at once. It must leave fenced teams' rows alone. */
-  | { together(core: Core, ids: WakeId[]): Promise<void> };
+  | { all(core: Core, ids: WakeId[]): Promise<void> };
 
 export interface WorkKind {
   table: WorkTable;
