@@ -93,9 +93,13 @@ export async function pruneLogs(core: Core, round: number): Promise<boolean> {
     where: lt(notifications.finishedAt, cutoff),
     at: notifications.finishedAt,
   });
+  const old = (limit: number): SQL =>
+    sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${logs} LIMIT ${limit}`;
+  // Asking first spares an idle run the rows that each of those statements reads to find nothing.
+  const anyOld = (await core.db.all(old(1))).length > 0;
   const more = await pruneRound(core, round, [
     deleteSome(webhookMessages, messages),
-    ...deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${logs} LIMIT ${BATCHES_PER_STEP}`),
+    ...(anyOld ? deleteLogs(old(BATCHES_PER_STEP)) : []),
     ...pruneFormerDevices(cutoff, core.now(), BATCHES_PER_STEP),
     ...pruneOrigins(core.now()),
   ]);
