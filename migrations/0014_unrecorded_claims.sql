@@ -1,1 +1,0 @@
-ALTER TABLE `batches` ADD `unrecorded` integer DEFAULT 0 NOT NULL;
