@@ -121,11 +121,9 @@ export const SubscriptionQuery = PageQuery.extend({
   userId: UserId.optional(),
   tag: Name.optional(),
   topic: Name.optional(),
-  search: identifier(LIMITS.endpointLength)
-    .optional()
-    .meta({
-      description: "A subscription id, or the beginning of a user id or an endpoint. An exact user id comes first.",
-    }),
+  search: identifier(LIMITS.endpointLength).optional().meta({
+    description: "A subscription id, or the beginning of a user id or an endpoint. An exact user id comes first.",
+  }),
 });
 export type SubscriptionQuery = z.output<typeof SubscriptionQuery>;
 
