@@ -10,7 +10,7 @@ import { cors } from "hono/cors";
 import { handleAuth } from "./accounts/auth.ts";
 import { limitBody } from "./http/body.ts";
 import type { HonoEnv } from "./http/context.ts";
-import { answerError } from "./http/errors.ts";
+import { errorResponse } from "./http/errors.ts";
 import { clientAddress, rateLimit } from "./http/rate-limit.ts";
 import { pathsOf } from "./http/route.ts";
 import { serveMcp } from "./mcp/serve.ts";
@@ -54,6 +54,6 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
   api.notFound((c) => {
     throw new ShiraseError("NOT_FOUND", `There is no route ${c.req.method} ${c.req.path}. /openapi.json lists them.`);
   });
-  api.onError((error, c) => answerError(error, c, runtime.log));
+  api.onError((error, c) => errorResponse(error, c, runtime.log));
   return api;
 }

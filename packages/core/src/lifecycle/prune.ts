@@ -113,8 +113,8 @@ function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
   }
   const message = alias(webhookMessages, "message");
   return [
-    sql`DELETE FROM ${webhookMessages} WHERE rowid IN (SELECT message.rowid FROM ${webhooks}
-      CROSS JOIN ${webhookMessages} AS ${message} ON message.rowid IN (SELECT rowid FROM ${webhookMessages}
+    sql`DELETE FROM ${webhookMessages} WHERE rowid IN (SELECT ${message}.rowid FROM ${webhooks}
+      CROSS JOIN ${webhookMessages} AS ${message} ON ${message}.rowid IN (SELECT rowid FROM ${webhookMessages}
         WHERE ${webhookMessages.appId} = ${appId} AND ${webhookMessages.webhookId} = ${webhooks.id}
           AND ${webhookMessages.dueAt} IS NULL ORDER BY ${webhookMessages.id} LIMIT ${limit})
       WHERE ${webhooks.appId} = ${appId}) RETURNING 1`,

@@ -2,7 +2,7 @@ import type { Services } from "./core.ts";
 /** A Worker has six. A seventh request would wait in the runtime while its timeout runs. */
 export const CONNECTIONS = 6;
 
-export interface Unanswered {
+export interface NoResponse {
   code: "timeout" | "network_error";
   detail?: string;
 }
@@ -17,7 +17,7 @@ export async function post<Result>(
   request: Pick<RequestInit, "headers" | "body">,
   timeoutMs: number,
   read: (response: Response) => Promise<Result>,
-): Promise<{ result: Result } | Unanswered> {
+): Promise<{ result: Result } | NoResponse> {
   const controller = new AbortController();
   // AbortSignal.timeout would leave a timer running for each of a batch's finished requests.
   const timer = setTimeout(() => controller.abort(new DOMException("No answer in time", "TimeoutError")), timeoutMs);

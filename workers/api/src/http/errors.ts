@@ -13,7 +13,7 @@ function toRefusal(error: Error, c: ApiContext, log: Log): ShiraseError {
   return new ShiraseError("INTERNAL_ERROR", error instanceof SettingsError ? error.message : message);
 }
 
-export function answerError(error: Error, c: ApiContext, log: Log): Response {
+export function errorResponse(error: Error, c: ApiContext, log: Log): Response {
   const { code, message, details } = toRefusal(error, c, log);
   const body: ErrorBody = { error: message, code, requestId: c.var.requestId, issues: details.issues };
   if (details.teamToUpgrade)

@@ -28,7 +28,7 @@ export async function serveMcp(c: ApiContext, api: Hono<HonoEnv>): Promise<Respo
   }
   const { scope } = await authorizeKey(c, "notify");
   // Loading the MCP library would count against the Worker's start-up time.
-  const { answerMcp } = await import("./server.ts");
-  const response = await answerMcp(c.req.raw, scope, callAs(c, api));
+  const { mcpResponse } = await import("./server.ts");
+  const response = await mcpResponse(c.req.raw, scope, callAs(c, api));
   return c.newResponse(response.body, response);
 }

@@ -42,6 +42,6 @@ function createServer(scope: Scope, api: CallApi): Server {
 }
 
 /** Each request gets a server of its own, so nothing is kept between requests or shared between keys. */
-export function answerMcp(request: Request, scope: Scope, api: CallApi): Promise<Response> {
+export function mcpResponse(request: Request, scope: Scope, api: CallApi): Promise<Response> {
   return createMcpHandler(() => createServer(scope, api)).fetch(request);
 }

@@ -16,24 +16,24 @@ import { entryResources, inboxContents, inboxEntries, resourceRules } from "./sc
 import { UNTRANSLATED, withTranslation } from "./translations.ts";
 
 /** Whose inbox. */
-export interface Reader {
+export interface Inbox {
   app: App;
   userId: string;
 }
 
-function theUser({ app, userId }: Reader): SQL {
+function theUser({ app, userId }: Inbox): SQL {
   return sql`${users.appId} = ${app.id} AND ${users.id} = ${userId}`;
 }
 
 /** The rules made since the user's entries were last brought up to date. */
-function newRules(reader: Reader): SQL {
+function newRules(inbox: Inbox): SQL {
   return sql`FROM ${resourceRules} INDEXED BY resourceRules_user
-    WHERE ${resourceRules.appId} = ${reader.app.id} AND ${resourceRules.userId} IN ('', ${reader.userId})
-      AND ${resourceRules.id} > (SELECT ${users.appliedRule} FROM ${users} WHERE ${theUser(reader)})`;
+    WHERE ${resourceRules.appId} = ${inbox.app.id} AND ${resourceRules.userId} IN ('', ${inbox.userId})
+      AND ${resourceRules.id} > (SELECT ${users.appliedRule} FROM ${users} WHERE ${theUser(inbox)})`;
 }
 
 /** The ids of the user's entries that are about any of `resources`. */
-function entriesAbout({ app, userId }: Reader, resources: SQL | string): SQL {
+function entriesAbout({ app, userId }: Inbox, resources: SQL | string): SQL {
   return sql`(SELECT ${entryResources.entryId} FROM ${entryResources}
     WHERE ${entryResources.appId} = ${app.id} AND ${entryResources.userId} = ${userId}
       AND ${entryResources.resource} IN (${resources}))`;
@@ -43,15 +43,15 @@ function entriesAbout({ app, userId }: Reader, resources: SQL | string): SQL {
 const FEW_RULES = 100;
 
 /** Hides and shows entries by the new rules. Its cost follows those while they are few, and else the user's inbox. */
-function applyRules(reader: Reader): Statement[] {
-  const { app, userId } = reader;
+function applyRules(inbox: Inbox): Statement[] {
+  const { app, userId } = inbox;
   const own = alias(entryResources, "own");
   const hidden = sql`EXISTS (SELECT 1 FROM ${entryResources} AS ${own}
     WHERE ${own.entryId} = ${inboxEntries.id} AND ${isRevoked(app.id, sql`${own.userId}`, sql`${own.resource}`)})`;
-  const named = entriesAbout(reader, sql`SELECT ${resourceRules.resource} ${newRules(reader)} LIMIT ${FEW_RULES}`);
+  const named = entriesAbout(inbox, sql`SELECT ${resourceRules.resource} ${newRules(inbox)} LIMIT ${FEW_RULES}`);
   const all = sql`(SELECT ${entryResources.entryId} FROM ${entryResources}
     WHERE ${entryResources.appId} = ${app.id} AND ${entryResources.userId} = ${userId}
-    LIMIT iif(EXISTS (SELECT 1 ${newRules(reader)} LIMIT 1 OFFSET ${FEW_RULES}), -1, 0))`;
+    LIMIT iif(EXISTS (SELECT 1 ${newRules(inbox)} LIMIT 1 OFFSET ${FEW_RULES}), -1, 0))`;
   const lastRuleOf = (owner: string): SQL => sql`(SELECT coalesce(max(${resourceRules.id}), 0) FROM ${resourceRules}
     WHERE ${resourceRules.appId} = ${app.id} AND ${resourceRules.userId} = ${owner})`;
   return [
@@ -59,26 +59,26 @@ function applyRules(reader: Reader): Statement[] {
         WHERE ${inboxEntries.id} IN (SELECT * FROM ${named} UNION ALL SELECT * FROM ${all})
           AND ${inboxEntries.hidden} <> ${hidden}`,
     sql`UPDATE ${users} SET ${bare(users.appliedRule)} = max(${lastRuleOf("")}, ${lastRuleOf(userId)})
-        WHERE ${theUser(reader)} AND EXISTS (SELECT 1 ${newRules(reader)})`,
+        WHERE ${theUser(inbox)} AND EXISTS (SELECT 1 ${newRules(inbox)})`,
   ];
 }
 
-function visible({ app, userId }: Reader): SQL | undefined {
+function visible({ app, userId }: Inbox): SQL | undefined {
   const { appId, hidden, archived } = inboxEntries;
   return and(eq(appId, app.id), eq(inboxEntries.userId, userId), eq(hidden, false), eq(archived, false));
 }
 
-export async function readInbox(core: Core, reader: Reader, query: InboxQuery): Promise<InboxPage> {
+export async function readInbox(core: Core, inbox: Inbox, query: InboxQuery): Promise<InboxPage> {
   const { notificationId, category } = inboxContents;
   const [[user], rows] = await core.db.batch([
     core.db
       .select({
         unread: users.unread,
         locale: sql<string | null>`coalesce(${users.locale}, ${users.deviceLocale})`.as("locale"),
-        behind: sql<number>`EXISTS (SELECT 1 ${newRules(reader)})`.as("behind"),
+        behind: sql<number>`EXISTS (SELECT 1 ${newRules(inbox)})`.as("behind"),
       })
       .from(users)
-      .where(theUser(reader)),
+      .where(theUser(inbox)),
     core.db
       .select({
         id: inboxEntries.id,
@@ -91,20 +91,20 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
       })
       .from(inboxEntries)
       .innerJoin(inboxContents, eq(inboxContents.id, inboxEntries.contentId))
-      .where(and(visible(reader), lt(inboxEntries.id, serialCursor("inb", query.cursor))))
+      .where(and(visible(inbox), lt(inboxEntries.id, serialCursor("inb", query.cursor))))
       .orderBy(desc(inboxEntries.id))
       .limit(query.limit + 1),
   ]);
   if (user?.behind) {
-    await commit(core, applyRules(reader));
-    return readInbox(core, reader, query);
+    await commit(core, applyRules(inbox));
+    return readInbox(core, inbox, query);
   }
 
   const locale = query.locale ?? user?.locale ?? null;
   const entries = (await withTranslation(core, rows, locale)).map((row): InboxEntry => {
     const shown = resolveContent(row.content, {
       notificationId: row.notificationId,
-      siteUrl: reader.app.siteUrl,
+      siteUrl: inbox.app.siteUrl,
       locale,
     });
     return {
@@ -123,41 +123,41 @@ export async function readInbox(core: Core, reader: Reader, query: InboxQuery): 
   return { ...toPage(entries, query.limit), unread: user?.unread ?? 0 };
 }
 
-async function change(core: Core, reader: Reader, statements: Statement[]): Promise<Unread> {
-  const count = core.db.select({ unread: users.unread }).from(users).where(theUser(reader));
-  const { ok, rows } = await transact(core, [...applyRules(reader), ...statements, count]);
+async function change(core: Core, inbox: Inbox, statements: Statement[]): Promise<Unread> {
+  const count = core.db.select({ unread: users.unread }).from(users).where(theUser(inbox));
+  const { ok, rows } = await transact(core, [...applyRules(inbox), ...statements, count]);
   if (!ok) throw notFound("inbox entry");
   return rows(count)[0] ?? { unread: 0 };
 }
 
 function changeEntry(
   core: Core,
-  reader: Reader,
+  inbox: Inbox,
   id: string,
   values: SQLiteUpdateSetSource<typeof inboxEntries>,
 ): Promise<Unread> {
-  const entry = sql`${inboxEntries.id} = ${serialOf("inb", id)} AND +${inboxEntries.appId} = ${reader.app.id}
-    AND ${inboxEntries.userId} = ${reader.userId} AND NOT ${inboxEntries.hidden}`;
-  return change(core, reader, [
+  const entry = sql`${inboxEntries.id} = ${serialOf("inb", id)} AND +${inboxEntries.appId} = ${inbox.app.id}
+    AND ${inboxEntries.userId} = ${inbox.userId} AND NOT ${inboxEntries.hidden}`;
+  return change(core, inbox, [
     ensure("entryExists", sql`EXISTS (SELECT 1 FROM ${inboxEntries} WHERE ${entry})`),
     core.db.update(inboxEntries).set(values).where(entry),
   ]);
 }
 
-export function markRead(core: Core, reader: Reader, id: string): Promise<Unread> {
-  return changeEntry(core, reader, id, { readAt: sql`coalesce(${inboxEntries.readAt}, ${core.now()})` });
+export function markRead(core: Core, inbox: Inbox, id: string): Promise<Unread> {
+  return changeEntry(core, inbox, id, { readAt: sql`coalesce(${inboxEntries.readAt}, ${core.now()})` });
 }
 
-export function setArchived(core: Core, reader: Reader, id: string, archived: boolean): Promise<Unread> {
-  return changeEntry(core, reader, id, { archived });
+export function setArchived(core: Core, inbox: Inbox, id: string, archived: boolean): Promise<Unread> {
+  return changeEntry(core, inbox, id, { archived });
 }
 
-export function markAllRead(core: Core, reader: Reader, { upTo, resource }: ReadAll): Promise<Unread> {
+export function markAllRead(core: Core, inbox: Inbox, { upTo, resource }: ReadAll): Promise<Unread> {
   const chosen = and(
-    visible(reader),
+    visible(inbox),
     isNull(inboxEntries.readAt),
     upTo ? lte(inboxEntries.id, serialOf("inb", upTo)) : undefined,
-    resource ? inArray(inboxEntries.id, entriesAbout(reader, resource)) : undefined,
+    resource ? inArray(inboxEntries.id, entriesAbout(inbox, resource)) : undefined,
   );
-  return change(core, reader, [core.db.update(inboxEntries).set({ readAt: core.now() }).where(chosen)]);
+  return change(core, inbox, [core.db.update(inboxEntries).set({ readAt: core.now() }).where(chosen)]);
 }

@@ -181,7 +181,7 @@ export async function createDueScheduleRuns(core: Core, round: number): Promise<
   const inTurn = rowsInTurns({ where: isDue(core), at: nextAt }, RUNS_PER_ROUND, round);
   const sizes = await core.db.all<{ id: number; bytes: number }>(sql`
     SELECT ${id}, octet_length(${script}) + octet_length(${audience}) + octet_length(${exceptErased}) AS bytes
-    FROM (${inTurn}) CROSS JOIN ${schedules} ON ${id} = row`);
+    FROM (${inTurn}) AS turn CROSS JOIN ${schedules} ON ${id} = turn.row`);
   const [page, ...rest] = chunked(sizes, RUNS_PER_ROUND, ({ bytes }) => bytes);
   if (!page) return false;
   await createScheduleRuns(

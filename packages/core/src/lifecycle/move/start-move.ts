@@ -13,7 +13,7 @@ function notSpare(database: number): ShiraseError {
 }
 
 /** A move cannot be taken back, so none starts towards a database that is down. */
-async function requireAnswer(control: Control, database: number): Promise<void> {
+async function requireReachable(control: Control, database: number): Promise<void> {
   try {
     await databaseBytes(openDatabase(control, database));
   } catch (error) {
@@ -29,7 +29,7 @@ export async function startMove(control: Control, teamId: string, target: number
   if (!team) throw new ShiraseError("NOT_FOUND", "No such team. Check its id.");
   if (team.movingTo === target) return;
   if (target === FIRST_DATABASE || !control.databases.has(target)) throw notSpare(target);
-  await requireAnswer(control, target);
+  await requireReachable(control, target);
 
   const atRest = and(ofTeam, isNull(teams.movingTo), eq(teams.database, team.database));
   const now = control.now();
