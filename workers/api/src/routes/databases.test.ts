@@ -60,7 +60,7 @@ test("each database shows its size, growth and cron, and one that is down takes 
   expect(first).toMatchObject({ reachable: true, bytesPerDay: null, cronAt: new Date(world.now).toISOString() });
 
   const earlier = new Date(world.now - 3 * DAY).toISOString().slice(0, 10);
-  await world.sql("INSERT INTO databaseSizes VALUES (1, ?, ?)", earlier, bytes - 6000);
+  await world.sql("INSERT INTO databaseSizes (database, day, bytes) VALUES (1, ?, ?)", earlier, bytes - 6000);
   world.limits.intercept = (call, perform) => (call.binding === "DB_4" ? Promise.reject(new Error("Down")) : perform());
   const listed = await databases();
   expect(listed[0].bytesPerDay).toBeGreaterThanOrEqual(2000);

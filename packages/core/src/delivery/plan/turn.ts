@@ -35,7 +35,7 @@ async function readTurn(core: Core, id: string): Promise<{ batches: number; crow
  * its next turn is enqueued behind their batches, so it comes when they have been taken up and others have had theirs.
  */
 export async function finishTurn(core: Core, id: string, first: WakeRow[]): Promise<void> {
-  const isNextPage = ({ wake, dueAt }: WakeRow): boolean => wake === "plan" && Number(dueAt) <= core.now();
+  const isNextPage = (row: WakeRow): boolean => row.id === id && Number(row.dueAt) <= core.now();
   const batchesOf = (rows: WakeRow[]): WakeRow[] => rows.filter((row) => !isNextPage(row));
   let rows = first;
   if (!rows.some(isNextPage)) return enqueueUncounted(core, rows);

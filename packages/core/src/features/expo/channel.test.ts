@@ -17,7 +17,7 @@ async function setUp(devices = 1) {
   for (let start = 0; start < devices; start += 1000) {
     const subscriptions = Array.from({ length: Math.min(1000, devices - start) }, (_, index) => ({
       expoToken: tokenOf(start + index),
-      userId: "ana",
+      userId: start === 0 ? "ana" : `user ${start}`,
     }));
     await app.ok("POST", "/subscriptions/import", { subscriptions });
   }
