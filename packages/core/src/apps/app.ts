@@ -1,6 +1,8 @@
 import { type AppSettings, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
+import { ShiraseError } from "@shirase/contract/errors";
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { type Core, openDatabase, type Services } from "../platform/core.ts";
+import { storageFull } from "../platform/database-size.ts";
 import { cronRuns, teamStates } from "../platform/schema.ts";
 import { apps } from "./schema.ts";
 
@@ -56,4 +58,11 @@ export async function findInTeam<Found extends { app: AppRow }>(
   const found = await find(core);
   if (found?.app.movedTo) return findInTeam(services, found.app.movedTo, find);
   return found && { ...found, core: { ...core, team: found.app.team }, app: toApp(found.app) };
+}
+
+/** Why the app may only read, stop and delete for now, if that is so. */
+export function restrictionOf(app: App): ShiraseError | undefined {
+  if (app.suspendedAt === null) return app.databaseFull ? storageFull() : undefined;
+  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
+  return new ShiraseError("TEAM_SUSPENDED", message);
 }

@@ -9,6 +9,7 @@ import {
 } from "@shirase/contract/subscriptions";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { restrictionOf } from "../apps/app.ts";
 import { verifyUserToken } from "../apps/identity.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -50,11 +51,11 @@ function atEndpoint(app: App, endpoint: string): SQL | undefined {
   return and(eq(subscriptions.appId, app.id), eq(subscriptions.endpoint, endpoint));
 }
 
+/** A device that is known may still pause or log out. */
 async function refuseNewDevice(core: Core, app: App, endpoint: string): Promise<void> {
+  const restriction = restrictionOf(app);
   const active = and(atEndpoint(app, endpoint), isNull(subscriptions.inactiveReason));
-  if ((await core.db.$count(subscriptions, active)) > 0) return;
-  const message = "This team is suspended, and takes no new device. Contact the operator of this service.";
-  throw new ShiraseError("TEAM_SUSPENDED", message);
+  if (restriction && (await core.db.$count(subscriptions, active)) === 0) throw restriction;
 }
 
 export async function register(
@@ -67,7 +68,7 @@ export async function register(
   if (!trusted && setsUserId) throw secretKeyOnly("userId");
   if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
   const change = { ...input, ...(await readAddress(core, input)), userId: await userOf(core, app, input) };
-  if (app.suspendedAt !== null) await refuseNewDevice(core, app, change.endpoint);
+  await refuseNewDevice(core, app, change.endpoint);
 
   const { effects, rows, erased } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
   if (erased.has(change.endpoint)) return { created: false, registration: ERASED };

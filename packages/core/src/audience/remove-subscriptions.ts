@@ -1,4 +1,5 @@
 import type { Removal, Removed } from "@shirase/contract/removals";
+import type { SQL } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -11,7 +12,7 @@ import { leadWithRarestTag, walkDevices } from "./walk.ts";
 /** Every tenant waits while a step runs. */
 const DEVICES_PER_STEP = 500;
 const STEPS_PER_REQUEST = 100;
-/** Each is enqueued by this request, which may make only so many calls. */
+/** Each is a row that this request writes. */
 const WEBHOOK_MESSAGES_PER_REQUEST = 10_000;
 
 /** Unsubscribes the devices that a send to `to` would reach, as many as one request can. */
@@ -25,9 +26,11 @@ export async function removeSubscriptions(core: Core, app: App, { to, dryRun, cu
   for (let step = 0; step < STEPS_PER_REQUEST && messages < WEBHOOK_MESSAGES_PER_REQUEST; step++) {
     const page = await walkDevices(core, walk, after, DEVICES_PER_STEP);
     const ids = page.flatMap(({ id, wanted }) => (wanted ? id : []));
-    const { wakes } = await commit(core, deactivate(core, app.id, ids, "unsubscribed"));
+    const statements = deactivate(core, app.id, ids, "unsubscribed");
+    const { rows } = await commit(core, statements);
     removed += ids.length;
-    messages += wakes.length;
+    // The first statement raises the events, and returns a row for each message.
+    if (statements[0]) messages += rows(statements[0] as SQL).length;
     if (page.length < DEVICES_PER_STEP) return { removed, nextCursor: null };
     after = page.at(-1)?.id as number;
   }

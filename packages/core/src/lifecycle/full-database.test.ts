@@ -27,6 +27,8 @@ test("a nearly full database says so, refuses new data, finishes what it accepte
   await fillTo(world, 0.92);
   expect((await health(world)).fullDatabases).toEqual([1]);
   expect(await app.api("POST", "/notify", HELLO)).toMatchObject({ status: 507, body: { code: "STORAGE_FULL" } });
+  const choose = ({ subscription }) => app.api("POST", "/subscriptions", { ...subscription, topics: ["news"] });
+  expect([(await choose(world.push.device())).status, (await choose(device)).status]).toEqual([507, 200]);
   expect((await operator.call("POST", "/v1/apps", { name: "Shop", siteUrl: "https://a.example" })).status).toBe(507);
   await expect(signUp(world, "newcomer")).rejects.toThrow("nearly full");
   await world.run(3 * HOUR, { tick: 30 * MINUTE });

@@ -3,9 +3,9 @@ import { notFound, ShiraseError } from "@shirase/contract/errors";
 import { matchesOrigin } from "@shirase/contract/origins";
 import { useKey } from "@shirase/core/apps/api-keys";
 import type { App } from "@shirase/core/apps/app";
+import { restrictionOf } from "@shirase/core/apps/app";
 import { verifyUserToken } from "@shirase/core/apps/identity";
 import type { Core } from "@shirase/core/platform/core";
-import { storageFull } from "@shirase/core/platform/database-size";
 import { authorizeMember } from "../accounts/member-access.ts";
 import type { ApiContext } from "./context.ts";
 import { clientAddress, rateLimit } from "./rate-limit.ts";
@@ -54,11 +54,7 @@ export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCal
   return { core, app, scope, trusted };
 }
 
-function restriction({ app }: AppCaller): ShiraseError | undefined {
-  if (app.suspendedAt === null) return app.databaseFull ? storageFull() : undefined;
-  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
-  return new ShiraseError("TEAM_SUSPENDED", message);
-}
+const restriction = ({ app }: AppCaller): ShiraseError | undefined => restrictionOf(app);
 
 /** A key with at least `scope`, or a member with at least `role`: by default a viewer to read and an editor to write. */
 export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {
