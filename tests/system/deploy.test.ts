@@ -143,7 +143,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     }
     expect(workers["shirase-api"].metadata.placement).toEqual({ mode: "smart" });
     expect(workers["shirase-consumer"].crons).toEqual([{ cron: "* * * * *" }]);
-    expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(5).fill("shirase-consumer"));
+    expect(queues.map(({ consumers }) => consumers[0].script)).toEqual(Array(9).fill("shirase-consumer"));
     expect(site.headers).toContain("Content-Security-Policy");
     expect(await (await fetch(`${cloudflare.url}/shirase.js`)).text()).toBe(
       readFileSync("dist/site/shirase.js", "utf8"),
