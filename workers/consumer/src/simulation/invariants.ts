@@ -131,7 +131,10 @@ function checkInboxes({ pledges }: Run, { entries }: Stored) {
 
 function checkLogs(run: Run) {
   const { logs, limits } = run.world;
-  const unexplained = logs.filter(({ level, error }) => level === "error" && error && !error.includes(INJECTED));
+  // A request that shares a call with one that stalls gives up after a minute.
+  const stalled = run.notes.some(({ what }) => what.includes(" stalls "));
+  const explained = (error: string) => error.includes(INJECTED) || (stalled && error.includes("was gathered with"));
+  const unexplained = logs.filter(({ level, error }) => level === "error" && error && !explained(error));
   expect([...unexplained, ...limits.breaches()], "errors that no fault explains").toEqual([]);
   for (const event of new Set(logs.map(({ event }) => event))) run.note(`logged ${event}`);
 }
