@@ -3,7 +3,9 @@ import { generateRequestDetails, generateVAPIDKeys, type RequestDetails } from "
 import type { Audience, Part } from "../rig/bench.ts";
 import { subscriptionOf } from "../rig/devices.ts";
 import { atLeast, figure, noted } from "../rig/figures.ts";
+import { RELEASE } from "../rig/release.ts";
 import { alternate, median, medianRatio } from "../rig/samples.ts";
+import { seedSubscribers } from "../rig/seed.ts";
 import { checkArrivals, sendToEveryone } from "../rig/send.ts";
 
 const ROUNDS = 7;
@@ -38,7 +40,11 @@ async function webPushLoop({ sink, subscribers }: Audience, payload: string): Pr
 export const broadcast: Part = async (bench) => {
   const audience = await bench.audience(Math.max(2000, bench.scaled(10_000)));
   const { plaintext } = await sendToEveryone(audience);
+  const released = { ...(await bench.releasedStack()), subscribers: audience.subscribers };
+  await seedSubscribers(released, released.subscribers);
+  await sendToEveryone(released);
   const rates = await alternate(ROUNDS, {
+    released: async () => (await sendToEveryone(released)).rate,
     shirase: async () => (await sendToEveryone(audience)).rate,
     "web-push": () => webPushLoop(audience, plaintext),
   });
@@ -46,5 +52,6 @@ export const broadcast: Part = async (bench) => {
     noted(`Shirase, to ${figure(audience.subscribers)} subscribers`, median(rates.shirase), "/s"),
     noted(`A bare web-push loop, with the same ${plaintext.length} bytes`, median(rates["web-push"]), "/s"),
     atLeast(1.75, "Broadcast rate against the loop's", medianRatio(rates.shirase, rates["web-push"]), "×"),
+    atLeast(0.9, `Broadcast rate against that of ${RELEASE}`, medianRatio(rates.shirase, rates.released), "×"),
   ];
 };
