@@ -1,3 +1,4 @@
+import { onTestFinished } from "vitest";
 import type { VirtualDevice } from "../../../../tests/harness/push-service.ts";
 import type { TestTenant } from "../../../../tests/harness/tenant.ts";
 import { createWorld } from "../../../../tests/harness/world.ts";
@@ -112,6 +113,10 @@ export async function createTown() {
       `CREATE TABLE kept_${name} AS SELECT * FROM ${name}`,
     ]),
   );
+  // Later test files share this database, and one of them checks its list of tables.
+  onTestFinished(async () => {
+    await read(1, ...RESTORED.map((name) => `DROP TABLE kept_${name}`));
+  });
 
   async function moveShopBack() {
     const clear = (names: string[]) => [
