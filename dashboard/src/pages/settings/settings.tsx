@@ -1,13 +1,11 @@
 import type { AppChange } from "@shirase/contract/apps";
 import type { PayloadFormat } from "@shirase/contract/subscriptions";
 import { type ReactNode, useState } from "react";
-import { fieldFault } from "../../api/client.ts";
-import { DialogButton } from "../../components/dialog.tsx";
+import { DeleteCard } from "../../components/delete-card.tsx";
 import { Checkbox, SelectField, TextArea, TextField, ZoneField } from "../../components/fields.tsx";
-import { type Fields, Form, type Values } from "../../components/form.tsx";
+import { type Fields, Form } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { useApp } from "../../current-app.ts";
-import { restartAt } from "../../current-member.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.tsx";
 import { ExpoToken } from "./expo-token.tsx";
@@ -168,24 +166,15 @@ function Inbox(): ReactNode {
 
 function DeleteApp(): ReactNode {
   const { app, api } = useApp();
-  const remove = async (values: Values): Promise<void> => {
-    if (values.text("name") !== app.name.trim()) throw fieldFault("name", "that is not the app's name");
-    await api.delete("");
-    await restartAt("/");
-  };
-  const button = (
-    <DialogButton
-      label="Delete the app"
-      title={`Delete ${app.name}?`}
-      submit="Delete it for good"
-      variant="danger"
-      onSubmit={remove}
-    >
-      <p>This cannot be undone. Everyone would have to subscribe again.</p>
-      <TextField label="Type the app's name to confirm" name="name" />
-    </DialogButton>
+  return (
+    <DeleteCard
+      kind="app"
+      name={app.name}
+      description="With its subscribers, users, keys and history."
+      warning="This cannot be undone. Everyone would have to subscribe again."
+      onDelete={() => api.delete("")}
+    />
   );
-  return <Card title="Delete this app" description="With its subscribers, users, keys and history." actions={button} />;
 }
 
 export function SettingsPage(): ReactNode {
