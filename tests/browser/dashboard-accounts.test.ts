@@ -52,7 +52,7 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await ann.press("Change the address");
     await dialog.fill({ "New e-mail address": "anne@example.com", "Your password": PASSWORD });
     await dialog.confirm("Continue");
-    await page.getByText("Your address changes when you open it").waitFor();
+    await ann.toast("Your address changes when you open it");
     expect(await ann.faults()).toEqual([]);
     await page.goto(await emailedLink("anne@example.com"));
     await ann.see("Your address is verified");

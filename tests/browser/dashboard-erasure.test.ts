@@ -87,7 +87,7 @@ describeInChromium("the dashboard, for erasing and removing", () => {
 
     await stack.subscribe({ tags: ["bot"] });
     await member.dialog.confirm("Remove 2 devices");
-    await member.page.getByText("Removed 3 devices").waitFor();
+    await member.toast("Removed 3 devices");
     expect([await active("bot"), await active("real")]).toEqual([0, 1]);
   });
 });

@@ -123,7 +123,7 @@ describeInChromium("the dashboard, for a new customer", () => {
     // The focus is back on the button that opened the dialog.
     await owner.page.keyboard.press("Enter");
     await owner.page.keyboard.press("Enter");
-    await owner.page.getByText("Revoked").waitFor();
+    await owner.toast("Revoked");
     expect((await stack.api("GET", "/stats", undefined, key)).status).toBe(401);
   });
 
@@ -193,7 +193,7 @@ describeInChromium("the dashboard, for a new customer", () => {
     await owner.menu.follow("Settings");
     await owner.fill({ "Allowed origins": "shop.example.com\n\nlocalhost:3000" });
     await owner.card("Site").press("Save");
-    await owner.page.getByText("Saved").waitFor();
+    await owner.toast("Saved");
     await owner.page.reload();
     expect(await owner.field("Allowed origins").inputValue()).toBe("https://shop.example.com\nhttp://localhost:3000");
 

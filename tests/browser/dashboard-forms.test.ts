@@ -17,7 +17,6 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
   const problems = [];
   const receiver = createServer((_, response) => response.writeHead(500).end());
   const get = async (path) => (await stack.api("GET", path)).body;
-  const toast = (text) => member.page.locator(".toast").getByText(text).waitFor();
   const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
 
   /** Calls a route with the login of someone's browser, as another tab of theirs would. */
@@ -90,7 +89,7 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     const meanwhile = { allowedOrigins: ["https://new.example.com"], inboxRetentionDays: 7, trackDisplays: true };
     await stack.api("PATCH", app, meanwhile);
     await member.card("Site").press("Save");
-    await toast("Saved");
+    await member.toast("Saved");
     expect(await get("/app")).toMatchObject({ ...meanwhile, name: "Renamed" });
     await expect.poll(() => member.field("Allowed origins").inputValue(), PATIENT).toBe("https://new.example.com");
     expect(await member.field("Count when a notification is shown").isChecked()).toBe(true);
@@ -116,7 +115,7 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.dialog.field("Plan").selectOption("pro");
     await member.dialog.confirm("Save");
     expect(await team()).toMatchObject({ plan: "pro", suspended: true });
-    await toast("and suspended");
+    await member.toast("and suspended");
   });
 
   test("keeps a dialog and its text when its row goes", async () => {
@@ -243,12 +242,12 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.press("Change");
     await member.dialog.confirm("Save");
     expect(await failingSince()).toBe(since);
-    await toast("Nothing was changed");
+    await member.toast("Nothing was changed");
 
     await member.press("Change");
     await member.dialog.field("notification.done").check();
     await member.dialog.confirm("Save");
-    await toast("still failing");
+    await member.toast("still failing");
     const patch = async (change) => (await stack.api("PATCH", `/webhooks/${body.id}`, change)).body.failingSince;
     expect(await patch({ url: `${hook}/a`, enabled: true })).toBe(since);
     expect(await patch({ url: `${hook}/b` })).toBeNull();

@@ -13,7 +13,6 @@ describeInChromium("the dashboard's notifications and dead letters", () => {
   let member: Visit;
   const problems = [];
   const get = async (path) => (await stack.api("GET", path)).body;
-  const toast = (text: string | RegExp) => member.page.getByText(text).first().waitFor();
   const until = (id: string, state: object) =>
     expect.poll(() => get(`/notifications/${id}`), PATIENT).toMatchObject(state);
 
@@ -77,12 +76,12 @@ describeInChromium("the dashboard's notifications and dead letters", () => {
     await member.dialog.see("has gone out in some time zones");
     await member.dialog.fill({ Title: "Corrected" });
     await member.dialog.confirm("Save");
-    await toast("Saved for those who have not had it yet");
+    await member.toast("Saved for those who have not had it yet");
     expect(await get(`/notifications/${id}`)).toMatchObject({ title: "Corrected", counts: { pending: 1 } });
 
     await member.press("Cancel");
     await member.dialog.confirm("Cancel the notification");
-    await toast("It had begun to go out");
+    await member.toast("It had begun to go out");
   });
 
   test("keeps what was typed when the send fires meanwhile, and says that it has gone out", async () => {
@@ -104,13 +103,13 @@ describeInChromium("the dashboard's notifications and dead letters", () => {
     await member.press("Cancel");
     await sendNow(id);
     await member.dialog.confirm("Cancel the notification");
-    await toast("Too late: it had already gone out to 1 device");
+    await member.toast("Too late: it had already gone out to 1 device");
     expect(await member.page.getByText("Canceled").count()).toBe(0);
 
     await open("late", { sendAt: fromNow(HOUR) });
     await member.press("Cancel");
     await member.dialog.confirm("Cancel the notification");
-    await toast("Canceled before anything went out");
+    await member.toast("Canceled before anything went out");
   });
 
   test("lists dead letters as they come, by notification and cause, and replays them all", async () => {
@@ -137,10 +136,10 @@ describeInChromium("the dashboard's notifications and dead letters", () => {
     for (const { id } of devices.slice(2)) await stack.api("DELETE", `/subscriptions/${id}`);
     await member.row("For left").press("Replay");
     await member.dialog.confirm("Replay now");
-    await toast("Nothing was queued");
+    await member.toast("Nothing was queued");
     await member.press("Replay all");
     await member.dialog.confirm("Replay them all");
-    await toast("Queued again for 2 devices");
+    await member.toast("Queued again for 2 devices");
     await member.see("No dead letters");
     await expect.poll(() => devices.map(titlesOn), PATIENT).toEqual([["For two"], ["For two"], [], []]);
   });

@@ -10,7 +10,6 @@ describeInChromium("the dashboard's reminders and schedules", () => {
   let member: Visit;
   const problems = [];
   const get = async (path) => (await stack.api("GET", path)).body;
-  const toast = (text: string) => member.page.getByText(text).first().waitFor();
 
   beforeAll(async () => {
     [stack, browser] = await Promise.all([startTestStack(), launchChromium()]);
@@ -28,7 +27,7 @@ describeInChromium("the dashboard's reminders and schedules", () => {
     await dialog.fill({ Label: "bed", Time: "23:00", Title: "Bedtime", Message: "Lights out" });
     await dialog.see("Next, in America/Lima");
     await dialog.confirm("Save");
-    await toast("Saved, with a warning");
+    await member.toast("Saved, with a warning");
     await member.card("Reminders").see("so this reminder will not be sent");
 
     for (const [day, message] of [
@@ -38,7 +37,7 @@ describeInChromium("the dashboard's reminders and schedules", () => {
       await member.row("Bedtime").press("Skip");
       await dialog.fill({ Day: day });
       await dialog.confirm("Skip it");
-      await toast(message);
+      await member.toast(message);
     }
     await member.row("Bedtime").see("Skipped on 2100-01-01");
     expect(await member.faults()).toEqual([]);
@@ -61,7 +60,7 @@ describeInChromium("the dashboard's reminders and schedules", () => {
     await stack.api("PUT", "/schedules/tip", { ...rule, time: "10:00", exceptUserIds: ["ana"] });
     await dialog.fill({ Message: "New" });
     await dialog.confirm("Save");
-    await toast("Saved. It is still paused");
+    await member.toast("Saved. It is still paused");
     expect(await get("/schedules/tip")).toMatchObject({
       time: "10:00",
       exceptUserIds: ["ana"],
@@ -71,7 +70,7 @@ describeInChromium("the dashboard's reminders and schedules", () => {
 
     await card.press("Resume");
     await dialog.confirm("Resume the schedule");
-    await toast("It next goes out on");
+    await member.toast("It next goes out on");
     expect((await get("/schedules/tip")).enabled).toBe(true);
   });
 });

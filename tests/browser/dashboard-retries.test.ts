@@ -19,7 +19,6 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
   const receiver = createServer();
   const get = async (path) => (await stack.api("GET", path)).body;
   const open = (path) => member.page.goto(`/apps/${stack.appId}${path}`);
-  const toast = (text) => member.page.locator(".toast").getByText(text).first().waitFor();
 
   /** The next write to this URL is done, and its response never arrives. */
   function loseResponse(url: string, { page } = member) {
@@ -150,7 +149,7 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     await open(`/notifications/${id}`);
     await member.press("Cancel");
     await member.dialog.confirm("Cancel the notification");
-    await toast("is being stopped");
+    await member.toast("is being stopped");
     response.writeHead(201).end();
     await expect.poll(async () => (await get(`/notifications/${id}`)).counts.sent, PATIENT).toBe(1);
     await member.see("Too late to cancel");

@@ -53,6 +53,7 @@ export async function visit(browser: Browser, url: string, problems: string[], c
         await dialog.waitFor({ state: "detached" });
       },
     },
+    toast: (text: string | RegExp) => within(page.locator(".toast")).see(text),
     row: (text: string | RegExp) => within(page.getByRole("row").filter({ hasText: text })),
     card: (title: string) =>
       within(page.locator("section").filter({ has: page.getByRole("heading", { name: title, exact: true }) })),
