@@ -27,7 +27,16 @@ export const LIMITS = {
   locales: 50,
   labels: 50,
   categories: 50,
-  /** The names of a device's topics and categories together, where the public key sets them. */
+  attributes: 50,
+  attributeLength: 256,
+  /** Of each kind: users' attributes, devices' attributes and events. More can be used, and are not offered in forms. */
+  knownNames: 200,
+  batchEvents: 1000,
+  eventDataBytes: 4096,
+  eventRetention: 90 * 86_400,
+  /** What pages may raise for one person in 24 hours. */
+  pageEventsPerDay: 500,
+  /** A device's attributes and the names of its topics and categories together, where the public key sets them. */
   deviceChoiceBytes: 4096,
   /** The inactive subscriptions that one `deviceId` keeps. */
   formerSubscriptions: 10,

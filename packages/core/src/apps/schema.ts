@@ -15,6 +15,7 @@ export const usage = sqliteTable(
     sends: integer().notNull().default(0),
     inboxEntries: integer().notNull().default(0),
     eventKeys: integer().notNull().default(0),
+    events: integer().notNull().default(0),
   },
   (table) => [primaryKey({ columns: [table.teamId, table.month] })],
 );
@@ -98,10 +99,10 @@ export const audienceCounts = sqliteTable(
 );
 
 /**
- * `data` counts against the plan, and more is refused. In the other pools the oldest rows make room: the logs that no
+ * `data` and `events` each count against the plan, and more is refused. In the other pools the oldest rows make room: the logs that no
  * send paid for, finished webhook messages, and the inactive devices that registered themselves.
  */
-export type Pool = "data" | "logs" | "webhooks" | "visitors";
+export type Pool = "data" | "events" | "logs" | "webhooks" | "visitors";
 
 /** Cron looks at a team only once a pool of one of its apps has passed this. No plan's share may be lower. */
 export const LARGE_HISTORY: SQL = sql`pool IN ('logs', 'webhooks') AND bytes > 8000000`;

@@ -1,3 +1,4 @@
+import type { Attributes } from "@shirase/contract/attributes";
 import type { Preferences } from "@shirase/contract/preferences";
 import type { ChannelName, InactiveReason, PayloadFormat, PushService } from "@shirase/contract/subscriptions";
 import { type SQL, sql } from "drizzle-orm";
@@ -7,6 +8,14 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 export const DISPOSABLE: SQL = sql`inactiveReason IS NOT NULL AND (inactiveReason <> 'unsubscribed' OR format = 'declarative')`;
 
 export const LAPSED_VISITOR: SQL = sql`selfRegistered AND inactiveReason IS NOT NULL`;
+
+/** The push that was last clicked on a device, with what a conversion is counted under. */
+export interface LastClick {
+  notificationId: string;
+  variant?: number;
+  category?: string;
+  label?: string;
+}
 
 export const subscriptions = sqliteTable(
   "subscriptions",
@@ -31,6 +40,14 @@ export const subscriptions = sqliteTable(
     tags: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     topics: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
+    /** Null while there are none. */
+    attributes: text({ mode: "json" }).$type<Attributes>(),
+    /** ISO 3166-1 alpha-2, in upper case. */
+    country: text(),
+    /** Its first visit on the last UTC day that had one. */
+    lastSeenAt: integer(),
+    lastClickedAt: integer(),
+    lastClick: text({ mode: "json" }).$type<LastClick>(),
     /** Null while it is active. */
     inactiveReason: text().$type<InactiveReason>(),
     /** Made with the public key, small, and given no tags. Anyone can make one, so it does not count against the plan's storage. */
@@ -77,6 +94,8 @@ export const users = sqliteTable(
     deviceLocale: text(),
     tags: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
+    /** Null while there are none. */
+    attributes: text({ mode: "json" }).$type<Attributes>(),
     /** Kept by triggers. */
     unread: integer().notNull().default(0),
     /** The last of `resourceRules` that the user's inbox entries reflect. */

@@ -31,6 +31,7 @@ function applyChange(change: UserChange, old: Profile | undefined, now: number):
     deviceLocale: old?.deviceLocale ?? change.deviceLocale ?? null,
     tags: change.tags ?? old?.tags ?? [],
     preferences: changePreferences(old?.preferences ?? {}, change.preferences),
+    attributes: old?.attributes ?? null,
     revision: old?.revision ?? 0,
     createdAt: old?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
   };

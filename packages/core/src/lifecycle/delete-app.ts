@@ -15,6 +15,7 @@ import {
   users,
   userTags,
 } from "../audience/schema.ts";
+import { knownNames, trackedEvents } from "../audience/tracking-schema.ts";
 import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
 import {
   batches,
@@ -58,6 +59,8 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   users,
   appZones,
   eventKeys,
+  trackedEvents,
+  knownNames,
   erasedHashes,
   erasureSecrets,
   entryResources,
