@@ -4,6 +4,7 @@ import { Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AllowedOrigin } from "./origins.ts";
 import { refusal } from "./parse.ts";
+import { Caps } from "./restraint.ts";
 import { PAYLOAD_FORMATS } from "./subscriptions.ts";
 
 /** Weakest first: each scope includes those before it. */
@@ -28,6 +29,7 @@ export const AppSettings = z.strictObject({
   trackClicks: z.boolean(),
   trackDisplays: z.boolean(),
   retireFailing: z.boolean().meta({ description: "Retire a device after three notifications in a row failed for it." }),
+  caps: Caps,
   inboxRetentionDays: z.int().min(1).max(3650),
   privateWording: ShortWording.safeExtend({ locales: byLocale(ShortWording).optional() })
     .nullable()
@@ -44,6 +46,7 @@ export const DEFAULT_APP_SETTINGS: AppSettings = {
   trackClicks: true,
   trackDisplays: false,
   retireFailing: false,
+  caps: [],
   inboxRetentionDays: 90,
   privateWording: null,
 };

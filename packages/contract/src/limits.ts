@@ -44,6 +44,13 @@ export const LIMITS = {
   /** A team's in a month. Further ones are remembered for a shorter time. */
   longEventKeys: 300_000,
   resources: 5,
+  caps: 10,
+  /** Of all of an app's caps together. So many pushes are remembered for each person. */
+  cappedPushes: 1000,
+  capWindow: 366 * 86_400,
+  digestWindow: 31 * 86_400,
+  /** A digest with so many closes early. */
+  digestEvents: 10_000,
   userIds: 10_000,
   batchEndpoints: 100,
   bulkMessages: 500,

@@ -57,6 +57,12 @@ export const REASONS = {
     fix: "It goes out when they end, unless it has expired by then. Choose another time, or set bypassQuietHours.",
   },
   superseded: { text: "A later push with the same tag or collapse key had gone to the device, or was due with it" },
+  replaced: { text: "A newer send with the same replaceKey took its place" },
+  digested: { text: "It was collected into a digest, which goes out as a notification of its own" },
+  frequency_cap: {
+    text: "The person had had as many pushes as a frequency cap allows",
+    fix: "Change the caps in the app's settings, or set bypassCaps on what must always arrive.",
+  },
   resource_revoked: { text: "The user's access to one of its resources was revoked" },
   resource_resolved: { text: "One of its resources was resolved first" },
   reminder_changed: { text: "The reminder or schedule was changed, paused or deleted first" },

@@ -17,6 +17,15 @@ export interface LastClick {
   label?: string;
 }
 
+/** A push that counts toward a frequency cap: when it left, and short hashes of which message it was and of its category. */
+export type CappedPush = [at: number, message: string, category: string];
+
+/** They are kept in the person's own row, so that counting a push writes one row and no index. */
+export interface CappedPushes {
+  revision: number;
+  pushes: CappedPush[];
+}
+
 export const subscriptions = sqliteTable(
   "subscriptions",
   {
@@ -52,6 +61,8 @@ export const subscriptions = sqliteTable(
     inactiveReason: text().$type<InactiveReason>(),
     /** Made with the public key, small, and given no tags. Anyone can make one, so it does not count against the plan's storage. */
     selfRegistered: integer({ mode: "boolean" }),
+    /** Only while it has no user. */
+    cappedPushes: text({ mode: "json" }).$type<CappedPushes>(),
     failureStreak: integer().notNull().default(0),
     revision: integer().notNull().default(0),
     createdAt: integer().notNull(),
@@ -96,6 +107,7 @@ export const users = sqliteTable(
     preferences: text({ mode: "json" }).$type<Preferences>().notNull().default({}),
     /** Null while there are none. */
     attributes: text({ mode: "json" }).$type<Attributes>(),
+    cappedPushes: text({ mode: "json" }).$type<CappedPushes>(),
     /** Kept by triggers. */
     unread: integer().notNull().default(0),
     /** The last of `resourceRules` that the user's inbox entries reflect. */

@@ -12,7 +12,7 @@ export type Author = "device" | "server" | "import";
 export type SubscriptionChange = Omit<SubscriptionImportRow, keyof Address> &
   Address &
   Pick<SubscriptionInput, "resync">;
-export type SubscriptionState = Omit<SubscriptionRow, "id">;
+export type SubscriptionState = Omit<SubscriptionRow, "id" | "cappedPushes">;
 
 export interface ChangeContext {
   author: Author;

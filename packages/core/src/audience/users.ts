@@ -15,7 +15,10 @@ import { changePreferences, kept } from "./preferences.ts";
 import { secretKeyOnly } from "./register.ts";
 import { type UserRow, users } from "./schema.ts";
 
-type Profile = Omit<UserRow, "appId" | "unread" | "appliedRule" | "deletedReminders" | "deletedRemindersDay">;
+type Profile = Omit<
+  UserRow,
+  "appId" | "unread" | "appliedRule" | "cappedPushes" | "deletedReminders" | "deletedRemindersDay"
+>;
 export type UserChange = UserImportRow & { id: string };
 
 export function toUser({ id, timezone, deviceTimezone, locale, tags, preferences, createdAt }: Profile): User {

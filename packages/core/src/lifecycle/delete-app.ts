@@ -25,6 +25,7 @@ import {
   taggedBatches,
   vapidTokens,
 } from "../delivery/store/schema.ts";
+import { digestEvents, digestItems, digests } from "../features/digests/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
 import {
   entryResources,
@@ -34,6 +35,7 @@ import {
   resourceRules,
 } from "../features/inbox/schema.ts";
 import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
+import { replaceKeys } from "../features/replace-keys/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { cancelNewest } from "./wind-down.ts";
@@ -46,6 +48,10 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   webhooks,
   webhookMessages,
   expoPace,
+  digests,
+  digestItems,
+  digestEvents,
+  replaceKeys,
   deadLetters,
   taggedBatches,
   batches,

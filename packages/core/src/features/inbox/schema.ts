@@ -1,4 +1,5 @@
 import type { Content } from "@shirase/contract/content";
+import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 /** The text that entries share. It is kept apart from its notification, whose log is pruned sooner. */
@@ -28,9 +29,12 @@ export const inboxEntries = sqliteTable(
     archived: integer({ mode: "boolean" }).notNull().default(false),
     createdAt: integer().notNull(),
     readAt: integer(),
+    /** That of its send. The user's next entry under it takes its place. */
+    replaceKey: text(),
   },
   (table) => [
     index("inboxEntries_user").on(table.appId, table.userId, table.hidden, table.archived),
+    index("inboxEntries_replace").on(table.appId, table.userId, table.replaceKey).where(sql`replaceKey IS NOT NULL`),
     uniqueIndex("inboxEntries_content").on(table.contentId, table.userId),
   ],
 );
