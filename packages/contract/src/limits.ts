@@ -64,6 +64,20 @@ export const LIMITS = {
   deletedReminders: 100,
   skippedDates: 50,
   schedulesPerApp: 100,
+  feedsPerApp: 10,
+  /** Of a feed or of the page that leads to it, once decompressed. */
+  feedBytes: 5_000_000,
+  /** For one read, with its redirects and the search for the feed. */
+  feedSeconds: 10,
+  feedRedirects: 5,
+  /** The newest of a feed's items, which are remembered. */
+  feedItems: 2000,
+  /** The newest of one read's new posts, which are sent. */
+  postsPerRead: 5,
+  /** A post that is older when it is first seen is not sent. */
+  postAge: 7 * 86_400,
+  postsPerDay: 200,
+  defaultPostsPerDay: 24,
   keysPerApp: 100,
   webhooksPerApp: 10,
   allowedOrigins: 50,

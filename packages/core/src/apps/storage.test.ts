@@ -45,6 +45,7 @@ const BOUNDS = {
   erasureSecrets: "one for each app",
   eventKeys: "the plan's sends, and pruned",
   expoPace: "one for each app",
+  feeds: METERED,
   formerDevices: "pruned with the logs",
   guards: "always empty",
   inboxContents: METERED,

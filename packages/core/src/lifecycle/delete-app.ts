@@ -27,6 +27,7 @@ import {
 } from "../delivery/store/schema.ts";
 import { digestEvents, digestItems, digests } from "../features/digests/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
+import { feeds } from "../features/feeds/schema.ts";
 import {
   entryResources,
   inboxContents,
@@ -45,6 +46,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   reminderGroups,
   reminders,
   schedules,
+  feeds,
   webhooks,
   webhookMessages,
   expoPace,

@@ -6,10 +6,9 @@ import { commitPastFence } from "../../apps/team-state.ts";
 import { commit, ensure, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { CONNECTIONS, post } from "../../platform/post.ts";
-
+import { targetProblem } from "../../platform/target.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../platform/time.ts";
 import { CLOCK_SKEW, due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
-import { targetProblem } from "./target.ts";
 
 type Attempt = WebhookMessage["attempts"][number];
 

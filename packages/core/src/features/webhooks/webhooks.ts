@@ -13,9 +13,9 @@ import { idPrefix, idSuffixOf } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { bare } from "../../platform/sql.ts";
 import { deleteSome, inSteps } from "../../platform/steps.ts";
+import { targetProblem } from "../../platform/target.ts";
 import { iso } from "../../platform/time.ts";
 import { due } from "../../platform/wakes.ts";
-import { targetProblem } from "./target.ts";
 
 /** An invocation may make 1,000 queries. */
 const DELETE_STEPS = 800;
