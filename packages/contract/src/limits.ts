@@ -63,6 +63,15 @@ export const LIMITS = {
   /** A user's in a day, of those that have fired. Deleting one and setting it anew makes it fire again. */
   deletedReminders: 100,
   skippedDates: 50,
+  /** Of one filter, with its segments expanded. A condition is itself a level. */
+  filterConditions: 50,
+  filterLevels: 8,
+  filterBytes: 16_384,
+  /** In the list of one `in`. */
+  filterValues: 250,
+  /** The highest `atLeast`. Each event that is counted is a row read for each recipient. */
+  filterEventCount: 1000,
+  segmentsPerApp: 100,
   schedulesPerApp: 100,
   feedsPerApp: 10,
   /** Of a feed or of the page that leads to it, once decompressed. */

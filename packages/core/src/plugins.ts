@@ -41,5 +41,6 @@ export const PLUGINS: Plugins = {
 
   clicked: markClickedRead,
   zonesChanged: rescheduleReminders,
+  storedFilters: [],
   teamsOfApps,
 };

@@ -1,3 +1,4 @@
+import { Filter } from "@shirase/contract/filters";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
 import { compile } from "json-schema-to-typescript";
 import { z } from "zod";
@@ -29,6 +30,8 @@ function toJsonSchema(schemas: Record<string, z.ZodType>, io: "input" | "output"
     override(context) {
       jsonSchemaOptions(io).override?.(context);
       if (context.zodSchema instanceof z.ZodUnknown) context.jsonSchema.tsType = "unknown";
+      if (Object.is(context.zodSchema, Filter))
+        context.jsonSchema.tsType = 'import("@shirase/contract/filters").Filter';
     },
   });
 }

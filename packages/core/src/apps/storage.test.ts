@@ -61,6 +61,7 @@ const BOUNDS = {
   resourceResolutions: METERED,
   resourceRules: METERED,
   schedules: METERED,
+  segments: METERED,
   serviceStates: "pruned",
   storedBytes: "five for each app",
   subscriptionLabels: METERED,

@@ -1,8 +1,7 @@
 import { and, type SQL, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
 import { among, rowsOf } from "../platform/sql.ts";
 import type { Audience, TagFilter } from "./audience.ts";
-import { device, devicesAt, devicesOf, tagLabel, topicLabel } from "./indexes.ts";
+import { device, devicesAt, devicesOf, tagLabel, topicLabel, user } from "./indexes.ts";
 import { inboxLocaleSql, pushLocaleSql } from "./recipient.ts";
 import { subscriptionLabels, subscriptions, users, userTags } from "./schema.ts";
 
@@ -17,8 +16,6 @@ export interface Walk {
   inbox?: boolean;
   maxSubscriptionId?: number;
 }
-
-export const user = alias(users, "u");
 
 /** The tags whose index holds every match, if there are such. */
 function leadingTags({ all, any }: TagFilter): string[] | undefined {

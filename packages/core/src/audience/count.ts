@@ -9,12 +9,11 @@ import {
   deviceSelected,
   deviceWanted,
   joinUser,
-  user,
   userCandidates,
   userWanted,
   type Walk,
 } from "./conditions.ts";
-import { device } from "./indexes.ts";
+import { device, user } from "./indexes.ts";
 import { eventKeys, subscriptions, users } from "./schema.ts";
 import { leadWithRarestTag } from "./walk.ts";
 

@@ -9,6 +9,7 @@ export const topicLabel = (topic: string): string => `topic:${topic}`;
 
 /** The name under which `devicesOf` and `devicesAt` read subscriptions, for a WHERE after them. */
 export const device = alias(subscriptions, "s");
+export const user = alias(users, "u");
 
 function devicesNamed(appId: string, column: "userId" | "endpoint", names: string[]): SQL {
   return sql`SELECT ${device.id} FROM ${rowsOf(names)} AS named CROSS JOIN ${subscriptions} AS ${device}

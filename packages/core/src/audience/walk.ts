@@ -8,13 +8,12 @@ import {
   deviceSelected,
   deviceWanted,
   joinUser,
-  user,
   userCandidates,
   userWanted,
   type Walk,
 } from "./conditions.ts";
 import { byHash } from "./erased.ts";
-import { device, tagLabel } from "./indexes.ts";
+import { device, tagLabel, user } from "./indexes.ts";
 import { recipientZoneSql } from "./recipient.ts";
 import { subscriptionLabels } from "./schema.ts";
 

@@ -15,6 +15,7 @@ import {
   users,
   userTags,
 } from "../audience/schema.ts";
+import { segments } from "../audience/segment-schema.ts";
 import { knownNames, trackedEvents } from "../audience/tracking-schema.ts";
 import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
 import {
@@ -63,6 +64,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   formerDevices,
   namedRecipients,
   audienceCounts,
+  segments,
   userTags,
   users,
   appZones,
