@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Instant, Link, Locale, listOf, Name } from "./fields.ts";
+import { Instant, isLink, LINK_RULE, Locale, listOf, Name } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
 
@@ -14,23 +14,32 @@ export function byLocale<Value extends z.ZodType>(value: Value): z.ZodRecord<typ
     .refine((all) => Object.keys(all).length <= LIMITS.locales, `must have at most ${LIMITS.locales} languages`);
 }
 
-function nestsWithin(value: unknown, depth: number): boolean {
+export function nestsWithin(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return true;
   return depth > 0 && Object.values(value).every((inner) => nestsWithin(inner, depth - 1));
 }
 
-const AppLink = z
-  .string()
-  .refine(
-    (text) =>
-      text.length <= LIMITS.urlLength &&
-      (text.startsWith("/") ||
-        (URL.canParse(text) && !/^(javascript|data|vbscript|file):$/.test(new URL(text).protocol))),
-    refusal("INVALID_URL", "must be a path, or a URL such as myapp://orders/7"),
+export function hasLiquid(text: string): boolean {
+  return text.includes("{{") || text.includes("{%");
+}
+
+export function isAppLink(text: string): boolean {
+  if (text.length > LIMITS.urlLength) return false;
+  return (
+    text.startsWith("/") || (URL.canParse(text) && !/^(javascript|data|vbscript|file):$/.test(new URL(text).protocol))
   );
+}
+
+/** One that holds Liquid is checked by the server, which knows whether it is rendered. */
+function linkOrLiquid(isValid: (text: string) => boolean, rule: string): z.ZodString {
+  return z.string().refine((text) => hasLiquid(text) || isValid(text), refusal("INVALID_URL", rule));
+}
+
+export const ContentLink = linkOrLiquid(isLink, LINK_RULE);
+const AppLink = linkOrLiquid(isAppLink, "must be a path, or a URL such as myapp://orders/7");
 
 const Actions = listOf(
-  z.strictObject({ action: Name, title: Text, url: Link.optional(), icon: Link.optional() }),
+  z.strictObject({ action: Name, title: Text, url: ContentLink.optional(), icon: ContentLink.optional() }),
   LIMITS.actions,
 );
 
@@ -47,18 +56,18 @@ export const EventTime = z.preprocess((time: string | number, context) => {
 
 /** What a translation leaves out comes from the default content. */
 export const Translation = Wording.extend({
-  url: Link.optional(),
-  image: Link.optional(),
+  url: ContentLink.optional(),
+  image: ContentLink.optional(),
   actions: Actions.optional(),
 });
 export type Translation = z.output<typeof Translation>;
 
 /** What a notification says. Its fields keep their order, which the stored hash of an idempotent request depends on. */
 export const Content = Wording.extend({
-  url: Link.optional(),
-  icon: Link.optional(),
-  badge: Link.optional(),
-  image: Link.optional(),
+  url: ContentLink.optional(),
+  icon: ContentLink.optional(),
+  badge: ContentLink.optional(),
+  image: ContentLink.optional(),
   actions: Actions.optional(),
   data: z
     .unknown()

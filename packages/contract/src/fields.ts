@@ -53,15 +53,13 @@ export const WebUrl = z
   .string()
   .refine(isWebUrl, refusal("INVALID_URL", "must be an https URL (or http on localhost)"));
 
-export const Link = z
-  .string()
-  .refine(
-    (text) => isWebUrl(text) || isSitePath(text),
-    refusal(
-      "INVALID_URL",
-      "must be an https URL (or http on localhost), or a path on the app's site such as /orders/7",
-    ),
-  );
+export function isLink(text: string): boolean {
+  return isWebUrl(text) || isSitePath(text);
+}
+
+export const LINK_RULE = "must be an https URL (or http on localhost), or a path on the app's site such as /orders/7";
+
+export const Link = z.string().refine(isLink, refusal("INVALID_URL", LINK_RULE));
 
 /** A string that is rewritten to its one spelling, or refused with `message` when `spell` finds none. */
 function canonical(spell: (text: string) => string | undefined, message: string): z.ZodString {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EventTime } from "./content.ts";
+import { ContentLink, EventTime } from "./content.ts";
 import { Instant, Link, LocalDateTime, Locale, PageQuery, TimeOfDay, TimeZone, UserId, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Notify, To } from "./notify.ts";
@@ -16,6 +16,7 @@ const MEANINGS = new Map<unknown, string>([
   [LocalDateTime, "A time in each recipient's own zone, such as 2027-01-05T09:00."],
   [WebUrl, "An https URL, or http on localhost."],
   [Link, "An https URL, or a path on the app's site such as /orders/7."],
+  [ContentLink, "An https URL, or a path on the app's site such as /orders/7."],
   [Endpoint, "One device's push URL, as its browser gave it."],
   [PageQuery.shape.cursor, "The `nextCursor` of the page before."],
   [To, "Exactly one of `userIds`, `tags` and `topics`. A send with no `to` and no `endpoint` goes to everyone."],

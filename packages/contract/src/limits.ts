@@ -12,6 +12,13 @@ export const LIMITS = {
   reminderBytes: 16_384,
   /** A private send's texts in one language. They go to the inbox alone, so a push's size does not bound them. */
   privateBytes: 16_384,
+  /** The fields of one language that hold Liquid, in characters. They are rendered for each recipient. */
+  liquidLength: 8192,
+  varsBytes: 16_384,
+  templateBytes: 65_536,
+  templatesPerApp: 500,
+  draftBytes: 262_144,
+  draftsPerApp: 100,
   endpointLength: 2048,
   urlLength: 2048,
   nameLength: 128,

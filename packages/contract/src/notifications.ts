@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Content } from "./content.ts";
 import { Instant, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
 import { REASONS, type ReasonCode } from "./reasons.ts";
+import { Templating } from "./templating.ts";
 
 export const FINAL_OUTCOMES = ["sent", "failed", "gone", "skipped", "missed"] as const;
 export type FinalOutcome = (typeof FINAL_OUTCOMES)[number];
@@ -63,7 +64,7 @@ export type NotificationQuery = z.output<typeof NotificationQuery>;
 
 /** A change to a notification that is still `changeable`. */
 export const NotificationChange = Content.partial()
-  .extend({ sendAt: Instant.optional(), localTime: LocalDateTime.optional() })
+  .extend({ ...Templating.shape, sendAt: Instant.optional(), localTime: LocalDateTime.optional() })
   .refine((change) => !(change.sendAt && change.localTime), {
     path: ["localTime"],
     message: "cannot be used with sendAt",

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { Content } from "./content.ts";
+import { Content, Wording } from "./content.ts";
 import { Instant, Key, LocalDateTime, Locale, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Notification, NotificationStatus } from "./notifications.ts";
 import { refusal } from "./parse.ts";
 import { Endpoint } from "./subscriptions.ts";
+import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
 
 const LabelFilter = nonEmptyListOf(Name, LIMITS.labels);
 
@@ -41,7 +42,7 @@ export const Transport = z.strictObject({
   collapseKey: z.string().min(1, "must not be empty").max(1024).optional(),
 });
 
-const Policy = z.strictObject({
+export const Policy = z.strictObject({
   category: Name.optional(),
   bypassQuietHours: z.boolean().optional(),
   inbox: z.boolean().optional(),
@@ -54,16 +55,27 @@ export const Timing = z.strictObject({ sendAt: Instant.optional(), localTime: Lo
 export type Timing = z.output<typeof Timing>;
 
 /** A send without its audience. */
-export const Payload = Content.extend({ ...Transport.shape, ...Policy.shape, ...Timing.shape })
-  .refine((send) => !send.private || send.inbox, {
+export const Payload = Content.extend({
+  ...OptionalWording.shape,
+  ...Templating.shape,
+  ...Transport.shape,
+  ...Policy.shape,
+  ...Timing.shape,
+})
+  .check(wordedOrTemplated)
+  .refine((send) => !send.private || send.inbox || send.template !== undefined, {
     path: ["private"],
     message: "needs inbox: true, since only the inbox holds the text",
   })
   .refine((send) => !(send.sendAt && send.localTime), { path: ["localTime"], message: "cannot be used with sendAt" });
 export type Payload = z.output<typeof Payload>;
 
+/** A payload with its template laid under it. */
+export const WholePayload = Payload.safeExtend(Wording.shape);
+export type WholePayload = z.output<typeof WholePayload>;
+
 export const NotificationDetail = Notification.extend({
-  payload: Payload.nullable().meta({ description: "Null where each recipient has a text of their own." }),
+  payload: WholePayload.nullable().meta({ description: "Null where each recipient has a text of their own." }),
 });
 export type NotificationDetail = z.output<typeof NotificationDetail>;
 
@@ -72,6 +84,7 @@ export const Notify = Payload.safeExtend(AudienceInput.shape).refine((send) => !
   message: "cannot be used with endpoint",
 });
 export type Notify = z.output<typeof Notify>;
+export type WholeSend = Notify & Wording;
 
 export const NotifyBatch = z.strictObject({
   endpoints: z

@@ -67,6 +67,14 @@ export const REASONS = {
   resource_resolved: { text: "One of its resources was resolved first" },
   reminder_changed: { text: "The reminder or schedule was changed, paused or deleted first" },
   skipped_by_request: { text: "That day's reminder was skipped on request" },
+  empty_title: {
+    text: "Its title came out empty for this person",
+    fix: 'Give the title\'s variables a default, as in {{ user.name | default: "Hello" }}.',
+  },
+  render_failed: {
+    text: "Its text could not be rendered for this person",
+    fix: "Preview it for this person, and mend the text or their attributes.",
+  },
   monthly_limit: { text: "The team's monthly limit of sends was used up", fix: "Move to a larger plan." },
   team_suspended: { text: "The team is suspended", fix: "Contact the operator of this service." },
 } as const satisfies Record<string, { text: string; fix?: string }>;

@@ -1,5 +1,5 @@
 import { LIMITS } from "@shirase/contract/limits";
-import type { Notify } from "@shirase/contract/notify";
+import type { WholeSend } from "@shirase/contract/notify";
 import { useBlocker, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
 import { Button } from "../../components/button.tsx";
@@ -23,7 +23,7 @@ const TIMINGS = { now: "Now", sendAt: "At a set time", localTime: "At each recip
 const TTLS = { 900: "15 minutes", 3600: "1 hour", 86400: "1 day", 604800: "1 week", [LIMITS.ttl]: "4 weeks" };
 const URGENCIES = { "": "Automatic", high: "High", normal: "Normal", low: "Low", "very-low": "Very low" };
 
-function Delivery({ draft, toInbox }: { draft: Notify; toInbox: boolean }): ReactNode {
+function Delivery({ draft, toInbox }: { draft: WholeSend; toInbox: boolean }): ReactNode {
   const [when, setWhen] = useState("now");
   return (
     <Card title="Delivery">
@@ -80,7 +80,7 @@ export function ComposePage(): ReactNode {
   const { user, inbox } = useSearch({ from: "/shell/apps/$appId/compose" });
   const navigate = useAppNavigate();
   const send = useSend();
-  const [draft, setDraft] = useState<Notify>({ title: "", body: "", to: user ? { userIds: [user] } : undefined });
+  const [draft, setDraft] = useState<WholeSend>({ title: "", body: "", to: user ? { userIds: [user] } : undefined });
   const [question, setQuestion] = useState<Question>();
   const [testing, setTesting] = useState(false);
   const onValues = useCallback((values: Values) => setDraft(readDraft(values, user)), [user]);
@@ -90,7 +90,7 @@ export function ComposePage(): ReactNode {
     shouldBlockFn: () => !confirm("Leave this page? The draft is not kept."),
   });
 
-  const isConfirmed = async (final: Notify): Promise<boolean> => {
+  const isConfirmed = async (final: WholeSend): Promise<boolean> => {
     const devices = await countKnown(api, { to: final.to, onlyLocales: final.onlyLocales });
     if (final.to?.userIds?.length === 1) return true;
     const confirmed = await new Promise<boolean>((answer) => setQuestion({ draft: final, devices, answer }));

@@ -1,4 +1,4 @@
-import type { Notify } from "@shirase/contract/notify";
+import type { WholeSend } from "@shirase/contract/notify";
 import type { ReactNode } from "react";
 import { Button } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
@@ -9,7 +9,7 @@ import { describeTo } from "./audience-fields.tsx";
 import { FIRST_ZONE, hasPassedIn } from "./draft.ts";
 
 export interface Question {
-  draft: Notify;
+  draft: WholeSend;
   devices: number;
   answer: (confirmed: boolean) => void;
 }

@@ -1,6 +1,6 @@
 import type { Content } from "@shirase/contract/content";
 import { LIMITS } from "@shirase/contract/limits";
-import type { Notify } from "@shirase/contract/notify";
+import type { WholeSend } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
 import { ApiError, fieldFault } from "../../api/client.ts";
 import type { Values } from "../../components/form.tsx";
@@ -10,7 +10,7 @@ import { readDisplay } from "./display-fields.tsx";
 import { readWording } from "./wording-fields.tsx";
 
 /** `userId` is the one recipient, where the page was opened for a user. */
-export function readDraft(values: Values, userId?: string): Notify {
+export function readDraft(values: Values, userId?: string): WholeSend {
   const when = values.text("when");
   const onlyLocales = values.list("onlyLocales");
   return {
@@ -25,7 +25,7 @@ export function readDraft(values: Values, userId?: string): Notify {
     localTime: when === "localTime" ? values.text("localTime") : undefined,
     category: values.optional("category"),
     ttl: Number(values.text("ttl")) || undefined,
-    urgency: values.optional("urgency") as Notify["urgency"],
+    urgency: values.optional("urgency") as WholeSend["urgency"],
     collapseKey: values.optional("collapseKey"),
     bypassQuietHours: values.checked("bypassQuietHours") || undefined,
     inbox: values.checked("inbox") || undefined,
@@ -34,7 +34,7 @@ export function readDraft(values: Values, userId?: string): Notify {
 }
 
 /** What a draft says and how it is shown, without its audience, time and delivery. */
-export function contentOf(draft: Notify): Content {
+export function contentOf(draft: WholeSend): Content {
   const { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent } = draft;
   return { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent };
 }
@@ -65,7 +65,7 @@ export function checkTiming({ sendAt, localTime }: { sendAt?: string | null; loc
 }
 
 /** The plainest faults, caught before anyone is asked to confirm. The API finds the rest. */
-export function checkDraft(draft: Notify, siteUrl: string): void {
+export function checkDraft(draft: WholeSend, siteUrl: string): void {
   const { title, body, sendAt, localTime } = draft;
   const blank = Object.entries({ title, body, sendAt, localTime }).filter(([, text]) => text === "");
   if (blank.length > 0) {

@@ -1,6 +1,6 @@
 import type { Content } from "@shirase/contract/content";
 import { LIMITS } from "@shirase/contract/limits";
-import type { Notify } from "@shirase/contract/notify";
+import type { WholeSend } from "@shirase/contract/notify";
 import { resolveContent } from "@shirase/contract/wire";
 import { Bell } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -34,7 +34,7 @@ function BytesLeft({ bytes }: { bytes: number }): ReactNode {
   );
 }
 
-export function Preview({ draft }: { draft: Notify }): ReactNode {
+export function Preview({ draft }: { draft: WholeSend }): ReactNode {
   const { siteUrl, privateWording, defaultIcon, defaultBadge } = useApp().app;
   const [locale, setLocale] = useState("");
   const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : renderable(draft, siteUrl);

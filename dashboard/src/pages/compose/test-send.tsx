@@ -1,4 +1,4 @@
-import type { Notify } from "@shirase/contract/notify";
+import type { WholeSend } from "@shirase/contract/notify";
 import { type ReactNode, useState } from "react";
 import { ApiError, type AppClient } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
@@ -29,7 +29,7 @@ async function awaitOutcome(api: AppClient, id: string): Promise<string> {
   return "The test has not gone out yet. Notifications shows what becomes of it";
 }
 
-export function TestSend({ draft, onClose }: { draft: Notify; onClose: () => void }): ReactNode {
+export function TestSend({ draft, onClose }: { draft: WholeSend; onClose: () => void }): ReactNode {
   const { app, api } = useApp();
   const send = useSend();
   const storageKey = `shirase.testDevice.${app.id}`;

@@ -1,15 +1,19 @@
 import type { Content } from "@shirase/contract/content";
 import { fieldError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import type { Payload } from "@shirase/contract/notify";
+import type { Payload, WholePayload } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
 import type { App } from "../apps/app.ts";
 import type { Audience } from "../audience/audience.ts";
+import { checkLiquid, checkTypedLinks } from "./check-liquid.ts";
 import { privateContent } from "./private-wording.ts";
+import type { Scopes } from "./render.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
-export interface Message extends Omit<Payload, keyof Content | "sendAt" | "localTime"> {
+export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt" | "localTime"> {
   content: Content;
+  /** With these, even if empty, the content is Liquid, and is rendered for each recipient. */
+  scopes?: Scopes;
   ttl: number;
   /** Meant for the user rather than the device, so it is skipped if the device changes hands. */
   personal?: boolean;
@@ -31,11 +35,13 @@ export function defaultUrgency(audience: Audience["kind"]): Message["urgency"] {
   return audience === "users" ? "high" : undefined;
 }
 
-export function toMessage(payload: Payload, audience: Audience["kind"], personal: boolean): Message {
+export function toMessage(payload: WholePayload, audience: Audience["kind"], personal: boolean): Message {
   const {
     ttl = LIMITS.defaultTtl,
     urgency = defaultUrgency(audience),
     collapseKey,
+    template,
+    vars,
     sendAt,
     localTime,
     ...rest
@@ -43,6 +49,8 @@ export function toMessage(payload: Payload, audience: Audience["kind"], personal
   const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
   return {
     content,
+    template,
+    scopes: vars && { vars },
     ttl,
     urgency,
     collapseKey,
@@ -57,10 +65,18 @@ export function toMessage(payload: Payload, audience: Audience["kind"], personal
 }
 
 /** The reverse of `toMessage`, with the defaults that it filled in. */
-export function toPayload(message: Message): Payload {
+export function toPayload(message: Message): WholePayload {
   const { content, ttl, urgency, collapseKey, category, bypassQuietHours, inbox, eventKey, resources } = message;
   const policy = { category, bypassQuietHours, inbox, private: message.private, eventKey, resources };
-  return { ...content, ttl, urgency, collapseKey, ...policy };
+  return {
+    ...content,
+    template: message.template,
+    vars: message.scopes && (message.scopes.vars ?? {}),
+    ttl,
+    urgency,
+    collapseKey,
+    ...policy,
+  };
 }
 
 /** Refuses content that cannot fit in a push, and gives a warning for content that some devices will not take. */
@@ -81,10 +97,22 @@ export function checkSize(content: Content, siteUrl: string, path: string): stri
   ];
 }
 
-/** `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
-export function checkMessage(message: Message, { siteUrl, settings }: App, path: string): string[] {
-  if (!message.private) return checkSize(message.content, siteUrl, path);
-  const { bytes, locale } = measurePush(message.content, siteUrl);
+/** Checks the content's Liquid, or that it needs none. Gives the least that it can come out as. */
+export function checkContent({ content, scopes }: Pick<Message, "content" | "scopes">, path: string): Content {
+  if (scopes) return checkLiquid(content, scopes.vars, path);
+  checkTypedLinks(content, path);
+  return content;
+}
+
+/** `checkContent`, and `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
+export function checkMessage(
+  message: Pick<Message, "content" | "scopes" | "private">,
+  { siteUrl, settings }: App,
+  path: string,
+): string[] {
+  const content = checkContent(message, path);
+  if (!message.private) return checkSize(content, siteUrl, path);
+  const { bytes, locale } = measurePush(content, siteUrl);
   if (bytes > LIMITS.privateBytes) {
     throw fieldError(
       "PAYLOAD_TOO_LARGE",
@@ -92,8 +120,8 @@ export function checkMessage(message: Message, { siteUrl, settings }: App, path:
       `makes an inbox entry of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.privateBytes}`,
     );
   }
-  const linked = Object.entries(message.content.locales ?? {}).flatMap(([tag, { url }]) => (url ? tag : []));
-  const standIns = [null, ...linked].map((reader) => privateContent(message.content, settings, reader));
+  const linked = Object.entries(content.locales ?? {}).flatMap(([tag, { url }]) => (url ? tag : []));
+  const standIns = [null, ...linked].map((reader) => privateContent(content, settings, reader));
   const linkBytes = ({ url = siteUrl }: Content): number => JSON.stringify(new URL(url, siteUrl)).length;
   const largest = standIns.reduce((longest, next) => (linkBytes(next) > linkBytes(longest) ? next : longest));
   return checkSize(largest, siteUrl, path);
@@ -104,5 +132,5 @@ const LOGGED_TITLE_LENGTH = 200;
 /** What the log shows of a message that is pushed to nobody. No send pays for keeping the rest. */
 export function withTitleOnly(message: Message): Message {
   const title = message.content.title.slice(0, LOGGED_TITLE_LENGTH).toWellFormed();
-  return { ...message, content: { title, body: "" } };
+  return { ...message, content: { title, body: "" }, scopes: message.scopes && {} };
 }

@@ -9,6 +9,7 @@ import { ensureNotErased } from "../audience/erased.ts";
 import { subscriptions } from "../audience/schema.ts";
 import type { Message } from "../content/message.ts";
 import { checkMessage, toMessage } from "../content/message.ts";
+import { findTemplates, withTemplate } from "../content/resolve.ts";
 import { commit, ensure, transact } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { gatherer } from "../platform/gather.ts";
@@ -172,10 +173,17 @@ export async function acceptSend(
   core: Core,
   app: App,
   repeatable: Repeatable,
-  payload: Payload,
+  own: Payload,
   audience: Audience,
   path = "",
 ): Promise<Accepted> {
+  const templates = await findTemplates(core, app, [own]);
+  // A repeat gets its first response even if the template has been deleted since.
+  if (own.template !== undefined && templates.size === 0)
+    return accept(core, app, repeatable, () =>
+      draftSend(core, app, withTemplate(own, templates, path), audience, path),
+    );
+  const payload = withTemplate(own, templates, path);
   if (isSingle(payload, audience)) {
     const message = toMessage(payload, audience.kind, true);
     const send = {

@@ -17,6 +17,7 @@ import {
 } from "../audience/schema.ts";
 import { segments } from "../audience/segment-schema.ts";
 import { knownNames, trackedEvents } from "../audience/tracking-schema.ts";
+import { drafts, templates } from "../content/schema.ts";
 import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
 import {
   batches,
@@ -29,6 +30,7 @@ import {
 import { digestEvents, digestItems, digests } from "../features/digests/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
 import { feeds } from "../features/feeds/schema.ts";
+import { entryAttributes } from "../features/inbox/attributes-schema.ts";
 import {
   entryResources,
   inboxContents,
@@ -48,6 +50,8 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   reminders,
   schedules,
   feeds,
+  templates,
+  drafts,
   webhooks,
   webhookMessages,
   expoPace,
@@ -75,6 +79,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   erasureSecrets,
   entryResources,
   inboxEntries,
+  entryAttributes,
   inboxContents,
   resourceRules,
   resourceResolutions,

@@ -1,6 +1,6 @@
 import { fieldError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import type { NotifyBulk, Payload, Timing } from "@shirase/contract/notify";
+import type { NotifyBulk, Timing, WholePayload } from "@shirase/contract/notify";
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, usedBy } from "../../apps/usage.ts";
@@ -10,6 +10,7 @@ import { recipientZoneSql } from "../../audience/recipient.ts";
 import { eventKeys, subscriptions, users } from "../../audience/schema.ts";
 import { leadWithRarestTag } from "../../audience/walk.ts";
 import { checkMessage, toMessage } from "../../content/message.ts";
+import { findTemplates, withTemplate } from "../../content/resolve.ts";
 import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
@@ -40,7 +41,13 @@ export function usageColumns(app: App, month: string): SQL {
   return sql`${usedBy(app.teamId, month, "sends")} AS sends, ${usedBy(app.teamId, month, "inboxEntries")} AS inboxEntries`;
 }
 
-export async function draftSend(core: Core, app: App, payload: Payload, named: Audience, path = ""): Promise<Draft> {
+export async function draftSend(
+  core: Core,
+  app: App,
+  payload: WholePayload,
+  named: Audience,
+  path = "",
+): Promise<Draft> {
   const now = core.now();
   const startAt = startOf(payload, now, path);
   const message = toMessage(payload, named.kind, isPersonal(named));
@@ -99,8 +106,10 @@ function readBulkUsers(core: Core, app: App, named: [userId: string, eventKey?: 
 export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk): Promise<Draft> {
   const now = core.now();
   const warnings: string[] = [];
-  const drafted = messages.map(({ to, ...payload }, position) => {
+  const templates = await findTemplates(core, app, messages);
+  const drafted = messages.map(({ to, ...own }, position) => {
     const path = `messages.${position}.`;
+    const payload = withTemplate(own, templates, path);
     const message = { ...toMessage(payload, "users", true), position };
     warnings.push(...checkMessage(message, app, path));
     return { userId: to.userIds[0] as string, at: startOf(payload, now, path), localTime: payload.localTime, message };

@@ -11,6 +11,7 @@ import type { NotificationDetail, Timing } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
+import { changeText } from "../../content/change-text.ts";
 import { checkMessage, toPayload } from "../../content/message.ts";
 import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -159,7 +160,7 @@ export async function changeNotification(
         row.kind !== "send" ? "is no single send" : row.status === "canceled" ? "was canceled" : "has gone out";
       throw new ShiraseError("CONFLICT", `Only a send that is still to come can be changed, and this one ${cause}.`);
     }
-    const message = { ...row.message, content: { ...row.message.content, ...text } };
+    const message = await changeText(core, app, row.message, text);
     checkMessage(message, app, "");
     const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
     const { ok } = await commitWithinStorage(core, app, [

@@ -9,6 +9,7 @@ import { serviceStates } from "../store/schema.ts";
 import type { Claim } from "./claim.ts";
 import { giveUp } from "./dead-letters.ts";
 import { idleState, type Lane, openLane, someOf } from "./lane.ts";
+import { personalize } from "./personalize.ts";
 import { runPool } from "./pool.ts";
 import { recheck, type Sendable } from "./recheck.ts";
 import { record } from "./record.ts";
@@ -87,7 +88,7 @@ export async function sendBatches(core: Core, claims: Claim[]): Promise<void> {
   for (const claim of claims) {
     if (claim.batch.unrecorded > MAX_UNRECORDED) giveUp(claim);
     await confirmTickets(core, claim);
-    sendables.push(...(await recheck(core, claim)));
+    sendables.push(...(await personalize(core, claim, await recheck(core, claim))));
   }
   const attemptsBefore = new Map(claims.map((claim) => [claim, claim.deliveries.map(({ attempts }) => attempts)]));
   const [first] = claims as [Claim];
