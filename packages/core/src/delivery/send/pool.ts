@@ -118,7 +118,7 @@ function metronome(): { next(): Promise<"tick">; stop(): void } {
       coming ??= new Promise(start);
       return coming;
     },
-    stop: () => clearTimeout(timer),
+    stop: () => void (timer !== null && clearTimeout(timer)),
   };
 }
 
