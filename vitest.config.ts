@@ -9,6 +9,14 @@ const IN_NODE = { maxWorkers: 3, sequence: { groupOrder: 2 } };
 /** Files share a process, because loading Wrangler takes longer than starting a stack. */
 const WITH_A_STACK = { ...IN_NODE, isolate: false };
 
+/** `npm test` leaves these to `.ci/run`. */
+const LONG = ["tests/system/{deploy,backup,kill}.test.ts", "tests/browser/dashboard-pages.test.ts"];
+
+const withAStack = (name: string, include: string[], exclude: string[] = LONG) => ({
+  extends: true as const,
+  test: { name, include, exclude, ...WITH_A_STACK },
+});
+
 export default defineConfig({
   test: {
     testTimeout: 60_000,
@@ -49,8 +57,9 @@ export default defineConfig({
           ...IN_NODE,
         },
       },
-      { extends: true, test: { name: "system", include: ["tests/system/**/*.test.ts"], ...WITH_A_STACK } },
-      { extends: true, test: { name: "browser", include: ["tests/browser/**/*.test.ts"], ...WITH_A_STACK } },
+      withAStack("system", ["tests/system/**/*.test.ts"]),
+      withAStack("browser", ["tests/browser/**/*.test.ts"]),
+      withAStack("long", LONG, []),
     ],
   },
 });
