@@ -21,6 +21,8 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
   const notificationId = await app.notify({ ...payload, inbox: true, eventKey: secret, resources: [secret] });
   await world.run(20 * 60_000);
   await app.ok("PUT", `/schedules/${secret}`, { time: "03:00", timezone: "UTC", payload });
+  await app.ok("PUT", `/templates/${secret}`, { payload });
+  await app.ok("PUT", `/drafts/${secret}`, { send: payload });
 
   const webhook = await app.ok("POST", "/webhooks", {
     url: `https://${secret}.example.com/`,
@@ -43,6 +45,8 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     reminders: secret,
     schedules: secret,
     resources: secret,
+    templates: secret,
+    drafts: secret,
   };
 
   /** Fills each parameter with the id of the collection that stands before it. */

@@ -27,6 +27,7 @@ const other = (number: number) => `other${String(number).padStart(5, "0")}`;
 const others = Array.from({ length: 100 }, (_, index) => other(index + 1));
 const MANY_TAGS = { to: { tags: { any: [...named(49, "group"), "common"], none: named(50, "absent") } } };
 const RICH = { ...HELLO, inbox: true, eventKey: "event", resources: ["crowded"] };
+const GREETING = { ...HELLO, title: "Hello {{ user.name }}{{ device.name }}", vars: {} };
 const RULE = { time: "03:00", payload: HELLO };
 
 const plain = (...routes: string[]): RouteRequest[] => routes.map((route) => ({ route }));
@@ -58,6 +59,8 @@ const READS: RouteRequest[] = [
   ...plain("listDeadLetters", "getStats", "getDailyStats", "listLabels", "listWebhooks", "listWebhookMessages"),
   ...plain("listKeys", "listVapidKeys", "exportVapidKeys", "exportSubscriptions", "exportUsers"),
   ...plain("getOwnApp", "getApp", "getIdentitySecret"),
+  ...plain("listTemplates", "getTemplate", "listDrafts", "getDraft"),
+  { route: "previewTemplate", body: ({ userId }) => ({ payload: GREETING, userId }) },
   { route: "previewSchedule", body: { time: "09:00", timezone: "UTC" } },
   { route: "countAudience", name: "everyone but some", body: { exceptUserIds: others } },
   { route: "countAudience", name: "a rare tag", body: { to: { tags: { any: ["crowded"], none: ["absent"] } } } },
@@ -75,6 +78,7 @@ const SENDS: RouteRequest[] = [
   { route: "notify", name: "a small topic", body: { ...HELLO, inbox: true, to: { topics: ["crowded"] } } },
   { route: "notify", name: "many tags", body: { ...HELLO, ...MANY_TAGS }, linear: true },
   { route: "notify", name: "a large topic's inbox", body: { ...RICH, to: { topics: ["news"] } }, linear: true },
+  { route: "notify", name: "Liquid, to 100 inboxes", body: { ...GREETING, inbox: true, to: { userIds: others } } },
   { route: "notifyBatch", body: ({ device }) => ({ endpoints: [device.endpoint], payload: HELLO }) },
   { route: "notifyBulk", body: { messages: others.map((id) => ({ ...HELLO, inbox: true, to: { userIds: [id] } })) } },
   { route: "notify", name: "everyone, later", body: ({ later }) => ({ ...HELLO, sendAt: later }) },
@@ -104,6 +108,9 @@ const CHANGES: RouteRequest[] = [
   { route: "putSchedule", body: { ...RULE, time: "04:00", to: { topics: ["crowded"] } } },
   { route: "changeSchedule", body: { enabled: false } },
   { route: "deleteSchedule" },
+  { route: "putTemplate", body: { payload: GREETING } },
+  { route: "putDraft", body: { send: GREETING } },
+  ...plain("deleteTemplate", "deleteDraft"),
   { route: "subscribe", body: ({ phone }) => ({ ...phone.subscription, deviceId: "other00011", topics: ["news"] }) },
   { route: "unsubscribe", body: ({ phone }) => ({ endpoint: phone.endpoint }) },
   {

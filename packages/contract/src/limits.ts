@@ -16,7 +16,7 @@ export const LIMITS = {
   liquidLength: 8192,
   varsBytes: 16_384,
   templateBytes: 65_536,
-  templatesPerApp: 500,
+  templatesPerApp: 200,
   draftBytes: 262_144,
   draftsPerApp: 100,
   endpointLength: 2048,

@@ -3,6 +3,7 @@ import { Content } from "./content.ts";
 import { Instant, Name, nonEmptyListOf, TimeOfDay, Timestamp, TimeZone } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Narrowing, StoredTo, To, Transport } from "./notify.ts";
+import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 export type Weekday = (typeof WEEKDAYS)[number];
@@ -25,15 +26,20 @@ const Recurrence = z.strictObject({
     .meta({ description: "Default: every day." }),
 });
 
+const RulePayload = Content.extend({ urgency: Transport.shape.urgency, ...Templating.shape });
+
 export const ReminderInput = Recurrence.extend({
   timezone: TimeZone.nullish().meta({ description: "Default: the user's, else the device's, else the app's." }),
   enabled: z.boolean().optional().meta({ description: "False pauses it. True at first; left out, it is kept." }),
   category: Name.nullish(),
   bypassQuietHours: z.boolean().optional(),
   grace: z.int().min(1).max(86_400).optional().meta({ description: "Seconds it may be late. Default: an hour." }),
-  payload: Content.extend({ urgency: Transport.shape.urgency }),
+  payload: RulePayload.extend(OptionalWording.shape).check(wordedOrTemplated),
 });
 export type ReminderInput = z.output<typeof ReminderInput>;
+
+/** What a user may set for themself. Liquid would show them their attributes, which are the customer's secret. */
+export const OwnReminderInput = ReminderInput.extend({ payload: RulePayload.omit({ template: true, vars: true }) });
 
 export const LabelledReminder = ReminderInput.extend({ label: Name });
 export type LabelledReminder = z.output<typeof LabelledReminder>;
@@ -63,7 +69,7 @@ export const RuleFields = z.object({
   category: z.string().nullable(),
   bypassQuietHours: z.boolean(),
   grace: z.int(),
-  payload: ReminderInput.shape.payload,
+  payload: RulePayload,
 });
 export type RuleFields = z.output<typeof RuleFields>;
 

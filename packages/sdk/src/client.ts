@@ -3,6 +3,7 @@ import { Exports, Subscriptions, VapidKeys } from "./resources/devices.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
 import { Audience, DeadLetters, Notifications, Schedules, Statistics } from "./resources/sending.ts";
+import { Drafts, Templates } from "./resources/templates.ts";
 import type { Health } from "./shapes.ts";
 import { type RequestOptions, request, type Transport } from "./transport.ts";
 
@@ -16,6 +17,8 @@ export class Shirase {
   readonly notifications = new Notifications(this.request);
   readonly audience = new Audience(this.request);
   readonly schedules = new Schedules(this.request);
+  readonly templates = new Templates(this.request);
+  readonly drafts = new Drafts(this.request);
   readonly deadLetters = new DeadLetters(this.request);
   readonly stats = new Statistics(this.request);
   readonly subscriptions = new Subscriptions(this.request);

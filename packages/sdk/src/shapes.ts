@@ -1,5 +1,6 @@
 // Import only types from here, so that zod stays out of the SDK. Packing writes each schema out as a plain type.
 export { ApiKey, App, AppChange, CreatedKey, KeyInput } from "@shirase/contract/apps";
+export { Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { PageQuery } from "@shirase/contract/fields";
@@ -60,6 +61,7 @@ export {
   Unsubscribe,
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
+export { Template, TemplateInput, TemplatePreview, TemplatePreviewInput } from "@shirase/contract/templates";
 export { Obstacle, Trace, TraceItem, TraceQuery } from "@shirase/contract/trace";
 export { UserExport, UserExportQuery } from "@shirase/contract/user-export";
 export { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";

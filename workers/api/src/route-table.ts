@@ -11,6 +11,7 @@ import { notifyRoutes } from "./routes/notify.ts";
 import { reminderRoutes } from "./routes/reminders.ts";
 import { statsRoutes } from "./routes/stats.ts";
 import { subscriptionRoutes } from "./routes/subscriptions.ts";
+import { templateRoutes } from "./routes/templates.ts";
 import { traceRoutes } from "./routes/trace.ts";
 import { profileRoutes } from "./routes/users.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
@@ -19,6 +20,7 @@ import { webhookRoutes } from "./routes/webhooks.ts";
 export const ROUTES: Route[] = [
   ...notifyRoutes,
   ...notificationRoutes,
+  ...templateRoutes,
   ...traceRoutes,
   ...subscriptionRoutes,
   ...profileRoutes,

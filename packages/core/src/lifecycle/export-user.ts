@@ -11,6 +11,7 @@ import { traceUser } from "../delivery/log/delivery-log.ts";
 import { userRecipient } from "../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../delivery/store/recipient-schema.ts";
 import { notifications } from "../delivery/store/schema.ts";
+import { withRenderedText } from "../features/inbox/liquid-entries.ts";
 import { inboxContents, inboxEntries, resourceRules } from "../features/inbox/schema.ts";
 import { ruleFields } from "../features/reminders/rule.ts";
 import { reminders, schedules } from "../features/reminders/schema.ts";
@@ -37,13 +38,14 @@ function withoutTranslations(content: SQL): SQL {
   return sql`json_remove(${content}, '$.locales')`;
 }
 
-async function readLists(core: Core, appId: string, userId: string, offset: number): Promise<Lists> {
+async function readLists(core: Core, app: App, userId: string, offset: number): Promise<Lists> {
+  const appId = app.id;
   const { db } = core;
   const page = <Query>(query: { limit(rows: number): { offset(rows: number): Query } }): Query =>
     query.limit(ROWS_PER_PAGE).offset(offset);
   const excepted = listHas(schedules.audience, "$.exceptUserIds", [userId]);
   const { notificationId, category, resources } = inboxContents;
-  const { archived, createdAt, readAt } = inboxEntries;
+  const { contentId, archived, createdAt, readAt } = inboxEntries;
   const content = sql<string>`${withoutTranslations(sql`${inboxContents.content}`)}`.as("content");
 
   const [devices, ownReminders, inbox, naming, events, rules, messages] = await db.batch([
@@ -63,7 +65,17 @@ async function readLists(core: Core, appId: string, userId: string, offset: numb
     ),
     page(
       db
-        .select({ id: inboxEntries.id, notificationId, content, category, resources, archived, createdAt, readAt })
+        .select({
+          id: inboxEntries.id,
+          notificationId,
+          contentId,
+          content,
+          category,
+          resources,
+          archived,
+          createdAt,
+          readAt,
+        })
         .from(inboxEntries)
         .innerJoin(inboxContents, eq(inboxContents.id, inboxEntries.contentId))
         .where(and(eq(inboxEntries.appId, appId), eq(inboxEntries.userId, userId)))
@@ -102,13 +114,14 @@ async function readLists(core: Core, appId: string, userId: string, offset: numb
         .orderBy(sql`rowid`),
     ),
   ]);
+  const stored = inbox.map((entry) => ({ ...entry, content: JSON.parse(entry.content) }));
+  const entries = await withRenderedText(core, { app, userId }, stored, null);
   return {
     subscriptions: devices.map(toSubscription),
     reminders: ownReminders.map(ruleFields),
-    inbox: inbox.map((entry) => ({
+    inbox: entries.map(({ contentId: _contentId, ...entry }) => ({
       ...entry,
       id: `inb_${entry.id}`,
-      content: JSON.parse(entry.content),
       createdAt: iso(entry.createdAt),
       readAt: iso(entry.readAt),
     })),
@@ -146,7 +159,7 @@ export async function exportUser(core: Core, app: App, userId: string, cursor?: 
     .where(usersNamed(app.id, [userId]));
   if (!row) throw notFound("user");
 
-  const lists = await readLists(core, app.id, userId, offset);
+  const lists = await readLists(core, app, userId, offset);
   const deliveries =
     from.page === 0 || from.deliveries
       ? await traceUser(core, app, userId, { limit: ROWS_PER_PAGE, cursor: from.deliveries })

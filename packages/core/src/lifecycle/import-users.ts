@@ -2,25 +2,38 @@ import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import type { ImportResult } from "@shirase/contract/imports";
 import { parse } from "@shirase/contract/parse";
 import { UserImportRow } from "@shirase/contract/users";
+import { z } from "zod";
 import type { App } from "../apps/app.ts";
 import { required } from "../audience/address.ts";
 import { erasedUsers, wasErased } from "../audience/erased.ts";
 import { type Effect, importRows } from "../audience/imports.ts";
 import { saveUsers, type UserChange } from "../audience/users.ts";
+import { findTemplates, type Templates } from "../content/resolve.ts";
 import { checkReminder } from "../features/reminders/rule.ts";
-import { saveReminders } from "../features/reminders/save-reminders.ts";
+import { withImportedTemplate } from "../features/reminders/rule-templates.ts";
+import { saveReminders, type UserReminder } from "../features/reminders/save-reminders.ts";
 import type { Core } from "../platform/core.ts";
 
-function readRow(app: App, row: unknown): UserChange {
+type ImportedUser = Omit<UserChange, "reminders"> & { reminders?: Omit<UserReminder, "userId">[] };
+
+const NamingTemplates = z.object({
+  reminders: z.array(z.object({ payload: z.object({ template: z.string().optional() }) })),
+});
+
+function readRow(app: App, row: unknown, templates: Templates): ImportedUser {
   const input = parse(UserImportRow, row, "row");
   if (input.id && input.userId && input.id !== input.userId)
     throw fieldError("INVALID_INPUT", "userId", "differs from id");
-  for (const [index, reminder] of input.reminders?.entries() ?? []) checkReminder(app, reminder, `reminders.${index}.`);
-  return { ...input, id: required(input.id ?? input.userId, "id") };
+  const reminders = input.reminders?.map((given, index) => {
+    const reminder = withImportedTemplate(given, templates, `reminders.${index}.`);
+    checkReminder(app, reminder, `reminders.${index}.`);
+    return reminder;
+  });
+  return { ...input, reminders, id: required(input.id ?? input.userId, "id") };
 }
 
-export function importUsers(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
-  async function save(changes: UserChange[]): Promise<(Effect | ShiraseError)[]> {
+export async function importUsers(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {
+  async function save(changes: ImportedUser[]): Promise<(Effect | ShiraseError)[]> {
     const userIds = changes.map(({ id }) => id);
     const erased = await erasedUsers(core, app.id, userIds);
     const refuseNew = (id: string): ShiraseError | undefined => (erased.has(id) ? wasErased("userId") : undefined);
@@ -34,5 +47,9 @@ export function importUsers(core: Core, app: App, rows: unknown[], dryRun?: bool
       return refused.get(id) ?? (effect === "unchanged" && changed.has(id) ? "changed" : effect);
     });
   }
-  return importRows(rows, (row) => readRow(app, row), save);
+  const payloads = rows.flatMap(
+    (row) => NamingTemplates.safeParse(row).data?.reminders.map(({ payload }) => payload) ?? [],
+  );
+  const templates = await findTemplates(core, app, payloads);
+  return importRows(rows, (row) => readRow(app, row, templates), save);
 }

@@ -12,10 +12,15 @@ export const namedUserAccess: Access<UserCaller> = {
   authorize: async (c) => ({ ...(await server.authorize(c)), ...parse(UserParams, c.req.param(), "path") }),
 };
 
-/** A route that the customer's server calls under `/users/:userId`, and the user under `/me`. `path` is what follows. */
-export function userRoutes<const S extends Spec>(spec: S, handler: Handler<S, UserCaller>): Route[] {
+/** A route that the customer's server calls under `/users/:userId`, and the user under `/me`. `path` is what follows.
+ * `ownBody` takes the place of `body` under `/me`, where a user may say less than the server. */
+export function userRoutes<const S extends Spec>(
+  spec: S,
+  handler: Handler<S, UserCaller>,
+  ownBody: z.ZodType | undefined = spec.body,
+): Route[] {
   return [
     { ...route(namedUserAccess, spec, handler), path: `/users/:userId${spec.path}` },
-    { ...route(userAccess, spec, handler), id: `${spec.id}AsUser`, path: `/me${spec.path}` },
+    { ...route(userAccess, { ...spec, body: ownBody } as S, handler), id: `${spec.id}AsUser`, path: `/me${spec.path}` },
   ];
 }

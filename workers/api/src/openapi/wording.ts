@@ -44,6 +44,12 @@ export const TAGS = [
     description: "A send is answered once it is stored, and delivered afterwards.",
   },
   {
+    name: "Templates",
+    paths: /^\/(templates|drafts)\b/,
+    description:
+      "A template is a stored payload in Liquid, rendered for each recipient. A draft is an unfinished send.",
+  },
+  {
     name: "Notifications",
     paths: /^\/(notifications|trace|dead-letters|receipts)\b/,
     description: "What was sent, and what became of it on each device.",

@@ -1,6 +1,7 @@
 import { Name, PageQuery, pageOf } from "@shirase/contract/fields";
 import {
   EnabledInput,
+  OwnReminderInput,
   Preview,
   PreviewInput,
   Reminder,
@@ -87,6 +88,7 @@ export const reminderRoutes: Route[] = [
       app.suspendedAt === null
         ? putReminder(core, app, { ...body, userId, ...params })
         : enableReminder(core, app, { userId, ...params }, false),
+    OwnReminderInput,
   ),
   ...userRoutes(
     { id: "deleteReminder", method: "DELETE", path: "/reminders/:label", summary: "Delete a reminder", params },

@@ -18,7 +18,7 @@ export function dropUnsentTexts({ batch, messages, deliveries }: Claim): Stateme
     deliveries.flatMap(({ outcome, message }) => (outcome === "skipped" || outcome === "missed" ? [] : message)),
   );
   const unsent = messages.flatMap((message, index) =>
-    needed.has(index) || JSON.stringify(message.content).length < LARGE_CHARACTERS
+    needed.has(index) || JSON.stringify([message.content, message.scopes]).length < LARGE_CHARACTERS
       ? []
       : { index, title: message.content.title, content: withTitleOnly(message).content },
   );
@@ -26,7 +26,7 @@ export function dropUnsentTexts({ batch, messages, deliveries }: Claim): Stateme
   return [
     sql`UPDATE ${batches} SET ${bare(batches.messages)} = (
       SELECT json_group_array(json(iif(unsent.value IS NULL, own.value,
-        json_set(own.value, '$.content', unsent.value -> 'content'))) ORDER BY own.key)
+        json_replace(own.value, '$.content', unsent.value -> 'content', '$.scopes', json('{}')))) ORDER BY own.key)
       FROM json_each(${batches.messages}) AS own LEFT JOIN ${rowsOf(unsent)} AS unsent
         ON unsent.value ->> 'index' = own.key AND unsent.value ->> 'title' = own.value ->> '$.content.title')
       WHERE ${batches.id} = ${batch.id}`,

@@ -12,6 +12,7 @@ import { serialCursor, toPage } from "../../platform/pages.ts";
 import { bare } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { isRevoked } from "./access.ts";
+import { withRenderedText } from "./liquid-entries.ts";
 import { entryResources, inboxContents, inboxEntries, resourceRules } from "./schema.ts";
 import { UNTRANSLATED, withTranslation } from "./translations.ts";
 
@@ -101,7 +102,8 @@ export async function readInbox(core: Core, inbox: Inbox, query: InboxQuery): Pr
   }
 
   const locale = query.locale ?? user?.locale ?? null;
-  const entries = (await withTranslation(core, rows, locale)).map((row): InboxEntry => {
+  const translated = await withTranslation(core, rows, locale);
+  const entries = (await withRenderedText(core, inbox, translated, locale)).map((row): InboxEntry => {
     const shown = resolveContent(row.content, {
       notificationId: row.notificationId,
       siteUrl: inbox.app.siteUrl,

@@ -10,6 +10,7 @@ import { selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { bare, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { isRevoked } from "./access.ts";
+import { planLiquidEntries, storedContent } from "./liquid-entries.ts";
 import { entryResources, inboxContents, inboxEntries } from "./schema.ts";
 
 type Entry = [contentId: string, userId: string];
@@ -80,21 +81,31 @@ export async function planEntries(
     ),
   );
   for (const { contentId, userId } of existing) wanted.delete(String([contentId, userId]));
+  const liquid = await planLiquidEntries(
+    core,
+    appId,
+    [...wanted].flatMap(([key, target]) => {
+      const message = page.messages[target.message];
+      const [contentId, userId] = entryOf(target);
+      return message?.scopes ? { key, contentId, userId, message } : [];
+    }),
+  );
+  for (const { key } of liquid.unusable) wanted.delete(key);
 
   const fitting = [...wanted.values()].slice(0, room);
   const left = new Set([...wanted.keys()].slice(fitting.length));
   const createdAt = core.now();
   const used = new Set(fitting.map(({ message }) => message));
-  const contents = page.messages.flatMap(({ content, category = null, resources = [] }, index) =>
+  const contents = page.messages.flatMap((message, index) =>
     used.has(index)
       ? {
-          id: contentIdOf(notificationId, page.messages[index]),
+          id: contentIdOf(notificationId, message),
           appId,
           notificationId,
-          category,
-          resources,
+          category: message.category ?? null,
+          resources: message.resources ?? [],
           createdAt,
-          content,
+          content: storedContent(message),
         }
       : [],
   );
@@ -105,6 +116,7 @@ export async function planEntries(
     writes: [
       ...upsert(inboxContents, ["id"], contents),
       ...chunked(fitting.map(entryOf)).flatMap((chunk) => insertEntries(appId, chunk, createdAt)),
+      ...liquid.writes,
     ],
   };
 }

@@ -1,10 +1,11 @@
 import { fieldError, notFound } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import type { Reminder } from "@shirase/contract/reminders";
+import type { LabelledReminder, Reminder } from "@shirase/contract/reminders";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
+import { findTemplates } from "../../content/resolve.ts";
 import { commit, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { dateIn } from "../../platform/local-time.ts";
@@ -15,7 +16,8 @@ import { type QuietHours, quietHoursWarnings, readQuietHours } from "./quiet-hou
 import { createReminderRuns } from "./reminder-runs.ts";
 import { comingSkips, nextSend, type TimingState, timingAfterSkip, timingAfterUndo } from "./reminder-timing.ts";
 import { checkReminder, ruleFields, toRule } from "./rule.ts";
-import { changedColumns, deletedToday, saveReminders, type UserReminder, writeReminders } from "./save-reminders.ts";
+import { withRuleTemplate } from "./rule-templates.ts";
+import { changedColumns, deletedToday, saveReminders, writeReminders } from "./save-reminders.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
 import { ensureUnchanged, REMINDER_COLUMNS, type ReadReminder, reminderUser, zoneOf } from "./zone-changes.ts";
 
@@ -72,7 +74,8 @@ export async function listReminders(
   return toPage(shown, limit);
 }
 
-export async function putReminder(core: Core, app: App, reminder: UserReminder): Promise<Reminder> {
+export async function putReminder(core: Core, app: App, input: LabelledReminder & ReminderKey): Promise<Reminder> {
+  const reminder = withRuleTemplate(input, await findTemplates(core, app, [input.payload]));
   checkReminder(app, reminder);
   const refusal = (await saveReminders(core, app, [reminder])).refused.get(reminder.userId);
   if (refusal) throw refusal;

@@ -2,14 +2,15 @@ import { fieldError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { type ReminderInput, type RuleFields, WEEKDAYS } from "@shirase/contract/reminders";
 import type { App } from "../../apps/app.ts";
-import { checkSize, type Message } from "../../content/message.ts";
+import { checkMessage, type Message } from "../../content/message.ts";
+import type { Whole } from "./rule-templates.ts";
 import type { ReminderRow } from "./schema.ts";
 
 /** What reminders and schedules have in common: what is sent, and when. */
 export type Rule = Pick<ReminderRow, "label" | "time" | "days" | "timezone" | "enabled" | "script">;
 
 /** The input replaces the whole of the `old` rule, except that a pause outlasts it. */
-export function toRule(label: string, input: ReminderInput, old?: Rule): Rule {
+export function toRule(label: string, input: Whole<ReminderInput>, old?: Rule): Rule {
   const { category = null, bypassQuietHours = false, grace = LIMITS.defaultGrace, payload } = input;
   return {
     label,
@@ -30,8 +31,8 @@ export function sameRule(a: Rule, b: Rule): boolean {
   return JSON.stringify(ruleFields(a)) === JSON.stringify(ruleFields(b));
 }
 
-export function checkReminder(app: App, { payload }: ReminderInput, path = ""): void {
-  checkSize(payload, app.siteUrl, `${path}payload.`);
+export function checkReminder(app: App, { payload }: Whole<ReminderInput>, path = ""): void {
+  checkMessage({ content: payload, scopes: payload.vars && { vars: payload.vars } }, app, `${path}payload.`);
   if (new TextEncoder().encode(JSON.stringify(payload)).length > LIMITS.reminderBytes) {
     const problem = `must be at most ${LIMITS.reminderBytes} bytes, all languages together`;
     throw fieldError("PAYLOAD_TOO_LARGE", `${path}payload`, problem);
@@ -41,9 +42,11 @@ export function checkReminder(app: App, { payload }: ReminderInput, path = ""): 
 /** The label is the collapse key, so a phone that was off gets the latest occurrence and no burst. */
 export function ruleMessage({ label, script }: Rule): Message {
   const { category, bypassQuietHours, grace, payload } = script;
-  const { urgency, ...content } = payload;
+  const { urgency, template, vars, ...content } = payload;
   return {
     content,
+    template,
+    scopes: vars && { vars },
     urgency,
     ttl: grace,
     collapseKey: label,

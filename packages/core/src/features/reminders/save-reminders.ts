@@ -14,6 +14,7 @@ import { joinGroups, upToDate, withGroup } from "./groups.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
 import { timingAfterChange } from "./reminder-timing.ts";
 import { type Rule, sameRule, toRule } from "./rule.ts";
+import type { Whole } from "./rule-templates.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
 import {
   ensureUnchanged,
@@ -24,7 +25,7 @@ import {
   zoneOf,
 } from "./zone-changes.ts";
 
-export type UserReminder = LabelledReminder & { userId: string };
+export type UserReminder = Whole<LabelledReminder> & { userId: string };
 type NewRow = Omit<ReminderRow, "id" | "groupKey">;
 
 interface SavedReminders {

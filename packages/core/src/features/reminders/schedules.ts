@@ -6,6 +6,7 @@ import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { nameUsers } from "../../audience/indexes.ts";
+import { findTemplates } from "../../content/resolve.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { nextOccurrence } from "../../platform/local-time.ts";
@@ -14,6 +15,7 @@ import { iso } from "../../platform/time.ts";
 import { zoneReader } from "./audience-zones.ts";
 import { changeRuns, stopAllRuns } from "./change-runs.ts";
 import { checkReminder, type Rule, ruleFields, sameRule, toRule } from "./rule.ts";
+import { withRuleTemplate } from "./rule-templates.ts";
 import { audienceOf, createScheduleRuns, ensureScheduleUnchanged, type Run, readRuns } from "./schedule-runs.ts";
 import { nextSendAt, timingAfterChange } from "./schedule-timing.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
@@ -103,7 +105,8 @@ async function saveSchedule(
   return getSchedule(core, app, label);
 }
 
-export function putSchedule(core: Core, app: App, label: string, input: ScheduleInput): Promise<Schedule> {
+export async function putSchedule(core: Core, app: App, label: string, given: ScheduleInput): Promise<Schedule> {
+  const input = withRuleTemplate(given, await findTemplates(core, app, [given.payload]));
   checkReminder(app, input);
   const audience = { to: input.to, exceptUserIds: input.exceptUserIds, onlyLocales: input.onlyLocales };
   return saveSchedule(core, app, label, (old) => ({ ...toRule(label, input, old), audience }));

@@ -10,6 +10,7 @@ import type { Core } from "../../platform/core.ts";
 import { among, bare, rowsOf } from "../../platform/sql.ts";
 import { deleteSome, firstRows } from "../../platform/steps.ts";
 import { type ErasedUser, type Erasure, startErasure } from "./erasure.ts";
+import { deleteDraftsTo } from "./scrub-drafts.ts";
 import { scrubDelivered, scrubNamed, scrubUnplanned } from "./scrub-logs.ts";
 
 export const DEVICES_PER_STEP = 50;
@@ -58,6 +59,7 @@ async function eraseStep(erasure: Erasure, devices: Device[], user: ErasedUser |
   await erasure.commit([
     sql`INSERT OR IGNORE INTO ${erasedHashes} (${bare(erasedHashes.appId, erasedHashes.hash)})
       SELECT ${appId}, value FROM ${rowsOf(hashes)}`,
+    deleteDraftsTo(appId, endpoints),
     unindexDevices(sql`SELECT value FROM ${rowsOf(ids)}`),
     sql`DELETE FROM ${subscriptions} WHERE ${among(subscriptions.id, ids)}`,
   ]);

@@ -17,6 +17,7 @@ import { among, bare } from "../../platform/sql.ts";
 import { deleteSome, firstRows } from "../../platform/steps.ts";
 import { DEVICES_PER_STEP, eraseDevices, forgetUserInWebhookMessages, silence } from "./erase-devices.ts";
 import { type ErasedUser, type Erasure, startErasure } from "./erasure.ts";
+import { scrubUserFromDrafts } from "./scrub-drafts.ts";
 import { scrubDelivered, scrubNamed, scrubUnplanned } from "./scrub-logs.ts";
 import { scrubSchedules } from "./scrub-schedules.ts";
 
@@ -114,6 +115,7 @@ export async function eraseUser(core: Core, app: App, trusted: boolean, userId: 
   const erased = { user, endpoints: [] };
   await removeProfile(erasure, user);
   await scrubSchedules(erasure, user);
+  await erasure.commit(scrubUserFromDrafts(app.id, userId));
   await scrubUnplanned(erasure, erased);
   await scrubNamed(erasure, [userRecipient(userId)], erased);
   await scrubFormerDevices(erasure, user);

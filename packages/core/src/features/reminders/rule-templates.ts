@@ -1,0 +1,40 @@
+import { Content } from "@shirase/contract/content";
+import { fieldError } from "@shirase/contract/errors";
+import type { ReminderInput, RuleFields } from "@shirase/contract/reminders";
+import { type Templates, withTemplate } from "../../content/resolve.ts";
+
+/** A reminder's or a schedule's input, with its template copied in. */
+export type Whole<Input extends ReminderInput> = Input & Pick<RuleFields, "payload">;
+
+const TAKEN = new Set([...Object.keys(Content.shape), "urgency", "vars"]);
+
+/** A rule has settings of its own for the rest of a template. Its category stands in, so that opt-outs hold. */
+export function withRuleTemplate<Input extends ReminderInput>(input: Input, found: Templates, path = ""): Whole<Input> {
+  const label = input.payload.template ?? "";
+  const template = found.get(label);
+  if (!template) return { ...input, payload: withTemplate(input.payload, found, `${path}payload.`) };
+  if (template.private)
+    throw fieldError(
+      "INVALID_INPUT",
+      `${path}payload.template`,
+      "is private, which a reminder or a schedule cannot be",
+    );
+  const { title, body } = template;
+  const taken = Object.fromEntries(Object.entries(template).filter(([field]) => TAKEN.has(field)));
+  return {
+    ...input,
+    category: input.category === undefined ? template.category : input.category,
+    payload: withTemplate(input.payload, new Map([[label, { ...taken, title, body }]]), `${path}payload.`),
+  };
+}
+
+/** An exported reminder holds all of its text, so it is imported as it is, whatever has become of its template. */
+export function withImportedTemplate<Input extends ReminderInput>(
+  input: Input,
+  found: Templates,
+  path: string,
+): Whole<Input> {
+  const { title, body, vars } = input.payload;
+  if (title === undefined || body === undefined || !vars) return withRuleTemplate(input, found, path);
+  return { ...input, payload: { ...input.payload, title, body } };
+}
