@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { OPERATORS } from "@shirase/contract/filter-forms";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 import { z } from "zod";
@@ -8,7 +9,24 @@ import * as shapes from "./src/shapes.ts";
 
 const DIST = join(import.meta.dirname, "dist");
 
-function declare(name: string, shape: z.ZodType): Promise<string> {
+/** Its JSON Schema is one level deep. */
+const FILTER = `export type Filter =
+  | { all: Filter[] }
+  | { any: Filter[] }
+  | { not: Filter }
+  | { tag: string }
+  | { topic: string }
+  | { segment: string }
+  | { event: string; within?: number; atLeast?: number }
+  | {
+      field: string;
+      op: ${OPERATORS.map((op) => `"${op}"`).join(" | ")};
+      value?: string | number | boolean | (string | number | boolean)[];
+    };
+`;
+
+async function declare(name: string, shape: z.ZodType): Promise<string> {
+  if (shape === shapes.Filter) return FILTER;
   const { override } = jsonSchemaOptions("output");
   const schema = z.toJSONSchema(shape, {
     override(field) {
@@ -16,6 +34,7 @@ function declare(name: string, shape: z.ZodType): Promise<string> {
       // The generator would take "any JSON" with a description for an object.
       const { type, anyOf } = field.jsonSchema;
       if (!type && !anyOf) field.jsonSchema.tsType = "unknown";
+      if (Object.is(field.zodSchema, shapes.Filter)) field.jsonSchema.tsType = "Filter";
     },
   });
   return compile(schema as JSONSchema, name, {

@@ -24,6 +24,8 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
   await app.ok("PUT", `/templates/${secret}`, { payload });
   await app.ok("PUT", `/drafts/${secret}`, { send: payload });
 
+  await app.ok("PUT", `/segments/${secret}`, { where: { tag: secret } });
+
   const webhook = await app.ok("POST", "/webhooks", {
     url: `https://${secret}.example.com/`,
     events: ["quota.warning"],
@@ -44,6 +46,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     users: userId,
     reminders: secret,
     schedules: secret,
+    segments: secret,
     resources: secret,
     templates: secret,
     drafts: secret,

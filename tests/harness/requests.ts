@@ -18,6 +18,7 @@ export const hostileText = hostile.filter((value) => typeof value === "string") 
 export function valuesOf(document, known: Record<string, unknown[]>) {
   function value(schema, name: string): fc.Arbitrary<unknown> {
     if (schema.$ref) return value(document.components.schemas[schema.$ref.split("/").at(-1)], name);
+    if (name in known && schema.anyOf?.every(({ type }) => type === "object")) return fc.constantFrom(...known[name]);
     const options =
       schema.anyOf ?? schema.oneOf ?? (Array.isArray(schema.type) && schema.type.map((type) => ({ ...schema, type })));
     if (options) return fc.oneof(...options.map((option) => value(option, name)));

@@ -26,6 +26,8 @@ const named = (count: number, prefix: string) => Array.from({ length: count }, (
 const other = (number: number) => `other${String(number).padStart(5, "0")}`;
 const others = Array.from({ length: 100 }, (_, index) => other(index + 1));
 const MANY_TAGS = { to: { tags: { any: [...named(49, "group"), "common"], none: named(50, "absent") } } };
+const WIDE_FILTER = { not: { event: "purchase", within: 604_800 } };
+const RARE_FILTER = { all: [WIDE_FILTER, { tag: "crowded" }] };
 const RICH = { ...HELLO, inbox: true, eventKey: "event", resources: ["crowded"] };
 const GREETING = { ...HELLO, title: "Hello {{ user.name }}{{ device.name }}", vars: {} };
 const RULE = { time: "03:00", payload: HELLO };
@@ -65,6 +67,10 @@ const READS: RouteRequest[] = [
   { route: "countAudience", name: "everyone but some", body: { exceptUserIds: others } },
   { route: "countAudience", name: "a rare tag", body: { to: { tags: { any: ["crowded"], none: ["absent"] } } } },
   { route: "countAudience", name: "many tags", body: MANY_TAGS, linear: true },
+  ...plain("listSegments", "getSegment"),
+  { route: "countAudience", name: "a filter with a rare tag", body: { to: { where: RARE_FILTER } } },
+  { route: "countAudience", name: "a filter", body: { to: { where: WIDE_FILTER } }, linear: true },
+  { route: "sampleAudience", body: { to: { where: WIDE_FILTER } }, linear: true },
   { route: "countAudience", name: "a language", body: { onlyLocales: ["ja"] }, linear: true },
 ];
 
@@ -111,6 +117,8 @@ const CHANGES: RouteRequest[] = [
   { route: "putTemplate", body: { payload: GREETING } },
   { route: "putDraft", body: { send: GREETING } },
   ...plain("deleteTemplate", "deleteDraft"),
+  { route: "putSegment", body: { where: RARE_FILTER } },
+  { route: "deleteSegment", linear: true },
   { route: "subscribe", body: ({ phone }) => ({ ...phone.subscription, deviceId: "other00011", topics: ["news"] }) },
   { route: "unsubscribe", body: ({ phone }) => ({ endpoint: phone.endpoint }) },
   {

@@ -19,7 +19,7 @@ const MEANINGS = new Map<unknown, string>([
   [ContentLink, "An https URL, or a path on the app's site such as /orders/7."],
   [Endpoint, "One device's push URL, as its browser gave it."],
   [PageQuery.shape.cursor, "The `nextCursor` of the page before."],
-  [To, "Exactly one of `userIds`, `tags` and `topics`. A send with no `to` and no `endpoint` goes to everyone."],
+  [To, "One key or more, which must all hold. A send with no `to` and no `endpoint` goes to everyone."],
   [To.shape.tags, "Devices that, or whose users, have `all` of these tags, `any` of these and `none` of these."],
   [To.shape.topics, "Devices that follow any of these topics."],
   [send.data, "Any JSON, for your service worker or app."],

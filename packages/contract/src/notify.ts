@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Content, Wording } from "./content.ts";
 import { Instant, Key, LocalDateTime, Locale, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
+import { Filter } from "./filters.ts";
 import { LIMITS } from "./limits.ts";
 import { Notification, NotificationStatus } from "./notifications.ts";
 import { refusal } from "./parse.ts";
@@ -13,15 +14,20 @@ const TagFilter = z
   .strictObject({ all: LabelFilter.optional(), any: LabelFilter.optional(), none: LabelFilter.optional() })
   .refine((filter) => Object.keys(filter).length > 0, "must have all, any or none");
 
+const SubscriptionId = z.string().regex(/^sub_[1-9]\d{0,14}$/, "must be a subscription's id, such as sub_17");
+
 export const To = z
   .strictObject({
     userIds: nonEmptyListOf(UserId, LIMITS.userIds).optional(),
     tags: TagFilter.optional(),
     topics: LabelFilter.optional(),
+    subscriptionIds: nonEmptyListOf(SubscriptionId, LIMITS.userIds).optional(),
+    segment: Name.optional().meta({ description: "The label of a saved filter." }),
+    where: Filter.optional(),
   })
   .refine(
-    (to) => Object.keys(to).length === 1,
-    "must have exactly one of userIds, tags and topics. To reach everyone, leave it out",
+    (to) => Object.keys(to).length > 0,
+    "must have userIds, subscriptionIds, tags, topics, segment or where. To reach everyone, leave it out",
   );
 export type To = z.output<typeof To>;
 
@@ -117,8 +123,14 @@ export const Accepted = z.object({
 });
 export type Accepted = z.output<typeof Accepted>;
 
+export const CountInput = AudienceInput.extend({
+  estimate: z.boolean().optional().meta({ description: "Answer at once, from a sample if the audience is large." }),
+});
+export type CountInput = z.output<typeof CountInput>;
+
 export const AudienceCount = z.object({
   devices: z.int(),
+  exact: z.boolean().meta({ description: "False only for an estimate." }),
   unknownUserIds: z
     .array(z.string())
     .optional()

@@ -24,7 +24,7 @@ export const TRACE_REASONS = {
   },
   changed_since: {
     text: "They fit its audience now, and did not when it went out",
-    fix: "Their tags, topics, language, zone, login or subscription must have changed since. No history of those is kept.",
+    fix: "Their tags, topics, attributes, events, language, zone, login or subscription must have changed since. No history of those is kept.",
   },
 } as const satisfies Record<string, { text: string; fix?: string }>;
 

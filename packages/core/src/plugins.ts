@@ -5,11 +5,13 @@ import { localTimePassed, monthlyLimit, skippedBySource } from "./delivery/plan/
 import * as send from "./delivery/send/policies.ts";
 import { superseded } from "./delivery/send/superseded.ts";
 import { webPush } from "./delivery/send/web-push.ts";
+import { filtersOfSends } from "./delivery/store/stored-filters.ts";
 import { expo } from "./features/expo/channel.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { leftAudience } from "./features/reminders/left-audience.ts";
+import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
 import type { Plugins } from "./platform/core.ts";
 
@@ -41,6 +43,6 @@ export const PLUGINS: Plugins = {
 
   clicked: markClickedRead,
   zonesChanged: rescheduleReminders,
-  storedFilters: [],
+  storedFilters: [filtersOfSchedules, filtersOfSends],
   teamsOfApps,
 };

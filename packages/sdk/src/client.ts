@@ -2,6 +2,7 @@ import { type ClientOptions, type Config, readConfig } from "./config.ts";
 import { Exports, Subscriptions, VapidKeys } from "./resources/devices.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
+import { Segments } from "./resources/segments.ts";
 import { Audience, DeadLetters, Notifications, Schedules, Statistics } from "./resources/sending.ts";
 import { Drafts, Templates } from "./resources/templates.ts";
 import type { Health } from "./shapes.ts";
@@ -16,6 +17,7 @@ export class Shirase {
 
   readonly notifications = new Notifications(this.request);
   readonly audience = new Audience(this.request);
+  readonly segments = new Segments(this.request);
   readonly schedules = new Schedules(this.request);
   readonly templates = new Templates(this.request);
   readonly drafts = new Drafts(this.request);

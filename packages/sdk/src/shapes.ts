@@ -4,6 +4,7 @@ export { Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { PageQuery } from "@shirase/contract/fields";
+export { Filter } from "@shirase/contract/filters";
 export { ImportResult } from "@shirase/contract/imports";
 export {
   InboxEntry,
@@ -34,6 +35,7 @@ export {
   Accepted,
   AudienceCount,
   AudienceInput,
+  CountInput,
   NotificationDetail,
   Notify,
   NotifyBatch,
@@ -50,6 +52,7 @@ export {
   SkipInput,
 } from "@shirase/contract/reminders";
 export { Removal, Removed } from "@shirase/contract/removals";
+export { AudienceSample, SampleInput, Segment, SegmentInput } from "@shirase/contract/segments";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";
 export {
   ListedSubscription,

@@ -57,6 +57,8 @@ async function createScene() {
     ...Object.fromEntries(
       ["endpoint", "endpoints"].map((name) => [name, [subscription.endpoint, `${subscription.endpoint}-2`]]),
     ),
+    where: [{ tag: "own" }, { not: { field: "user.plan", op: "eq", value: "pro" } }],
+    subscriptionIds: [app.device.id, victim.device.id],
     p256dh: [subscription.p256dh],
     auth: [subscription.auth],
     expoToken: ["ExponentPushToken[own]"],

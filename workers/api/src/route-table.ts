@@ -9,6 +9,7 @@ import { migrationRoutes } from "./routes/migration.ts";
 import { notificationRoutes } from "./routes/notifications.ts";
 import { notifyRoutes } from "./routes/notify.ts";
 import { reminderRoutes } from "./routes/reminders.ts";
+import { segmentRoutes } from "./routes/segments.ts";
 import { statsRoutes } from "./routes/stats.ts";
 import { subscriptionRoutes } from "./routes/subscriptions.ts";
 import { templateRoutes } from "./routes/templates.ts";
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...traceRoutes,
   ...subscriptionRoutes,
   ...profileRoutes,
+  ...segmentRoutes,
   ...reminderRoutes,
   ...inboxRoutes,
   ...deadLetterRoutes,

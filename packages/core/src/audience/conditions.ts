@@ -1,6 +1,10 @@
+import type { ExpandedFilter } from "@shirase/contract/filters";
 import { and, type SQL, sql } from "drizzle-orm";
+import { serialOf } from "../platform/ids.ts";
 import { among, rowsOf } from "../platform/sql.ts";
+import { onAnyDevice } from "./ask-filters.ts";
 import type { Audience, TagFilter } from "./audience.ts";
+import { filterSql } from "./filter-sql.ts";
 import { device, devicesAt, devicesOf, tagLabel, topicLabel, user } from "./indexes.ts";
 import { inboxLocaleSql, pushLocaleSql } from "./recipient.ts";
 import { subscriptionLabels, subscriptions, users, userTags } from "./schema.ts";
@@ -17,17 +21,33 @@ export interface Walk {
   maxSubscriptionId?: number;
 }
 
+/** A walk whose segments have been read, as they are at `now`. */
+export interface OpenWalk extends Walk {
+  /** The audience's segment and filter together. */
+  filter: ExpandedFilter | undefined;
+  now: number;
+}
+
 /** The tags whose index holds every match, if there are such. */
 function leadingTags({ all, any }: TagFilter): string[] | undefined {
   return all?.slice(0, 1) ?? any;
 }
+
+/** A label that every match has, so that its index can be walked in place of all the app's devices. */
+function requiredLabel(filter: ExpandedFilter): string | undefined {
+  if ("all" in filter) return filter.all.map(requiredLabel).find(Boolean);
+  if ("tag" in filter) return tagLabel(filter.tag);
+  return "topic" in filter ? topicLabel(filter.topic) : undefined;
+}
+
+const serials = (ids: string[]): number[] => ids.map((id) => serialOf("sub", id));
 
 function labelled(appId: string, labels: string[]): SQL {
   return sql`${subscriptionLabels}
     WHERE ${subscriptionLabels.appId} = ${appId} AND ${among(subscriptionLabels.label, labels)}`;
 }
 
-export function deviceCandidates({ appId, audience }: Walk, after: number): SQL {
+export function deviceCandidates({ appId, audience, filter }: OpenWalk, after: number): SQL {
   const { subscriptionId } = subscriptionLabels;
   const withLabel = (labels: string[]): SQL =>
     sql`SELECT DISTINCT ${subscriptionId} AS id FROM ${labelled(appId, labels)} AND ${subscriptionId} > ${after}`;
@@ -35,15 +55,21 @@ export function deviceCandidates({ appId, audience }: Walk, after: number): SQL 
   if (audience.kind === "endpoints") return sql`${devicesAt(appId, audience.endpoints)} ${later}`;
   if (audience.kind === "users") return sql`${devicesOf(appId, audience.userIds)} ${later}`;
   if (audience.kind === "topics") return withLabel(audience.topics.map(topicLabel));
-  const tags = audience.kind === "tags" && leadingTags(audience);
+  if (audience.kind === "subscriptions") {
+    return sql`SELECT ${device.id} FROM ${rowsOf(serials(audience.subscriptionIds))} AS named
+      CROSS JOIN ${subscriptions} AS ${device} ON ${device.id} = named.value AND +${device.appId} = ${appId} ${later}`;
+  }
+  const tags = leadingTags(audience.kind === "tags" ? audience : (audience.and?.tags ?? {}));
   if (tags) return withLabel(tags.map(tagLabel));
+  const label = filter && requiredLabel(filter);
+  if (label) return withLabel([label]);
   return sql`SELECT ${subscriptions.id} FROM ${subscriptions}
     WHERE ${subscriptions.appId} = ${appId} AND ${subscriptions.id} > ${after}`;
 }
 
 /** Undefined where the audience names devices only. */
 export function userCandidates({ appId, audience }: Walk, after: string): SQL | undefined {
-  if (audience.kind === "endpoints" || audience.kind === "topics") return undefined;
+  if (["endpoints", "subscriptions", "topics"].includes(audience.kind)) return undefined;
   if (audience.kind === "users") return sql`SELECT value AS id FROM ${rowsOf(audience.userIds)} WHERE value > ${after}`;
   const tags = audience.kind === "tags" && leadingTags(audience);
   if (!tags) return sql`SELECT ${users.id} FROM ${users} WHERE ${users.appId} = ${appId} AND ${users.id} > ${after}`;
@@ -73,17 +99,37 @@ function narrowing(audience: Audience, userId: SQL, locale: SQL, ownTags: SQL): 
 const USER_TAGS = sql`SELECT value FROM json_each(${user.tags})`;
 const DEVICE_TAGS = sql`SELECT value FROM json_each(${device.tags}) UNION ALL ${USER_TAGS}`;
 
-export function deviceWanted({ audience, inbox, maxSubscriptionId }: Walk): SQL {
+function followsAny(topics: string[]): SQL {
+  return sql`EXISTS (SELECT 1 FROM json_each(${device.topics}) AS own WHERE ${among(sql`+own.value`, topics)})`;
+}
+
+/** The audience's `and`, asked of `device` and `user`. */
+function meetsConditions({ appId, audience, filter, now }: OpenWalk, userId: SQL): SQL | undefined {
+  const { subscriptionIds, topics, tags } = audience.and ?? {};
+  return and(
+    subscriptionIds && among(sql`+${device.id}`, serials(subscriptionIds)),
+    topics && followsAny(topics),
+    tags && hasTags(tags, DEVICE_TAGS),
+    filter && filterSql({ appId, userId, now }, filter),
+  );
+}
+
+export function deviceWanted(walk: OpenWalk): SQL {
+  const { audience, inbox, maxSubscriptionId } = walk;
   const locale = (inbox ? inboxLocaleSql : pushLocaleSql)(device, user);
   return sql`${and(
     sql`+${device.inactiveReason} IS NULL`,
     maxSubscriptionId === undefined ? undefined : sql`${device.id} <= ${maxSubscriptionId}`,
     narrowing(audience, sql`${device.userId}`, locale, DEVICE_TAGS),
+    meetsConditions(walk, sql`${device.userId}`),
   )}`;
 }
 
-export function userWanted({ audience }: Walk): SQL {
-  return narrowing(audience, sql`candidate.id`, inboxLocaleSql(null, user), USER_TAGS) ?? sql`true`;
+export function userWanted(walk: OpenWalk): SQL {
+  const userId = sql`candidate.id`;
+  const conditions = meetsConditions(walk, userId);
+  const narrowed = narrowing(walk.audience, userId, inboxLocaleSql(null, user), USER_TAGS);
+  return and(narrowed, conditions && onAnyDevice(walk.appId, userId, conditions)) ?? sql`true`;
 }
 
 export const DEVICE_AND_USER = sql`CROSS JOIN ${subscriptions} AS ${device} ON ${device.id} = candidate.id
@@ -93,10 +139,11 @@ export function joinUser(appId: string): SQL {
   return sql`LEFT JOIN ${users} AS ${user} ON ${user.appId} = ${appId} AND ${user.id} = candidate.id`;
 }
 
-/** For one device, what `deviceCandidates` finds by an index. `narrowing` checks tags in full. */
+/** For one device, what `deviceCandidates` finds by an index. `deviceWanted` checks tags and filters in full. */
 export function deviceSelected({ appId, audience }: Walk): SQL {
   if (audience.kind === "endpoints") return among(device.endpoint, audience.endpoints);
   if (audience.kind === "users") return among(device.userId, audience.userIds);
+  if (audience.kind === "subscriptions") return among(sql`+${device.id}`, serials(audience.subscriptionIds));
   if (audience.kind !== "topics") return sql`true`;
   return sql`EXISTS (SELECT 1 FROM ${labelled(appId, audience.topics.map(topicLabel))}
     AND ${subscriptionLabels.subscriptionId} = ${device.id})`;

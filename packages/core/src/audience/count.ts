@@ -1,3 +1,4 @@
+import type { ExpandedFilter } from "@shirase/contract/filters";
 import { type SQL, sql } from "drizzle-orm";
 import { apps, audienceCounts } from "../apps/schema.ts";
 import type { Core } from "../platform/core.ts";
@@ -9,19 +10,35 @@ import {
   deviceSelected,
   deviceWanted,
   joinUser,
+  type OpenWalk,
   userCandidates,
   userWanted,
   type Walk,
 } from "./conditions.ts";
 import { device, user } from "./indexes.ts";
 import { eventKeys, subscriptions, users } from "./schema.ts";
-import { leadWithRarestTag } from "./walk.ts";
+import { leadWithRarestTag, openNewWalk } from "./walk.ts";
 
 /** Every other tenant of the database waits while a page is counted. */
 const CANDIDATES_PER_PAGE = 5000;
 const NAMES_PER_PAGE = 1000;
 /** After this many the pages double in size, so that ten million devices take under 300 of a request's 1,000 queries. */
 const PAGES_OF_A_SIZE = 50;
+/** A filter costs more for each candidate, so its pages grow later: ten million devices take under 400 queries. */
+const FILTERED_PAGES_OF_A_SIZE = 80;
+/** A longer filter starts with smaller pages. */
+const CONDITIONS_OF_A_FULL_PAGE = 10;
+const SMALLEST_PAGE = 1250;
+
+function conditionsIn(filter: ExpandedFilter): number {
+  const inner = "all" in filter ? filter.all : "any" in filter ? filter.any : "not" in filter && [filter.not];
+  return inner ? inner.reduce((sum, each) => sum + conditionsIn(each), 0) : 1;
+}
+
+export function firstPageSize({ filter }: OpenWalk): number {
+  const share = filter ? Math.min(1, CONDITIONS_OF_A_FULL_PAGE / conditionsIn(filter)) : 1;
+  return Math.max(SMALLEST_PAGE, Math.floor(CANDIDATES_PER_PAGE * share));
+}
 
 /** What is counted: those of an audience's candidates, joined to their rows, of which a condition holds. */
 interface Count<Id> {
@@ -33,12 +50,14 @@ interface Count<Id> {
 
 async function sumPages<Id>(
   core: Core,
-  audience: Audience,
+  walk: OpenWalk,
   { candidates, start, join, counts }: Count<Id>,
 ): Promise<number> {
+  const { audience, filter } = walk;
+  const pagesOfASize = filter ? FILTERED_PAGES_OF_A_SIZE : PAGES_OF_A_SIZE;
   let [total, after] = [0, start];
   for (let page = 0; ; page++) {
-    const size = CANDIDATES_PER_PAGE * 2 ** Math.floor(page / PAGES_OF_A_SIZE);
+    const size = firstPageSize(walk) * 2 ** Math.floor(page / pagesOfASize);
     const { read, last, counted } = await core.db.get<{ read: number; last: Id; counted: number }>(sql`
       SELECT count(*) AS read, max(candidate.id) AS last, count(*) FILTER (WHERE ${counts}) AS counted
       FROM (${candidates(audience, after)} ORDER BY 1 LIMIT ${size}) AS candidate ${join}`);
@@ -49,13 +68,15 @@ async function sumPages<Id>(
 }
 
 /** A short list of names is left to the caller's own query. Anything larger is counted here, a page at a time. */
-async function toSql<Id>(core: Core, audience: Audience, count: Count<Id>): Promise<SQL<number>> {
+async function toSql<Id>(core: Core, walk: OpenWalk, count: Count<Id>): Promise<SQL<number>> {
+  const { audience } = walk;
   const { candidates, start, join, counts } = count;
   const whole = (part: Audience): SQL<number> =>
     sql`(SELECT count(*) FROM (${candidates(part, start)}) AS candidate ${join} WHERE ${counts})`;
   if (audience.kind === "endpoints") return whole(audience);
-  if (audience.kind !== "users") return sql`${await sumPages(core, audience, count)}`;
-  if (audience.userIds.length <= NAMES_PER_PAGE) return whole(audience);
+  if (audience.kind !== "users") return sql`${await sumPages(core, walk, count)}`;
+  // Two long filters in one statement could pass D1's limit on its length.
+  if (audience.userIds.length <= NAMES_PER_PAGE && !walk.filter) return whole(audience);
   let total = 0;
   for (const userIds of chunked(audience.userIds, NAMES_PER_PAGE))
     total += await evaluate(core, whole({ ...audience, userIds }));
@@ -72,9 +93,9 @@ function isNewTo(appId: string, recipient: SQL, eventKey: string | undefined): S
     AND ${eventKeys.recipient} = ${recipient} AND ${eventKeys.eventKey} = ${eventKey})`;
 }
 
-function countDeviceRows(core: Core, walk: Walk, eventKey?: string, only = sql`true`): Promise<SQL<number>> {
+function countDeviceRows(core: Core, walk: OpenWalk, eventKey?: string, only = sql`true`): Promise<SQL<number>> {
   const recipient = sql`coalesce('user:' || ${device.userId}, 'device:' || ${device.id})`;
-  return toSql<number>(core, walk.audience, {
+  return toSql<number>(core, walk, {
     candidates: (audience, after) => deviceCandidates({ ...walk, audience }, after),
     start: 0,
     join: DEVICE_AND_USER,
@@ -82,19 +103,24 @@ function countDeviceRows(core: Core, walk: Walk, eventKey?: string, only = sql`t
   });
 }
 
+export function activeDevices(appId: string): SQL<number> {
+  return sql`(SELECT coalesce(sum(${audienceCounts.active}), 0) FROM ${audienceCounts}
+    WHERE ${audienceCounts.appId} = ${appId})`;
+}
+
 /** The devices that the walk would reach now, less those that have had `eventKey`. "Everyone" is read from counters. */
-export async function countDevices(core: Core, walk: Walk, eventKey?: string): Promise<SQL<number>> {
+export async function countDevices(core: Core, named: Walk, eventKey?: string): Promise<SQL<number>> {
+  const walk = await openNewWalk(core, named);
   const { appId, audience } = walk;
   if (audience.kind !== "everyone" || audience.onlyLocales || eventKey !== undefined)
     return countDeviceRows(core, walk, eventKey);
   const userIds = [...new Set(audience.exceptUserIds)];
-  const excepted = await countDeviceRows(core, { appId, audience: { kind: "users", userIds } });
-  return sql`((SELECT coalesce(sum(${audienceCounts.active}), 0) FROM ${audienceCounts}
-    WHERE ${audienceCounts.appId} = ${appId}) - ${excepted})`;
+  const excepted = await countDeviceRows(core, { ...walk, audience: { kind: "users", userIds } });
+  return sql`(${activeDevices(appId)} - ${excepted})`;
 }
 
 /** A user's devices can lie on several pages, so only the first of them that the audience holds stands for the user. */
-function isFirstOfItsUser(walk: Walk): SQL {
+function isFirstOfItsUser(walk: OpenWalk): SQL {
   // The inner `device` and `user` hide the outer ones, so the candidate's user is looked up again.
   const userId = sql`(SELECT ${subscriptions.userId} FROM ${subscriptions} WHERE ${subscriptions.id} = candidate.id)`;
   return sql`${device.userId} IS NOT NULL AND NOT EXISTS (
@@ -105,12 +131,13 @@ function isFirstOfItsUser(walk: Walk): SQL {
 }
 
 /** The same for the users who would get an inbox entry. A user who is named for the first time counts too. */
-export async function countUsers(core: Core, walk: Walk, eventKey?: string): Promise<SQL<number>> {
+export async function countUsers(core: Core, named: Walk, eventKey?: string): Promise<SQL<number>> {
+  const walk = await openNewWalk(core, named);
   const { appId, audience } = walk;
   if (!userCandidates(walk, "")) return countDeviceRows(core, walk, eventKey, isFirstOfItsUser(walk));
   if (audience.kind === "everyone" && !audience.onlyLocales && !audience.exceptUserIds && eventKey === undefined)
     return sql`(SELECT ${apps.userCount} FROM ${apps} WHERE ${apps.id} = ${appId})`;
-  return toSql<string>(core, audience, {
+  return toSql<string>(core, walk, {
     candidates: (part, after) => userCandidates({ appId, audience: part }, after) as SQL,
     start: "",
     join: joinUser(appId),

@@ -5,6 +5,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { ensure, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { among, rowsOf } from "../platform/sql.ts";
+import { type Conditions, filtersOf } from "./audience.ts";
 import { segments } from "./segment-schema.ts";
 
 /** Segments' filters, by label. */
@@ -85,4 +86,28 @@ export function ensureSegmentsExist(appId: string, filters: Filter[]): Statement
   const found: SQL = sql`(SELECT count(*) FROM ${segments}
     WHERE ${segments.appId} = ${appId} AND ${among(segments.label, labels)})`;
   return [ensure("segmentsExist", sql`${found} = ${labels.length}`)];
+}
+
+/** `checkFilter` for the segment and the filter of a `to`. Undefined if it has neither. */
+export async function expandTo(
+  core: Core,
+  appId: string,
+  to: Conditions = {},
+  path = "to",
+): Promise<ExpandedFilter | undefined> {
+  const filters = filtersOf(to);
+  if (filters.length === 0) return undefined;
+  const definitions = await readDefinitions(core, appId, filters);
+  return { all: filters.map((each) => expandWith(definitions, each, each === to.where ? `${path}.where` : path)) };
+}
+
+/** Checks a `to` that is about to be stored, and gives the guards to commit with it. */
+export async function checkTo(
+  core: Core,
+  appId: string,
+  to: Conditions | undefined,
+  path = "to",
+): Promise<Statement[]> {
+  await expandTo(core, appId, to, path);
+  return ensureSegmentsExist(appId, filtersOf(to));
 }

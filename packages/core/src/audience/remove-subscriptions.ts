@@ -6,6 +6,7 @@ import type { Core } from "../platform/core.ts";
 import { serialCursor } from "../platform/pages.ts";
 import { toAudience } from "./audience.ts";
 import { countAudience } from "./count.ts";
+import { expandTo } from "./expand-filter.ts";
 import { deactivate } from "./subscriptions.ts";
 import { leadWithRarestTag, walkDevices } from "./walk.ts";
 
@@ -20,6 +21,7 @@ export async function removeSubscriptions(core: Core, app: App, { to, dryRun, cu
   const audience = toAudience({ to });
   if (dryRun) return { removed: await countAudience(core, app.id, audience), nextCursor: null };
 
+  await expandTo(core, app.id, to);
   const walk = { appId: app.id, audience: await leadWithRarestTag(core, app.id, audience) };
   let after = cursor === undefined ? 0 : serialCursor("sub", cursor);
   let [removed, messages] = [0, 0];

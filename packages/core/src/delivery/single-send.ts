@@ -157,7 +157,8 @@ async function acceptTogether(core: Core, app: App, sends: SingleSend[]): Promis
 function isSingle(payload: Payload, audience: Audience): audience is SingleSend["audience"] {
   const named =
     audience.kind === "users" ? audience.userIds : audience.kind === "endpoints" ? audience.endpoints : undefined;
-  if (!named || named.length > DIRECT_DEVICES || audience.exceptUserIds || audience.onlyLocales) return false;
+  if (!named || named.length > DIRECT_DEVICES || audience.and || audience.exceptUserIds || audience.onlyLocales)
+    return false;
   const { sendAt, localTime, inbox, eventKey, resources } = payload;
   return (
     !(sendAt || localTime || inbox || eventKey || resources?.length) &&

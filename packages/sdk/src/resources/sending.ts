@@ -57,8 +57,12 @@ export class Notifications extends Resource {
 
 export class Audience extends Resource {
   /** The devices that a send would reach. */
-  async count(body: api.AudienceInput = {}, options?: RequestOptions): Promise<api.AudienceCount> {
+  async count(body: api.CountInput = {}, options?: RequestOptions): Promise<api.AudienceCount> {
     return this.call("POST", "/audience/count", { ...options, body, repeatable: true });
+  }
+  /** A few of those devices. */
+  async sample(body: api.SampleInput = {}, options?: RequestOptions): Promise<api.AudienceSample> {
+    return this.call("POST", "/audience/sample", { ...options, body, repeatable: true });
   }
   /** The tags, topics and categories in use. */
   async labels(options?: RequestOptions): Promise<api.LabelsInUse> {

@@ -12,6 +12,7 @@ import * as notifications from "@shirase/contract/notifications";
 import * as notify from "@shirase/contract/notify";
 import { NARROWING_FIELDS } from "@shirase/contract/null-fields";
 import * as reminders from "@shirase/contract/reminders";
+import * as segments from "@shirase/contract/segments";
 import * as stats from "@shirase/contract/stats";
 import * as subscriptions from "@shirase/contract/subscriptions";
 import * as users from "@shirase/contract/users";
@@ -38,6 +39,7 @@ const MODULES = [
   notifications,
   notify,
   reminders,
+  segments,
   stats,
   subscriptions,
   users,

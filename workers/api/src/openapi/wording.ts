@@ -65,6 +65,11 @@ export const TAGS = [
     description: "A user is a person with any number of devices, known by your own id.",
   },
   {
+    name: "Segments",
+    paths: /^\/segments\b/,
+    description: "A segment is a saved filter. Who is in it is read as each send is planned.",
+  },
+  {
     name: "Reminders",
     paths: /^\/(users\/.*\/reminders|schedules)/,
     description: "Recurring sends at a local time: a reminder for one user, a schedule for an audience.",

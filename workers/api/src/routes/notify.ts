@@ -1,8 +1,9 @@
 import { Key } from "@shirase/contract/fields";
-import { Accepted, AudienceCount, AudienceInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
+import { Accepted, AudienceCount, CountInput, Notify, NotifyBatch, NotifyBulk } from "@shirase/contract/notify";
 import type { App } from "@shirase/core/apps/app";
 import { toAudience } from "@shirase/core/audience/audience";
 import { countAudience } from "@shirase/core/audience/count";
+import { estimateAudience } from "@shirase/core/audience/estimate";
 import { unknownUserIds } from "@shirase/core/audience/unknown-users";
 import type { Repeatable } from "@shirase/core/delivery/accept/accept";
 import { accept } from "@shirase/core/delivery/accept/accept";
@@ -66,20 +67,23 @@ export const notifyRoutes: Route[] = [
     (core, app, repeatable, body) => accept(core, app, repeatable, () => draftBulk(core, app, body)),
   ),
   route(
-    appAccess("notify"),
+    appAccess("notify", "viewer"),
     {
       id: "countAudience",
       method: "POST",
       path: "/audience/count",
       summary: "Count the devices that a send would reach",
       whileSuspended: true,
-      body: AudienceInput,
+      body: CountInput,
       response: AudienceCount,
     },
     async ({ core, app, body }) => {
-      const devices = await countAudience(core, app.id, toAudience(body));
+      const audience = toAudience(body);
+      const count = body.estimate
+        ? await estimateAudience(core, app.id, audience)
+        : { devices: await countAudience(core, app.id, audience), exact: true };
       const unknown = await unknownUserIds(core, app.id, body.to?.userIds ?? []);
-      return unknown.length > 0 ? { devices, unknownUserIds: unknown } : { devices };
+      return unknown.length > 0 ? { ...count, unknownUserIds: unknown } : count;
     },
   ),
 ];

@@ -5,7 +5,8 @@ import type { SQL } from "drizzle-orm";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { type Amounts, charge, remaining } from "../../apps/usage.ts";
-import { counted } from "../../audience/audience.ts";
+import { counted, filtersOf } from "../../audience/audience.ts";
+import { ensureSegmentsExist } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -124,6 +125,7 @@ export async function accept(
     const waits = scheduled || (source.kind === "personal" && source.sends.some(({ at }) => at > createdAt));
     const { ok } = await commit(core, [
       ...(key === undefined ? [] : [ensure("idempotencyKeyFree", sql`NOT EXISTS (${usedKeys(app, [key])})`)]),
+      ...ensureSegmentsExist(app.id, source.kind === "audience" ? filtersOf(source.audience.and) : []),
       ...charge(app, month, credit),
       ...nameUsers(app.id, draft.userIds, createdAt),
       core.db

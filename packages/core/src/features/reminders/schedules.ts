@@ -5,6 +5,7 @@ import { type PreviewInput, type Schedule, type ScheduleInput, WEEKDAYS } from "
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
+import { checkTo } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { findTemplates } from "../../content/resolve.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
@@ -94,6 +95,7 @@ async function saveSchedule(
     const rule = ruleAfter(old);
     if (old && sameRule(old, rule) && JSON.stringify(old.audience) === JSON.stringify(rule.audience)) return true;
     const { ok, failedGuard } = await commitWithinStorage(core, app, [
+      ...(await checkTo(core, app.id, rule.audience.to)),
       ...(old ? await updateSchedule(core, old, rule) : insertSchedule(core, app, rule)),
       ...nameUsers(app.id, rule.audience.to?.userIds ?? [], core.now()),
     ]);

@@ -28,7 +28,10 @@ type Found = SQL<{ id: string; wanted: 0 | 1 }>;
 
 /** A quick search of the text. It can be true of others too, who are sorted out later. */
 function mentions({ userId, devices }: Subject): SQL {
-  const names = [...(userId === null ? [] : [userId]), ...devices.map(({ endpoint }) => endpoint)];
+  const names = [
+    ...(userId === null ? [] : [userId]),
+    ...devices.flatMap(({ id, endpoint }) => [`sub_${id}`, endpoint]),
+  ];
   return sql`EXISTS (SELECT 1 FROM ${rowsOf(names.map((name) => JSON.stringify(name)))}
     WHERE instr(${notifications.source}, value))`;
 }
@@ -41,8 +44,9 @@ function sentToMany({ app, subject, below }: Search): Found {
     WHERE ${batches.notificationId} = ${id} AND ${mayDeliverToAny([...new Set([...subject.deviceIds, ...siblings])])})`;
   return sql`SELECT ${id} AS id, CASE
       WHEN ${kind} IN ('bulk', 'reminder') THEN ${delivered}
+      WHEN ${source} ->> '$.audience.kind' = 'subscriptions' THEN ${delivered} OR ${mentions(subject)}
       WHEN ${source} ->> '$.audience.kind' NOT IN ('users', 'endpoints') THEN true
-      ELSE ${delivered} OR (${kind} = 'schedule' AND ${mentions(subject)}) END AS wanted
+      ELSE ${delivered} OR ((${kind} = 'schedule' OR ${source} -> '$.audience.and' IS NOT NULL) AND ${mentions(subject)}) END AS wanted
     FROM ${notifications} INDEXED BY notifications_for_many
     WHERE ${notifications.appId} = ${app.id} AND ${id} < ${below} AND ${FOR_MANY}
     ORDER BY ${id} DESC LIMIT ${FOR_MANY_SEARCHED}`;

@@ -10,10 +10,11 @@ import { inboxEntries } from "../../features/inbox/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
-import { dueFor, notAddressed, REPEATED, type Verdict, whyNoDelivery } from "./no-delivery.ts";
+import { dueFor, isAmongIds, notAddressed, REPEATED, type Verdict, whyNoDelivery } from "./no-delivery.ts";
 import { isDueAt } from "./reminders.ts";
 import type { MessageFacts, Send } from "./sends.ts";
 import type { Subject } from "./subject.ts";
+import { readUnmetConditions, type UnmetConditions } from "./unmet-conditions.ts";
 
 /** What is on record for the subject about some notifications. */
 interface Records {
@@ -21,6 +22,7 @@ interface Records {
   events: Map<string, { notificationId: string; createdAt: number }>;
   /** The content ids of their inbox entries. */
   entries: Set<string>;
+  unmet: UnmetConditions;
 }
 
 const FURTHEST_FIRST: Outcome[] = ["sent", "pending", "failed", "missed", "skipped", "gone"];
@@ -46,6 +48,7 @@ async function readRecords(core: Core, app: App, subject: Subject, sends: Send[]
       .where(and(among(inboxEntries.contentId, contentIds), sql`${inboxEntries.userId} = ${userId}`)),
   ]);
   return {
+    unmet: await readUnmetConditions(core, app, subject, sends),
     deliveries: Map.groupBy(deliveries, ({ notificationId }) => notificationId),
     events: new Map(events.map((event) => [event.eventKey, event])),
     entries: new Set(entries.map(({ contentId }) => contentId)),
@@ -65,6 +68,8 @@ function addressedMessages(subject: Subject, send: Send, deliveries: DeviceDeliv
   }
   const kind = send.source?.audience.kind;
   if (kind === "users" && !send.namesUser) return [];
+  // No device has the id 0, so it stands for a user who has none.
+  if (![0, ...subject.devices.map(({ id }) => id)].some((id) => isAmongIds(send, id))) return [];
   // With a delivery that is not theirs, the endpoint was someone else's at the time.
   if (kind === "endpoints" && (send.endpoints.length === 0 || deliveries.length > 0)) return [];
   return send.messages;
@@ -88,7 +93,8 @@ function itemsOf(app: App, subject: Subject, send: Send, records: Records, now: 
     const event = records.events.get(message.eventKey ?? "");
     const eventAt = event?.notificationId === id ? undefined : event?.createdAt;
     const inbox = records.entries.has(contentIdOf(id, { position: message.key }));
-    const found = verdict ?? ofDeliveries(deliveries) ?? whyNoDelivery({ ...facts, eventAt, inEarlierRun });
+    const found =
+      verdict ?? ofDeliveries(deliveries) ?? whyNoDelivery({ ...facts, eventAt, inEarlierRun, unmet: records.unmet });
     const outcome = inbox && found.outcome === "no_push" ? "inbox_only" : found.outcome;
     const sendAt = iso(dueFor(facts, subject.devices[0] ?? null));
     return { notificationId: id, kind, title: message.title, audience, sendAt, ...found, outcome, inbox, deliveries };

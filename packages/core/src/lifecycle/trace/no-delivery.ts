@@ -8,6 +8,7 @@ import { instantOf } from "../../platform/local-time.ts";
 import { INACTIVE } from "./obstacles.ts";
 import type { MessageFacts, Send } from "./sends.ts";
 import type { Subject } from "./subject.ts";
+import type { UnmetConditions } from "./unmet-conditions.ts";
 
 export type Verdict = Pick<TraceItem, "outcome" | "code" | "reason" | "fix" | "inferred">;
 
@@ -21,6 +22,7 @@ export interface Case {
   /** When another notification gave them its event. */
   eventAt: number | undefined;
   inEarlierRun: boolean;
+  unmet: UnmetConditions;
 }
 
 /** Null stands for a user with no device. */
@@ -36,7 +38,7 @@ function asDelivery(outcome: Verdict["outcome"], code: ReasonCode, detail?: stri
 }
 
 export function dueFor(
-  { app, subject, send, message }: Omit<Case, "eventAt" | "inEarlierRun">,
+  { app, subject, send, message }: Omit<Case, "eventAt" | "inEarlierRun" | "unmet">,
   device: Device,
 ): number {
   const localTime = send.source?.localTime;
@@ -52,20 +54,22 @@ function hasLabels(audience: Audience, { user }: Subject, device: Device): boole
 }
 
 /** The planner's conditions (`audience/conditions.ts`), put to how things are now. */
-function leftOutBy({ subject, send, message }: Case, device: Device): TraceReason | undefined {
+function leftOutBy({ subject, send, message, unmet }: Case, device: Device): Verdict | undefined {
   const audience = send.source?.audience;
   if (!audience) return undefined;
-  if (!hasLabels(audience, subject, device)) return "not_in_audience";
+  if (!hasLabels(audience, subject, device)) return traced("not_in_audience", true);
+  const condition = unmet(send, device?.id ?? null);
+  if (condition) return { ...traced("not_in_audience", true), reason: `They do not meet its condition: ${condition}` };
   const locale = (message.inbox || !device ? inboxLocale : pushLocale)(device, subject.user);
   const reads = audience.onlyLocales?.some((wanted) => `${locale ?? ""}-`.startsWith(`${wanted}-`));
-  return reads === false ? "other_language" : undefined;
+  return reads === false ? traced("other_language", true) : undefined;
 }
 
 /** Whether every active device of an addressed user gets a delivery, so that having none proves that they had none. */
 function takesEveryDevice({ kind, source }: Send): boolean {
   if (!source) return kind === "bulk";
   const { audience, localTime } = source;
-  const narrowed = audience.onlyLocales || audience.exceptErased?.length || localTime;
+  const narrowed = audience.and || audience.onlyLocales || audience.exceptErased?.length || localTime;
   return ["everyone", "users"].includes(audience.kind) && !narrowed;
 }
 
@@ -98,7 +102,7 @@ function judge(facts: Case, device: Device): Verdict {
 
   const leftOut = leftOutBy(facts, device);
   // A device that has left took its own tags, topics and language with it.
-  if (leftOut && (device || open)) return traced(leftOut, true);
+  if (leftOut && (device || open)) return leftOut;
   if (eventAt !== undefined && eventAt <= (send.finishedAt ?? now)) return traced("event_repeated");
   if (facts.inEarlierRun) return traced("earlier_run");
 
@@ -133,11 +137,20 @@ const NEAREST_FIRST: Verdict["code"][] = [
   "subscribed_later",
 ];
 
+/** True too if the send has no `subscriptionIds`. */
+export function isAmongIds({ source }: Send, deviceId: number): boolean {
+  const audience = source?.audience;
+  const ids = audience?.kind === "subscriptions" ? audience.subscriptionIds : audience?.and?.subscriptionIds;
+  return ids?.includes(`sub_${deviceId}`) ?? true;
+}
+
 export function whyNoDelivery(facts: Case): Verdict {
   const { subject, send } = facts;
   if (send.exceptsUser) return traced("excepted");
   const byEndpoint = send.source?.audience.kind === "endpoints";
-  const devices = subject.devices.filter(({ endpoint }) => !byEndpoint || send.endpoints.includes(endpoint));
+  const devices = subject.devices.filter(
+    ({ id, endpoint }) => (!byEndpoint || send.endpoints.includes(endpoint)) && isAmongIds(send, id),
+  );
   const rank = ({ code }: Verdict): number => NEAREST_FIRST.indexOf(code);
   return devices.map((device) => judge(facts, device)).sort((a, b) => rank(a) - rank(b))[0] ?? judge(facts, null);
 }

@@ -25,7 +25,7 @@ type Column = "id" | "kind" | "audience" | "startAt" | "dueAt" | "planned" | "cr
 
 /** A notification as far as it concerns one subject. Its lists of names and others' texts stay in the database. */
 export interface Send extends Pick<NotificationRow, Column> {
-  /** With empty lists of names. Null for a bulk and for reminders. */
+  /** With empty lists of names, but for their own devices' ids. Null for a bulk and for reminders. */
   source: AudienceSource | null;
   /** Its one message, or those of a bulk that are for their user. */
   messages: MessageFacts[];
@@ -55,6 +55,9 @@ function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Pro
     sql`iif(${mentioned}, EXISTS (SELECT 1 FROM json_each(${source}, ${path}) WHERE value = ${userId}), false)`.mapWith(
       Boolean,
     );
+  const ownIds = subject.devices.map((device) => `sub_${device.id}`);
+  const onlyOwn = (path: string): SQL => sql`${path}, json((SELECT json_group_array(value)
+    FROM json_each(${source}, ${path}) WHERE ${among(sql`value`, ownIds)}))`;
   const shared = sql`json_array(${factsOf(sql`${message}`, sql`NULL`)})`;
   const own = sql`(SELECT json_group_array(${factsOf(sql`(value -> 'message')`, sql`value ->> 'at'`)})
     FROM json_each(${source}, '$.sends') WHERE value ->> 'userId' = ${userId})`;
@@ -64,7 +67,8 @@ function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Pro
     .select({
       ...{ id, kind, audience, startAt, dueAt, planned, createdAt, canceledAt, finishedAt },
       source: sql`iif(${message} IS NULL, 'null', json_replace(${source}, '$.audience.userIds', json_array(),
-        '$.audience.endpoints', json_array(), '$.audience.exceptUserIds', json_array()))`.mapWith(JSON.parse),
+        '$.audience.endpoints', json_array(), '$.audience.exceptUserIds', json_array(),
+        ${onlyOwn("$.audience.subscriptionIds")}, ${onlyOwn("$.audience.and.subscriptionIds")}))`.mapWith(JSON.parse),
       messages: sql`iif(${message} IS NULL, iif(${mentioned}, ${own}, '[]'), ${shared})`.mapWith(JSON.parse),
       namesUser: listed("$.audience.userIds"),
       exceptsUser: listed("$.audience.exceptUserIds"),
