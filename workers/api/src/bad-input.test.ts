@@ -44,7 +44,7 @@ test("a bad send is refused by the name of its field, and nothing is stored or c
       [{ to: { tags: {} } }, "INVALID_INPUT", "to.tags"],
       [{ to: { tags: { all: [] } } }, "INVALID_INPUT", "to.tags.all"],
       [{ to: { topics: [] } }, "INVALID_INPUT", "to.topics"],
-      [{ to: { topics: ["a"], userIds: ["a"] } }, "INVALID_INPUT", "to"],
+      [{ to: { subscriptionIds: ["17"] } }, "INVALID_INPUT", "to.subscriptionIds.0"],
       [{ to: { topics: ["a"] }, endpoint: `${FCM}a` }, "INVALID_INPUT", "endpoint"],
       [{ endpoint: "" }, "INVALID_ENDPOINT", "endpoint"],
       [{ onlyLocales: [] }, "INVALID_INPUT", "onlyLocales"],

@@ -51,6 +51,7 @@ const RULE = { time: "09:00", timezone: "UTC", payload: HELLO };
 test.each([
   ["/keys", 100, () => ["POST", "/keys", { name: "Server", scope: "notify" }]],
   ["/webhooks", 10, () => ["POST", "/webhooks", { url: "https://hooks.example.com/", events: ["quota.warning"] }]],
+  ["/segments", 100, (index) => ["PUT", `/segments/${index}`, { where: { tag: "a" } }]],
   ["/schedules", 100, (index) => ["PUT", `/schedules/${index}`, RULE]],
   ["/users/ana/reminders", 50, (index) => ["PUT", `/users/ana/reminders/${index}`, RULE]],
 ])("%s holds %i and no more", async (path, limit, add) => {
