@@ -13,7 +13,7 @@ import { leadWithRarestTag, openNewWalk } from "./walk.ts";
 
 /* Quick looks at an audience, for a form that is being filled in. Their cost does not grow with the app. */
 
-const SLICES = 20;
+const SLICES = 40;
 /** The sample gives up after this many pages of candidates. */
 const SAMPLE_PAGES = 10;
 
