@@ -39,6 +39,8 @@ export const apps = sqliteTable(
     userCount: integer().notNull().default(0),
     /** No inbox entry of the app passes its retention before this. */
     inboxPruneAt: integer().notNull(),
+    /** No socket of the app's inboxes is open after this. Null if it has never had one. */
+    listenedUntil: integer(),
     createdAt: integer().notNull(),
     /** A deleted app is out of reach at once, and its rows are removed in steps. */
     deletedAt: integer(),
