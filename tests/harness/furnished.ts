@@ -13,7 +13,8 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     timezone: "Asia/Tokyo",
   });
   const payload = { ...HELLO, title: secret };
-  await app.ok("PUT", `/users/${userId}`, { tags: [secret] });
+  await app.ok("PUT", `/users/${userId}`, { tags: [secret], attributes: { [secret]: secret } });
+  await app.ok("POST", "/events", { name: secret, userId, data: { secret } });
   await app.ok("PUT", `/users/${userId}/reminders/${secret}`, { time: "03:00", payload });
   await app.ok("POST", `/resources/${secret}-old/revoke`);
   await app.ok("POST", `/resources/${secret}-old/resolve`);

@@ -26,6 +26,7 @@ export const METERS = {
   subscribers: "Subscribers",
   sends: "Sends this month",
   inboxEntries: "Inbox entries this month",
+  events: "Events this month",
   storage: "Storage",
   apps: "Apps",
 } as const;

@@ -33,7 +33,7 @@ export const LoginOptions = z.object({
 });
 export type LoginOptions = z.output<typeof LoginOptions>;
 
-export const METERS = ["apps", "subscribers", "sends", "inboxEntries", "storage"] as const;
+export const METERS = ["apps", "subscribers", "sends", "inboxEntries", "events", "storage"] as const;
 export type Meter = (typeof METERS)[number];
 
 /** In percent of a limit. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { byLocale, Wording } from "./content.ts";
-import { Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
+import { Labels, Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AllowedOrigin } from "./origins.ts";
 import { refusal } from "./parse.ts";
@@ -30,6 +30,7 @@ export const AppSettings = z.strictObject({
   trackDisplays: z.boolean(),
   retireFailing: z.boolean().meta({ description: "Retire a device after three notifications in a row failed for it." }),
   caps: Caps,
+  publicEvents: Labels.meta({ description: "The events that a page may raise with the public key." }),
   inboxRetentionDays: z.int().min(1).max(3650),
   privateWording: ShortWording.safeExtend({ locales: byLocale(ShortWording).optional() })
     .nullable()
@@ -47,6 +48,7 @@ export const DEFAULT_APP_SETTINGS: AppSettings = {
   trackDisplays: false,
   retireFailing: false,
   caps: [],
+  publicEvents: [],
   inboxRetentionDays: 90,
   privateWording: null,
 };

@@ -17,13 +17,9 @@ export type AttributeValue = z.output<typeof AttributeValue>;
 export const Attributes = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 export type Attributes = z.output<typeof Attributes>;
 
-/** It may remove a full set of attributes and give another. */
 export const AttributeChange = z
   .record(AttributeName, AttributeValue.nullable())
-  .refine(
-    (change) => Object.keys(change).length <= 2 * LIMITS.attributes,
-    `must have at most ${LIMITS.attributes} values`,
-  )
+  .refine((change) => Object.keys(change).length <= LIMITS.attributes, `must have at most ${LIMITS.attributes} values`)
   .meta({ description: `Merged with those stored, up to ${LIMITS.attributes}. \`null\` removes one.` });
 export type AttributeChange = z.output<typeof AttributeChange>;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Attributes } from "./attributes.ts";
 import { Timestamp } from "./fields.ts";
 import { RuleFields } from "./reminders.ts";
 import { Subscription } from "./subscriptions.ts";
@@ -23,6 +24,10 @@ export const ExportedSubscription = Subscription.pick({
   vapidPublicKey: z.string().optional(),
   expoToken: z.string().optional(),
   deviceId: z.string().optional(),
+  attributes: Attributes.optional(),
+  country: z.string().optional(),
+  lastSeenAt: Timestamp.optional(),
+  lastClickedAt: Timestamp.optional(),
   createdAt: Timestamp,
 });
 export type ExportedSubscription = z.output<typeof ExportedSubscription>;

@@ -1,7 +1,7 @@
 export const PLAN_NAMES = ["free", "pro", "unlimited"] as const;
 export type PlanName = (typeof PLAN_NAMES)[number];
 
-/** `null` is no limit. Inbox entries have an allowance of their own, the size of `monthlySends`. */
+/** `null` is no limit. Inbox entries and events each have an allowance of their own, the size of `monthlySends`. */
 export interface Plan {
   apps: number | null;
   subscribers: number | null;

@@ -13,6 +13,7 @@ export const Usage = z.object({
   subscribers: Meter,
   sends: Meter,
   inboxEntries: Meter,
+  events: Meter,
   storage: Meter.meta({ description: "In bytes: what is stored and no send pays for." }),
 });
 export type Usage = z.output<typeof Usage>;

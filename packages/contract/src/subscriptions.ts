@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { identifier, Labels, Locale, Name, PageQuery, Timestamp, TimeZone, UserId } from "./fields.ts";
+import { AttributeChange, Attributes, Country, tagChanges } from "./attributes.ts";
+import { Instant, identifier, Labels, Locale, Name, PageQuery, Timestamp, TimeZone, UserId } from "./fields.ts";
 import { ImportRows } from "./imports.ts";
 import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
@@ -63,12 +64,24 @@ export const SubscriptionInput = z.strictObject({
   userToken: z.string().max(4096).nullish(),
   userId: UserId.nullish(),
   tags: Labels.optional(),
+  attributes: AttributeChange.optional(),
+  country: Country.nullish().meta({ description: "Secret keys only. A page's own request fills it in." }),
+  lastSeenAt: Instant.optional().meta({ description: "Secret keys only. It only ever moves forward." }),
 });
 export type SubscriptionInput = z.output<typeof SubscriptionInput>;
+
+export const SubscriptionEdit = SubscriptionInput.pick({
+  attributes: true,
+  tags: true,
+  topics: true,
+  preferences: true,
+}).extend(tagChanges);
+export type SubscriptionEdit = z.output<typeof SubscriptionEdit>;
 
 export const SubscriptionImportRow = SubscriptionInput.omit({ userToken: true, resync: true }).extend({
   status: z.enum(["active", "inactive"]).optional(),
   inactiveReason: z.enum(INACTIVE_REASONS).nullish(),
+  lastClickedAt: Instant.optional(),
   createdAt: Timestamp.optional(),
 });
 export type SubscriptionImportRow = z.output<typeof SubscriptionImportRow>;
@@ -94,6 +107,10 @@ export const Subscription = z.object({
   preferences: Preferences,
   format: z.enum(PAYLOAD_FORMATS),
   vapidKeyId: z.string().nullable(),
+  attributes: Attributes,
+  country: z.string().nullable(),
+  lastSeenAt: Timestamp.nullable().meta({ description: "Its last visit, to within a day." }),
+  lastClickedAt: Timestamp.nullable(),
   createdAt: Timestamp,
   updatedAt: Timestamp,
 });

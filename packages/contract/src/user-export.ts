@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { TrackedEvent } from "./events.ts";
 import { ExportedUser } from "./exports.ts";
 import { PageQuery, Timestamp } from "./fields.ts";
 import { TracedDelivery } from "./notifications.ts";
@@ -35,6 +36,7 @@ export const UserExport = z.object({
     .array(z.object({ id: z.string(), excepted, contents: z.array(Text), createdAt: Timestamp }))
     .meta({ description: "The sends that name them or went to their devices, with what each says to them." }),
   schedules: z.array(z.object({ label: z.string(), excepted })),
+  events: z.array(TrackedEvent),
   eventKeys: z.array(z.object({ eventKey: z.string(), notificationId: z.string(), createdAt: Timestamp })),
   resourceRules: z.array(z.object({ resource: z.string(), revoked: z.boolean() })),
   webhookMessages: z.array(z.object({ id: z.string(), type: z.string(), data: z.unknown(), createdAt: Timestamp })),

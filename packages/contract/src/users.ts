@@ -1,15 +1,18 @@
 import { z } from "zod";
+import { AttributeChange, Attributes, tagChanges } from "./attributes.ts";
 import { Labels, Locale, listOf, PageQuery, Timestamp, TimeZone, UserId } from "./fields.ts";
 import { ImportRows } from "./imports.ts";
 import { LIMITS } from "./limits.ts";
 import { Preferences } from "./preferences.ts";
 import { LabelledReminder } from "./reminders.ts";
 
-/** What is left out is kept, and `null` clears. Only a secret key may set `tags`. */
+/** What is left out is kept, and `null` clears. Only a secret key may set tags and attributes. */
 export const UserInput = z.strictObject({
   timezone: TimeZone.nullish(),
   locale: Locale.nullish(),
   tags: Labels.optional(),
+  ...tagChanges,
+  attributes: AttributeChange.optional(),
   preferences: Preferences.optional(),
   create: z.boolean().optional().meta({ description: "With `false`, an unknown user is a 404. Default: true." }),
 });
@@ -24,6 +27,7 @@ export const User = z.object({
     .meta({ description: "What their devices last reported. It counts where `timezone` is null." }),
   locale: z.string().nullable(),
   tags: z.array(z.string()),
+  attributes: Attributes.optional().meta({ description: "Left out under `/me`." }),
   preferences: Preferences,
   createdAt: Timestamp,
 });

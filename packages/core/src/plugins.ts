@@ -42,6 +42,7 @@ export const PLUGINS: Plugins = {
   channels: { webpush: webPush, expo },
 
   clicked: markClickedRead,
+  eventListeners: [],
   zonesChanged: rescheduleReminders,
   storedFilters: [filtersOfSchedules, filtersOfSends],
   teamsOfApps,

@@ -1,5 +1,6 @@
 import { type ClientOptions, type Config, readConfig } from "./config.ts";
 import { Exports, Subscriptions, VapidKeys } from "./resources/devices.ts";
+import { Events } from "./resources/events.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
 import { Segments } from "./resources/segments.ts";
@@ -27,6 +28,7 @@ export class Shirase {
   readonly vapidKeys = new VapidKeys(this.request);
   readonly exports = new Exports(this.request);
   readonly users = new Users(this.request);
+  readonly events = new Events(this.request);
   readonly reminders = new Reminders(this.request);
   readonly inbox = new Inbox(this.request);
   readonly resources = new Resources(this.request);

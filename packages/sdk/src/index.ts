@@ -2,6 +2,7 @@ export { Shirase } from "./client.ts";
 export type { ClientOptions } from "./config.ts";
 export { type ErrorCode, ShiraseError } from "./error.ts";
 export type { List, Page } from "./pages.ts";
+export type { TrackOptions } from "./resources/events.ts";
 export type { UserRef } from "./resources/people.ts";
 export type { SendOptions } from "./resources/sending.ts";
 export type * from "./shapes.ts";

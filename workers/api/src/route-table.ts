@@ -3,6 +3,7 @@ import type { Route } from "./http/route.ts";
 import { appRoutes } from "./routes/apps.ts";
 import { databaseRoutes } from "./routes/databases.ts";
 import { deadLetterRoutes } from "./routes/dead-letters.ts";
+import { eventRoutes } from "./routes/events.ts";
 import { inboxRoutes } from "./routes/inbox.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { migrationRoutes } from "./routes/migration.ts";
@@ -26,6 +27,7 @@ export const ROUTES: Route[] = [
   ...subscriptionRoutes,
   ...profileRoutes,
   ...segmentRoutes,
+  ...eventRoutes,
   ...reminderRoutes,
   ...inboxRoutes,
   ...deadLetterRoutes,

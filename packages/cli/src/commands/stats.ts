@@ -37,6 +37,7 @@ function describeTotals({ activeSubscribers, totalSent, totalFailed, services, u
     ["  subscribers", used(usage.subscribers)],
     [`  sends in ${usage.month}`, used(usage.sends)],
     ["  inbox entries", used(usage.inboxEntries)],
+    ["  events", used(usage.events)],
     ["  storage", used(usage.storage ?? NOT_METERED, formatBytes)],
   ]);
 }

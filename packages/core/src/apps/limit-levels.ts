@@ -12,6 +12,7 @@ export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyon
   subscribers: { limit: "subscribers", name: "active subscribers", beyond: "new subscribers are turned away" },
   sends: { limit: "monthlySends", name: "monthly sends", beyond: "a notification that does not fit is refused" },
   inboxEntries: { limit: "monthlySends", name: "monthly inbox entries", beyond: "no further entry is stored" },
+  events: { limit: "monthlySends", name: "monthly events", beyond: "further events are refused" },
   storage: {
     limit: "storageBytes",
     name: "storage",

@@ -42,7 +42,7 @@ export function storedBy(teamId: string | SQLWrapper, pool: Pool): SQL<number> {
     ON ${storedBytes.appId} = ${apps.id} AND ${storedBytes.pool} = ${pool} WHERE ${apps.teamId} = ${teamId})`;
 }
 
-export function usedBy(teamId: string | SQLWrapper, month: string | SQL, meter: keyof Amounts): SQL<number> {
+export function usedBy(teamId: string | SQLWrapper, month: string | SQL, meter: keyof Amounts | "events"): SQL<number> {
   return sql`coalesce((SELECT ${usage[meter]} FROM ${usage}
     WHERE ${usage.teamId} = ${teamId} AND ${usage.month} = ${month}), 0)`;
 }
@@ -54,6 +54,7 @@ export function meterColumns(teamId: string | SQLWrapper, month: string): Record
     subscribers: sql`${subscribersOf(teamId)}`,
     sends: sql`${usedBy(teamId, month, "sends")}`,
     inboxEntries: sql`${usedBy(teamId, month, "inboxEntries")}`,
+    events: sql`${usedBy(teamId, month, "events")}`,
     storage: sql`${storedBy(teamId, "data")}`,
   };
 }

@@ -37,13 +37,13 @@ export function trimFormerRows(appId: string, rows: SubscriptionState[], { byDev
     LIMITS.formerSubscriptions,
     0,
   );
-  const { tags, topics, preferences } = subscriptions;
+  const { tags, topics, preferences, attributes } = subscriptions;
   return [
     ...deleteDevices(former(renewed, FORMER_PER_REQUEST, LIMITS.formerSubscriptions)),
     unindexDevices(succeeded),
-    sql`UPDATE ${subscriptions} SET (${bare(tags, topics, preferences)}) = ('[]', '[]', '{}')
+    sql`UPDATE ${subscriptions} SET (${bare(tags, topics, preferences, attributes)}) = ('[]', '[]', '{}', NULL)
       WHERE ${subscriptions.id} IN (${succeeded}) AND ${subscriptions.inactiveReason} = 'replaced'
-        AND (${tags}, ${topics}, ${preferences}) <> ('[]', '[]', '{}')`,
+        AND (${tags}, ${topics}, ${preferences}, ${attributes}) IS NOT ('[]', '[]', '{}', NULL)`,
   ];
 }
 

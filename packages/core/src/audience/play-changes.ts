@@ -1,4 +1,4 @@
-import type { ShiraseError } from "@shirase/contract/errors";
+import { notFound, ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { PLANS } from "@shirase/contract/plans";
 import type { App } from "../apps/app.ts";
@@ -22,6 +22,12 @@ export interface Played {
   effects: (Effect | ShiraseError)[];
   /** The rows to write, by endpoint. */
   written: Map<string, SubscriptionState>;
+}
+
+function checkEditable(known: SubscriptionState | undefined): void {
+  if (!known) throw notFound("subscription");
+  if (known.inactiveReason !== "replaced") return;
+  throw new ShiraseError("CONFLICT", "This device has renewed its subscription. Change the one that it has now.");
 }
 
 /** Plays the changes in order on the snapshot, so that each sees those before it. */
@@ -58,11 +64,14 @@ export function playChanges(
   function play(change: SubscriptionChange): Effect {
     if (snapshot.erasedEndpoints.has(change.endpoint)) throw wasErased(change.expoToken ? "expoToken" : "endpoint");
     const known = written.get(change.endpoint) ?? byEndpoint.get(change.endpoint);
+    if (author === "edit") checkEditable(known);
     const previous = byDevice.get(change.deviceId ?? known?.deviceId ?? null);
     const context = { ...shared, known, previous };
     const next = author === "import" ? applyImport(change, context, lastImportedKeyId) : applyChange(change, context);
     if (next.userId !== null && snapshot.erasedUsers.has(next.userId)) throw wasErased("userId");
     if (known && !differs(known, next)) return "unchanged";
+    // A row that is written anyway notes the visit at no cost. `noteVisit` does it for the others.
+    if (author === "device") Object.assign(next, { lastSeenAt: now, country: change.country ?? next.country });
 
     const held = [known, previous].find(isActive);
     const joins = isActive(next) && !held;

@@ -20,6 +20,7 @@ import { saveSubscriptions } from "./save-subscriptions.ts";
 import { type SubscriptionRow, subscriptions } from "./schema.ts";
 import { notOwned, provesOwnership, type SubscriptionChange } from "./subscription-changes.ts";
 import { deactivate, toSubscription } from "./subscriptions.ts";
+import { noteVisit } from "./visits.ts";
 
 /** What a resync of an erased device is told. Nothing is stored until the person asks again. */
 const ERASED: Registration = {
@@ -58,16 +59,25 @@ async function refuseNewDevice(core: Core, app: App, endpoint: string): Promise<
   if (restriction && (await core.db.$count(subscriptions, active)) === 0) throw restriction;
 }
 
+/** `country` is where the request comes from, which counts only if the device itself made it. */
 export async function register(
   core: Core,
   app: App,
   trusted: boolean,
   input: SubscriptionInput,
+  country?: string,
 ): Promise<{ created: boolean; registration: Registration }> {
   const setsUserId = input.userToken === undefined ? input.userId !== undefined : Boolean(input.userId);
   if (!trusted && setsUserId) throw secretKeyOnly("userId");
-  if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
-  const change = { ...input, ...(await readAddress(core, input)), userId: await userOf(core, app, input) };
+  for (const field of ["tags", "country", "lastSeenAt"] as const) {
+    if (!trusted && input[field] !== undefined) throw secretKeyOnly(field);
+  }
+  const change = {
+    ...input,
+    ...(await readAddress(core, input)),
+    userId: await userOf(core, app, input),
+    country: trusted ? input.country : country,
+  };
   await refuseNewDevice(core, app, change.endpoint);
 
   const { effects, rows, erased } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
@@ -78,6 +88,7 @@ export async function register(
   const { id, status, inactiveReason, userId, topics, preferences } = toSubscription(row);
   // Naming a known Expo token again is no error, and no way to learn whose it is.
   const known = trusted || created || provesOwnership(row, change);
+  if (!trusted && known) await noteVisit(core, row, country);
   const personal = known ? { userId, topics, preferences } : { userId: null, topics: [], preferences: {} };
   return { created, registration: { id, status, inactiveReason, ...personal } };
 }

@@ -53,7 +53,7 @@ export const subscriptions = sqliteTable(
     attributes: text({ mode: "json" }).$type<Attributes>(),
     /** ISO 3166-1 alpha-2, in upper case. */
     country: text(),
-    /** Its first visit on the last UTC day that had one. */
+    /** A visit that changes nothing else moves it once in 24 hours. */
     lastSeenAt: integer(),
     lastClickedAt: integer(),
     lastClick: text({ mode: "json" }).$type<LastClick>(),

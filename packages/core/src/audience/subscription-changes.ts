@@ -3,14 +3,19 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { PayloadFormat, SubscriptionImportRow, SubscriptionInput } from "@shirase/contract/subscriptions";
 import { sameSecret, toBase64Url } from "../platform/secrets.ts";
 import type { Address } from "./address.ts";
+import { changeAttributes, changeTags, type TagChange } from "./attributes.ts";
 import { changePreferences, kept } from "./preferences.ts";
 import type { SubscriptionRow } from "./schema.ts";
 
-/** Who asks: a page with the public key, the customer's server, or an import, which knows only the past. */
-export type Author = "device" | "server" | "import";
+/**
+ * Who asks: a page with the public key, the customer's server on a device's behalf, an import, which knows only the
+ * past, or an edit by id, which says nothing of the device itself.
+ */
+export type Author = "device" | "server" | "import" | "edit";
 
 export type SubscriptionChange = Omit<SubscriptionImportRow, keyof Address> &
   Address &
+  TagChange &
   Pick<SubscriptionInput, "resync">;
 export type SubscriptionState = Omit<SubscriptionRow, "id" | "cappedPushes">;
 
@@ -32,7 +37,10 @@ export function isActive(row: SubscriptionState | undefined): row is Subscriptio
 }
 
 /** The address alone proves nothing, since endpoints and tokens turn up in logs and exports. */
-export function provesOwnership(row: SubscriptionState, claim: { auth?: string | null; deviceId?: string }): boolean {
+export function provesOwnership(
+  row: Pick<SubscriptionState, "channel" | "deviceId" | "auth">,
+  claim: { auth?: string | null; deviceId?: string },
+): boolean {
   const [secret, shown] = row.channel === "expo" ? [row.deviceId, claim.deviceId] : [row.auth, claim.auth];
   return Boolean(secret && shown && sameSecret(secret, shown));
 }
@@ -68,6 +76,7 @@ function inactiveReasonAfter(
   { author, known, previous }: ChangeContext,
 ): SubscriptionRow["inactiveReason"] {
   const wasInactive = known?.inactiveReason ?? null;
+  if (author === "edit") return wasInactive;
   if (author === "import")
     return wasInactive ?? change.inactiveReason ?? (change.status === "inactive" ? "unsubscribed" : null);
   if (change.resync && (known ?? previous)?.inactiveReason === "unsubscribed") return "unsubscribed";
@@ -75,8 +84,9 @@ function inactiveReasonAfter(
   return wasInactive === "gone" && change.channel === "webpush" ? "gone" : null;
 }
 
-function choiceBytes({ topics, preferences }: SubscriptionState): number {
-  return new TextEncoder().encode([...topics, ...Object.keys(preferences.categories ?? {})].join("")).length;
+function choiceBytes({ topics, preferences, attributes }: SubscriptionState): number {
+  const texts = [...topics, ...Object.keys(preferences.categories ?? {}), attributes && JSON.stringify(attributes)];
+  return new TextEncoder().encode(texts.join("")).length;
 }
 
 export function isSmall(row: SubscriptionState): boolean {
@@ -86,8 +96,15 @@ export function isSmall(row: SubscriptionState): boolean {
 /** Anyone has the public key. A device that is already over the limit keeps what it has. */
 function checkChoices(next: SubscriptionState, old: SubscriptionState | undefined): void {
   if (choiceBytes(next) <= Math.max(LIMITS.deviceChoiceBytes, old ? choiceBytes(old) : 0)) return;
-  const problem = `and categories may come to ${LIMITS.deviceChoiceBytes} bytes together with the public key. Use shorter names`;
-  throw fieldError("INVALID_INPUT", "topics", problem);
+  const sameAttributes = JSON.stringify(next.attributes) === JSON.stringify(old?.attributes ?? null);
+  const [field, other] = sameAttributes ? ["topics", "attributes"] : ["attributes", "topics"];
+  const problem = `with ${other} and categories may come to ${LIMITS.deviceChoiceBytes} bytes together with the public key. Use shorter ones`;
+  throw fieldError("INVALID_INPUT", field, problem);
+}
+
+/** A time that is given only moves the stored one forward, and not past now. */
+function latest(given: string | undefined, stored: number | null = null, now: number): number | null {
+  return given === undefined ? stored : Math.max(stored ?? 0, Math.min(Date.parse(given), now));
 }
 
 /** The row as it is after the change. */
@@ -119,13 +136,13 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
     timezone: kept(change.timezone, old?.timezone ?? null),
     locale: kept(change.locale, old?.locale ?? null),
     browserLocale: kept(change.browserLocale, old?.browserLocale ?? null),
-    tags: change.tags ?? chosen?.tags ?? [],
+    tags: changeTags(chosen?.tags, change),
     topics: change.topics ?? chosen?.topics ?? [],
     preferences: changePreferences(chosen?.preferences ?? {}, change.preferences),
-    attributes: chosen?.attributes ?? null,
-    country: old?.country ?? null,
-    lastSeenAt: old?.lastSeenAt ?? null,
-    lastClickedAt: old?.lastClickedAt ?? null,
+    attributes: changeAttributes(chosen?.attributes, change.attributes),
+    country: author === "device" ? (old?.country ?? null) : kept(change.country, old?.country ?? null),
+    lastSeenAt: latest(change.lastSeenAt, old?.lastSeenAt, now),
+    lastClickedAt: latest(change.lastClickedAt, old?.lastClickedAt, now),
     lastClick: old?.lastClick ?? null,
     inactiveReason: inactiveReasonAfter(change, context),
     selfRegistered: null,
@@ -134,6 +151,8 @@ export function applyChange(change: SubscriptionChange, context: ChangeContext):
     createdAt: known?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
     updatedAt: known?.updatedAt ?? now,
   };
+  // One user's click must not be credited with what the next user of the device buys.
+  if (old?.userId && old.userId !== next.userId) next.lastClick = null;
   const ownRow = old ? old.selfRegistered : author === "device";
   next.selfRegistered = (ownRow && next.tags.length === 0 && isSmall(next)) || null;
   if (stranger && !reinstall && (known.channel === "webpush" || differs(known, next))) throw notOwned(known);
@@ -148,9 +167,10 @@ export function applyImport(
   lastImportedKeyId: string | undefined,
 ): SubscriptionState {
   const synced = context.known?.deviceId && change.deviceId === undefined;
+  const country = context.known?.country ?? change.country;
   // Another provider's worker subscribed with that provider's key, even if the app has moved on to a new one.
   const foreign = change.format !== undefined;
-  const next = applyChange(synced ? { ...change, userId: undefined } : change, {
+  const next = applyChange(synced ? { ...change, userId: undefined, country } : change, {
     ...context,
     currentVapidKeyId: (foreign && lastImportedKeyId) || context.currentVapidKeyId,
     // A row says all that there is to say of itself, whatever else its device has had.

@@ -9,7 +9,9 @@ import type { Core } from "../platform/core.ts";
 import { bare, rowsOf, upsert } from "../platform/sql.ts";
 import { utcMonth } from "../platform/time.ts";
 import { evictLapsedVisitors, trimFormerRows } from "./device-bounds.ts";
+import { carryOverEvents } from "./events/history.ts";
 import { device, devicesAt, nameUsers, noteZones, reindexDevices } from "./indexes.ts";
+import { noteAttributes } from "./known-names.ts";
 import { eventKeys, subscriptions, users } from "./schema.ts";
 import { type Author, isActive, type SubscriptionState } from "./subscription-changes.ts";
 import type { Snapshot } from "./subscription-snapshot.ts";
@@ -53,7 +55,7 @@ function updateUsers(appId: string, author: Author, rows: SubscriptionState[], n
   const owned = rows.flatMap(({ userId, timezone, locale, browserLocale }) =>
     userId === null ? [] : { userId, timezone, locale: locale ?? browserLocale },
   );
-  if (owned.length === 0) return [];
+  if (owned.length === 0 || author === "edit") return [];
   const take = (column: SQLiteColumn, field: "timezone" | "locale"): SQL =>
     author === "import"
       ? sql`${bare(column)} = coalesce(${column}, value ->> ${field})`
@@ -112,9 +114,13 @@ export function writeSubscriptions(
     ...upsert(subscriptions, ["appId", "endpoint"], rows),
     ...updateUsers(app.id, author, rows, now),
     ...carryOverEventKeys(app.id, joining),
+    ...joining.flatMap(({ endpoint, renews }) =>
+      renews === null ? [] : carryOverEvents(app.id, renews, devicesAt(app.id, [endpoint])),
+    ),
     ...reindexDevices(devicesAt(app.id, endpoints)),
     ...trimFormerRows(app.id, rows, snapshot),
     ...noteZones(app.id, rows),
+    ...noteAttributes(app.id, "device", rows),
     ...announceCreated(core, app.id, joining),
     ...watchLimit(app, "subscribers", subscribersOf(app.teamId), utcMonth(now)),
   ];

@@ -41,6 +41,10 @@ export function toSubscription(row: SubscriptionRow): Subscription {
     preferences,
     format,
     vapidKeyId,
+    attributes: row.attributes ?? {},
+    country: row.country,
+    lastSeenAt: iso(row.lastSeenAt),
+    lastClickedAt: iso(row.lastClickedAt),
     createdAt: iso(row.createdAt),
     updatedAt: iso(row.updatedAt),
   };

@@ -9,8 +9,10 @@ import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
 import { rowsOf, startsWith, upsert } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
+import { changeAttributes, changeTags } from "./attributes.ts";
 import { type Effect, effectOf } from "./imports.ts";
 import { noteZones, reindexUsers, unindexUsers, usersNamed } from "./indexes.ts";
+import { noteAttributes } from "./known-names.ts";
 import { changePreferences, kept } from "./preferences.ts";
 import { secretKeyOnly } from "./register.ts";
 import { type UserRow, users } from "./schema.ts";
@@ -21,8 +23,18 @@ type Profile = Omit<
 >;
 export type UserChange = UserImportRow & { id: string };
 
-export function toUser({ id, timezone, deviceTimezone, locale, tags, preferences, createdAt }: Profile): User {
-  return { id, timezone, deviceTimezone, locale, tags, preferences, createdAt: iso(createdAt) };
+export function toUser(profile: Profile): User {
+  const { id, timezone, deviceTimezone, locale, tags, attributes, preferences, createdAt } = profile;
+  return {
+    id,
+    timezone,
+    deviceTimezone,
+    locale,
+    tags,
+    attributes: attributes ?? {},
+    preferences,
+    createdAt: iso(createdAt),
+  };
 }
 
 function applyChange(change: UserChange, old: Profile | undefined, now: number): Profile {
@@ -32,9 +44,9 @@ function applyChange(change: UserChange, old: Profile | undefined, now: number):
     locale: kept(change.locale, old?.locale ?? null),
     deviceTimezone: old?.deviceTimezone ?? change.deviceTimezone ?? null,
     deviceLocale: old?.deviceLocale ?? change.deviceLocale ?? null,
-    tags: change.tags ?? old?.tags ?? [],
+    tags: changeTags(old?.tags, change),
     preferences: changePreferences(old?.preferences ?? {}, change.preferences),
-    attributes: old?.attributes ?? null,
+    attributes: changeAttributes(old?.attributes, change.attributes),
     revision: old?.revision ?? 0,
     createdAt: old?.createdAt ?? (change.createdAt ? Date.parse(change.createdAt) : now),
   };
@@ -67,6 +79,7 @@ function writeUsers(appId: string, profiles: Profile[], stored: Map<string, User
     ...upsert(users, ["appId", "id"], rows),
     ...reindexUsers(appId, retagged),
     ...noteZones(appId, zones),
+    ...noteAttributes(appId, "user", rows),
   ];
 }
 
@@ -135,11 +148,15 @@ export async function putUser(
   userId: string,
   { create = true, ...input }: UserInput,
 ): Promise<User> {
-  if (!trusted && input.tags !== undefined) throw secretKeyOnly("tags");
+  for (const field of ["tags", "addTags", "removeTags", "attributes"] as const) {
+    if (!trusted && input[field] !== undefined) throw secretKeyOnly(field);
+  }
   const refuseNew = create ? undefined : (): ShiraseError => notFound("user");
   const [effect] = await saveUsers(core, app, [{ ...input, id: userId }], { refuseNew });
   if (effect instanceof ShiraseError) throw effect;
-  return getUser(core, app, userId);
+  const user = await getUser(core, app, userId);
+  // What the customer notes about a user is the customer's secret.
+  return trusted ? user : { ...user, attributes: undefined };
 }
 
 /** In the order of their ids. */

@@ -3,9 +3,12 @@ import type { UserExport } from "@shirase/contract/user-export";
 import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { webhookMessages } from "../apps/events-schema.ts";
+import { toTrackedEvent } from "../audience/events/history.ts";
+import { userPerson } from "../audience/events/people.ts";
 import { devicesOf, usersNamed } from "../audience/indexes.ts";
 import { eventKeys, subscriptions, users } from "../audience/schema.ts";
 import { toSubscription } from "../audience/subscriptions.ts";
+import { trackedEvents } from "../audience/tracking-schema.ts";
 import { toUser } from "../audience/users.ts";
 import { traceUser } from "../delivery/log/delivery-log.ts";
 import { userRecipient } from "../delivery/store/recipient-index.ts";
@@ -116,6 +119,14 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
   ]);
   const stored = inbox.map((entry) => ({ ...entry, content: JSON.parse(entry.content) }));
   const entries = await withRenderedText(core, { app, userId }, stored, null);
+  const people = sql`SELECT ${userPerson(userId)} UNION ALL SELECT 'device:' || id FROM (${devicesOf(appId, [userId])})`;
+  const tracked = await page(
+    db
+      .select()
+      .from(trackedEvents)
+      .where(and(eq(trackedEvents.appId, appId), sql`${trackedEvents.person} IN (${people})`))
+      .orderBy(trackedEvents.person, trackedEvents.id),
+  );
   return {
     subscriptions: devices.map(toSubscription),
     reminders: ownReminders.map(ruleFields),
@@ -126,6 +137,7 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
       readAt: iso(entry.readAt),
     })),
     schedules: naming,
+    events: tracked.map(toTrackedEvent),
     eventKeys: events.map((event) => ({ ...event, createdAt: iso(event.createdAt) })),
     resourceRules: rules,
     webhookMessages: messages.map(({ id, type, data, createdAt }) => ({ id, type, data, createdAt: iso(createdAt) })),

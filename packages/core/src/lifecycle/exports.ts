@@ -31,6 +31,10 @@ function toExported(row: SubscriptionRow & { vapidPublicKey: string | null }): E
     tags,
     topics,
     preferences,
+    attributes: row.attributes ?? undefined,
+    country: row.country ?? undefined,
+    lastSeenAt: iso(row.lastSeenAt) ?? undefined,
+    lastClickedAt: iso(row.lastClickedAt) ?? undefined,
     createdAt: iso(row.createdAt),
   };
 }
@@ -77,17 +81,20 @@ export async function exportUsers(
   const page = found.slice(0, cutShort > 0 ? cutShort : limit);
   const byUser = Map.groupBy(theirs, ({ userId }) => userId);
   return {
-    data: page.map(({ id, timezone, locale, deviceTimezone, deviceLocale, tags, preferences, createdAt }) => ({
-      userId: id,
-      timezone,
-      locale,
-      deviceTimezone: deviceTimezone ?? undefined,
-      deviceLocale: deviceLocale ?? undefined,
-      tags,
-      preferences,
-      reminders: (byUser.get(id) ?? []).map(ruleFields),
-      createdAt: iso(createdAt),
-    })),
+    data: page.map(
+      ({ id, timezone, locale, deviceTimezone, deviceLocale, tags, attributes, preferences, createdAt }) => ({
+        userId: id,
+        timezone,
+        locale,
+        deviceTimezone: deviceTimezone ?? undefined,
+        deviceLocale: deviceLocale ?? undefined,
+        tags,
+        attributes: attributes ?? undefined,
+        preferences,
+        reminders: (byUser.get(id) ?? []).map(ruleFields),
+        createdAt: iso(createdAt),
+      }),
+    ),
     nextCursor: found.length > page.length ? (page.at(-1)?.id ?? null) : null,
   };
 }

@@ -18,7 +18,7 @@ import { iso, utcMonth } from "../platform/time.ts";
 
 type Used = Parameters<typeof toUsage>[2];
 
-const NOTHING_USED: Used = { apps: 0, subscribers: 0, sends: 0, inboxEntries: 0, storage: 0 };
+const NOTHING_USED: Used = { apps: 0, subscribers: 0, sends: 0, inboxEntries: 0, events: 0, storage: 0 };
 
 const ITS_MEMBERS = sql`FROM ${memberships} CROSS JOIN ${members} ON ${members.id} = ${memberships.memberId}
   WHERE ${memberships.teamId} = ${teams.id}`;

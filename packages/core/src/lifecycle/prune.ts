@@ -9,6 +9,7 @@ import { historyAllowance } from "../apps/storage.ts";
 import { type DueRows, rowsInTurns, SHARED_ROUND } from "../apps/turns.ts";
 import { storedBy } from "../apps/usage.ts";
 import { DISPOSABLE, eventKeys, subscriptionLabels, subscriptions } from "../audience/schema.ts";
+import { trackedEvents } from "../audience/tracking-schema.ts";
 import { pruneFormerDevices } from "../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../delivery/store/recipient-schema.ts";
 import {
@@ -154,6 +155,7 @@ export async function pruneAudience(core: Core, round: number): Promise<boolean>
     deleteSome(subscriptions, dead),
     deleteSome(eventKeys, await olderThan(eventKeys.createdAt, EVENT_KEY_RETENTION)),
     deleteSome(eventKeys, await olderThan(eventKeys.createdAt, BRIEF_EVENT_KEY_RETENTION, eventKeys.brief)),
+    deleteSome(trackedEvents, await olderThan(trackedEvents.createdAt, LIMITS.eventRetention * 1000)),
     deleteSome(resourceResolutions, await olderThan(resourceResolutions.resolvedAt, RESOLUTION_RETENTION)),
   ]);
 }

@@ -14,6 +14,10 @@ export class Subscriptions extends Resource {
   async get(id: string, options?: RequestOptions): Promise<api.Subscription> {
     return this.call("GET", path`/subscriptions/${id}`, options);
   }
+  /** Attributes are merged, and `null` removes one. */
+  async update(id: string, body: api.SubscriptionEdit, options?: RequestOptions): Promise<api.Subscription> {
+    return this.call("PATCH", path`/subscriptions/${id}`, { ...options, body });
+  }
   async delete(id: string, options?: RequestOptions): Promise<void> {
     return this.call("DELETE", path`/subscriptions/${id}`, options);
   }

@@ -1,6 +1,8 @@
 import * as accounts from "@shirase/contract/accounts";
 import * as apps from "@shirase/contract/apps";
+import * as attributes from "@shirase/contract/attributes";
 import * as errors from "@shirase/contract/error-answer";
+import * as events from "@shirase/contract/events";
 import * as exported from "@shirase/contract/exports";
 import { listOf } from "@shirase/contract/fields";
 import * as imports from "@shirase/contract/imports";
@@ -31,7 +33,9 @@ export const LEFT_OUT: JsonSchema = { type: "null", title: "Left out" };
 const MODULES = [
   accounts,
   apps,
+  attributes,
   errors,
+  events,
   exported,
   imports,
   inbox,

@@ -70,6 +70,12 @@ export const TAGS = [
     description: "A segment is a saved filter. Who is in it is read as each send is planned.",
   },
   {
+    name: "Events",
+    paths: /^\/(events|attributes)\b/,
+    description:
+      "What people do. A secret key names a `userId` or a `subscriptionId`. With the public key, send the user's token in `Shirase-User`, or the device's `endpoint` and `auth`.",
+  },
+  {
     name: "Reminders",
     paths: /^\/(users\/.*\/reminders|schedules)/,
     description: "Recurring sends at a local time: a reminder for one user, a schedule for an audience.",

@@ -7,6 +7,7 @@ import {
   ListedSubscription,
   Registration,
   Subscription,
+  SubscriptionEdit,
   SubscriptionImport,
   SubscriptionInput,
   SubscriptionQuery,
@@ -14,6 +15,7 @@ import {
   VapidPublicKey,
 } from "@shirase/contract/subscriptions";
 import { readVapidPublicKey } from "@shirase/core/apps/vapid-keys";
+import { editSubscription } from "@shirase/core/audience/edit-subscription";
 import { listSubscriptions } from "@shirase/core/audience/list-subscriptions";
 import { importSubscriptions, register, unsubscribe } from "@shirase/core/audience/register";
 import { removeSubscriptions } from "@shirase/core/audience/remove-subscriptions";
@@ -22,13 +24,16 @@ import { traceSubscription } from "@shirase/core/delivery/log/delivery-log";
 import { eraseSubscription } from "@shirase/core/lifecycle/erase/erase-devices";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
+import { countryOf } from "../http/country.ts";
 import { type Route, route } from "../http/route.ts";
 
 /** What a person chooses on their device, which a suspension must not stand in the way of. */
-const choosing = z.custom<SubscriptionInput>().refine(({ preferences, topics, userToken, userId, tags }) => {
-  const chosen = [preferences, topics, userToken, userId].some((field) => field !== undefined);
-  return chosen && !userId && !tags;
-});
+const choosing = z
+  .custom<SubscriptionInput>()
+  .refine(({ preferences, topics, userToken, userId, tags, attributes }) => {
+    const chosen = [preferences, topics, userToken, userId].some((field) => field !== undefined);
+    return chosen && !userId && !tags && !attributes;
+  });
 
 export const subscriptionRoutes: Route[] = [
   route(
@@ -55,7 +60,7 @@ export const subscriptionRoutes: Route[] = [
       statuses: [200, 201],
     },
     async ({ c, core, app, trusted, body }) => {
-      const { created, registration } = await register(core, app, trusted, body);
+      const { created, registration } = await register(core, app, trusted, body, countryOf(c));
       if (created) c.status(201);
       return registration;
     },
@@ -106,6 +111,19 @@ export const subscriptionRoutes: Route[] = [
       response: Subscription,
     },
     async ({ core, app, params }) => toSubscription(await findSubscription(core, app, params.id)),
+  ),
+  route(
+    appAccess("full"),
+    {
+      id: "editSubscription",
+      method: "PATCH",
+      path: "/subscriptions/:id",
+      summary: "Change a device's attributes, tags, topics or preferences",
+      whileSuspended: z.strictObject({ preferences: z.looseObject({}) }),
+      body: SubscriptionEdit,
+      response: Subscription,
+    },
+    ({ core, app, params, body }) => editSubscription(core, app, params.id, body),
   ),
   route(
     appAccess("full"),

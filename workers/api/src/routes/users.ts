@@ -51,7 +51,7 @@ export const profileRoutes: Route[] = [
       id: "putUser",
       method: "PUT",
       path: "",
-      summary: "Set a user's zone, language, tags or preferences",
+      summary: "Set a user's zone, language, tags, attributes or preferences",
       whileSuspended: z.strictObject({ preferences: z.looseObject({}) }),
       body: UserInput,
       response: User,

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, ne, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { webhookMessages } from "../../apps/events-schema.ts";
+import { deleteEventsOf } from "../../audience/events/history.ts";
 import { unindexDevices } from "../../audience/indexes.ts";
 import { erasedHashes, eventKeys, type SubscriptionRow, subscriptions } from "../../audience/schema.ts";
 import { deactivate, findSubscription } from "../../audience/subscriptions.ts";
@@ -53,6 +54,7 @@ async function eraseStep(erasure: Erasure, devices: Device[], user: ErasedUser |
   const recipients = ids.map((id) => `device:${id}`);
   await erasure.repeat([
     ...forgetWebhookMessages(appId, ids),
+    deleteEventsOf(appId, recipients),
     deleteSome(eventKeys, sql`${eventKeys.appId} = ${appId} AND ${among(eventKeys.recipient, recipients)}`),
   ]);
   const hashes = await Promise.all(endpoints.map((endpoint) => erasure.hash("endpoint", endpoint)));

@@ -2,6 +2,8 @@ import { and, eq, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm"
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
 import { webhookMessages } from "../../apps/events-schema.ts";
+import { deleteEventsOf } from "../../audience/events/history.ts";
+import { userPerson } from "../../audience/events/people.ts";
 import { device, devicesOf, unindexUsers, usersNamed } from "../../audience/indexes.ts";
 import { erasedHashes, eventKeys, subscriptions, users } from "../../audience/schema.ts";
 import { deactivate } from "../../audience/subscriptions.ts";
@@ -37,6 +39,7 @@ function deleteOwnRows(appId: string, userId: string): Statement[] {
     deleteSome(inboxContents, sql`${contents} AND NOT ${shared}`),
     deleteSome(inboxEntries, entries),
     deleteSome(entryResources, rowsOfUser(entryResources, appId, userId)),
+    deleteEventsOf(appId, [userPerson(userId)]),
     deleteSome(eventKeys, sql`${eventKeys.appId} = ${appId} AND ${eventKeys.recipient} = ${userRecipient(userId)}`),
   ];
 }
