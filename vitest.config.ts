@@ -26,11 +26,13 @@ export default defineConfig({
         extends: true,
         plugins: [
           cloudflareTest({
+            main: "packages/core/src/features/inbox/socket-hub.ts",
             miniflare: {
               compatibilityDate: "2026-04-26",
               compatibilityFlags: ["nodejs_compat"],
               cf: false,
               d1Databases: ["CONTROL_DB", "DB", "DB_2", "DB_3", "DB_4", "WHOLE_DB", "STORED_DB"],
+              durableObjects: { INBOX_HUBS: { className: "InboxHub", useSQLite: true } },
               kvNamespaces: ["SESSIONS"],
               bindings: {
                 MIGRATIONS: await readD1Migrations("migrations"),

@@ -10,6 +10,7 @@ import { deleteApp } from "./parts/delete-app.ts";
 import { heap } from "./parts/heap.ts";
 import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
+import { liveInbox } from "./parts/live-inbox.ts";
 import { million } from "./parts/million.ts";
 import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
@@ -30,6 +31,7 @@ const PARTS: Record<string, Part> = {
   "model-floods": modelFloods,
   "model-variations": modelVariations,
   inbox,
+  "live-inbox": liveInbox,
   import: importRows,
   "single-send": singleSend,
   burst,

@@ -32,7 +32,8 @@ const [API, CONSUMER] = ["shirase-api", "shirase-consumer"];
 function withMeter(worker: WorkerOptions): WorkerOptions {
   if (![API, CONSUMER].includes(worker.name ?? "") || !Array.isArray(worker.modules)) return worker;
   const folder = dirname(worker.modules[0]?.path ?? "");
-  const entry = `import worker from "./index.js"; import { metered } from "./meter.js"; export default metered(worker);`;
+  const entry = `import worker from "./index.js"; import { metered } from "./meter.js";
+    export * from "./index.js"; export default metered(worker);`;
   const added = Object.entries({ "metered.js": entry, "meter.js": bundleForWorkerd("meter.ts") }).map(
     ([name, contents]) => ({ type: "ESModule" as const, path: join(folder, name), contents }),
   );

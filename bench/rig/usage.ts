@@ -12,6 +12,7 @@ export const NO_USAGE = {
   d1Milliseconds: 0,
   /** A message counts when it is written, when it is read and when it is deleted. */
   queueOperations: 0,
+  objectCalls: 0,
 };
 export type Usage = typeof NO_USAGE;
 

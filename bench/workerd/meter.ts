@@ -7,6 +7,8 @@ type Session = { _send(...args: unknown[]): Promise<Answer | Answer[]> };
 
 interface Env {
   DB: D1Database;
+  /** The first release has none. */
+  INBOX_HUBS?: DurableObjectNamespace;
   [binding: `${string}_QUEUE`]: Queue;
 }
 
@@ -53,12 +55,22 @@ function meterQueue(queue: Queue): void {
   };
 }
 
+/** A stub is made for each call. */
+function meterObjects(namespace: DurableObjectNamespace): void {
+  const get = namespace.get.bind(namespace);
+  namespace.get = (...args) => {
+    usage.objectCalls++;
+    return get(...args);
+  };
+}
+
 function invoked(env: Env): Env {
   usage.invocations++;
   if (!attached.has(env)) {
     attached.add(env);
     meterDatabases(env.DB);
     meterFirstDatabase(env.DB);
+    if (env.INBOX_HUBS) meterObjects(env.INBOX_HUBS);
     for (const [name, binding] of Object.entries(env)) if (name.endsWith("_QUEUE")) meterQueue(binding as Queue);
   }
   return env;

@@ -32,9 +32,9 @@ export interface Invocation {
   killed?: boolean;
 }
 
-/** Something that an invocation asks of D1, of a queue or of the network. */
+/** Something that an invocation asks of D1, of a queue, of an inbox hub or of the network. */
 export interface Call {
-  to: "d1" | "queue" | "network";
+  to: "d1" | "queue" | "hub" | "network";
   invocation: Invocation;
   /** For D1: the text of its statements. */
   queries?: string[];

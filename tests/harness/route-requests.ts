@@ -105,7 +105,7 @@ function lastReceipt(device) {
 const CHANGES: RouteRequest[] = [
   ...both(
     { route: "putUser", body: { timezone: "Asia/Seoul", locale: "ja" } },
-    ...plain("markRead", "archiveEntry", "unarchiveEntry", "markAllRead"),
+    ...plain("markRead", "markUnread", "archiveEntry", "unarchiveEntry", "markAllRead"),
     { route: "putReminder", body: RULE },
     { route: "changeReminder", body: { enabled: true } },
     ...plain("skipReminder", "unskipReminder", "deleteReminder"),
@@ -113,6 +113,7 @@ const CHANGES: RouteRequest[] = [
   { route: "editSubscription", body: { attributes: { theme: "dark" }, addTags: ["edited"] } },
   { route: "trackEvent", body: ({ userId }) => ({ name: "purchase", userId, id: "order", value: 5 }) },
   { route: "trackEvents", body: { events: others.map((userId) => ({ name: "viewed", userId })) } },
+  { route: "createInboxTicket" },
   { route: "revokeResource", body: { userIds: others } },
   ...plain("restoreResource", "resolveResource"),
   { route: "putSchedule", body: { ...RULE, time: "04:00", to: { topics: ["crowded"] } } },

@@ -81,6 +81,10 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", d
       ),
       CONTROL_DB: whole ? undefined : limitedDatabase(controlDb, limits, "CONTROL_DB"),
       SESSIONS: env.SESSIONS,
+      INBOX_HUBS: {
+        idFromName: (name) => env.INBOX_HUBS.idFromName(name),
+        get: (id) => ({ fetch: (url, init) => limits.call("hub", () => env.INBOX_HUBS.get(id).fetch(url, init)) }),
+      },
       EMAIL: { send: async (email) => void world.emails.push(email) },
       DIRECT_QUEUE: queues.producer("direct"),
       SURGE_QUEUE: queues.producer("surge"),
@@ -121,6 +125,7 @@ export async function createWorld({ vars = {}, start = "2027-03-10T12:00:00Z", d
       const response = await limits.invoke(`${method} ${path}`, () =>
         api.fetch(new Request(ORIGIN + path, init), world.env, { waitUntil() {}, passThroughOnException() {} }),
       );
+      if (response.webSocket) return { status: response.status, socket: response.webSocket };
       const text = await response.text();
       const isJson = text !== "" && response.headers.get("Content-Type")?.includes("application/json");
       const answer = { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };

@@ -5,6 +5,7 @@ import { keyId } from "../../packages/cli/src/deploy/master-key.ts";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
 import { bearer, bodyOf, call } from "../../packages/sandbox/src/stack/http.ts";
+import { signUserToken } from "../../packages/sdk/src/user-token.ts";
 import { shirase } from "../support/cli.ts";
 import { ACCOUNT_ID, startCloudflare, TOKEN } from "../support/cloudflare/api.ts";
 import { DATABASE_IDS } from "../support/cloudflare/runtime.ts";
@@ -233,6 +234,8 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
   });
 
   test("an upgrade needs no key and no local state, and retires the old key", async () => {
+    // As the first release left it, which had no Durable Objects.
+    cloudflare.account.workers["shirase-consumer"].applied = { classes: [] };
     const before = WORKERS.map(cloudflare.settingsOf);
     const { code, stderr } = await run(elsewhere, ["--unset=EMAIL_FROM"]);
     expect(code, stderr).toBe(0);
@@ -240,6 +243,16 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect(WORKERS.map(cloudflare.settingsOf)).toEqual(before.map((settings) => ({ ...settings, ...gone })));
     expect((await logIn()).status).toBe(200);
     await expectDelivery("Upgraded");
+
+    const { identitySecret } = await api("GET", "/identity-secret");
+    const user = { ...bearer(apiKey), "Shirase-User": await signUserToken("ana", { identitySecret }) };
+    const ticket = bodyOf(await call("POST", `${cloudflare.url}/api/v1/me/inbox/ticket`, user));
+    const [socket, heard] = [await cloudflare.openSocket(ticket.url), []];
+    socket.addEventListener("message", ({ data }) => heard.push(data));
+    socket.accept();
+    await api("POST", "/notify", { title: "Live", body: "Inbox", inbox: true, to: { userIds: ["ana"] } });
+    await expect.poll(() => heard, { timeout: 30_000 }).toEqual(['{"type":"changed"}']);
+    socket.close();
   });
 
   test.each([

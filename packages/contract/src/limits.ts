@@ -94,6 +94,12 @@ export const LIMITS = {
   postAge: 7 * 86_400,
   postsPerDay: 200,
   defaultPostsPerDay: 24,
+  /** How long an inbox ticket can open a socket, and how long that then stays open at most. */
+  ticketLifetime: 60,
+  socketLifetime: 3600,
+  /** One more closes the oldest. */
+  socketsPerUser: 20,
+  socketsPerApp: 40_000,
   keysPerApp: 100,
   webhooksPerApp: 10,
   allowedOrigins: 50,

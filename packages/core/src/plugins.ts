@@ -9,6 +9,7 @@ import { filtersOfSends } from "./delivery/store/stored-filters.ts";
 import { expo } from "./features/expo/channel.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
+import { endSockets, inboxesChanged } from "./features/inbox/signals.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { leftAudience } from "./features/reminders/left-audience.ts";
 import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
@@ -41,6 +42,8 @@ export const PLUGINS: Plugins = {
   ],
   channels: { webpush: webPush, expo },
 
+  inboxesChanged,
+  endSockets,
   clicked: markClickedRead,
   eventListeners: [],
   zonesChanged: rescheduleReminders,

@@ -12,6 +12,7 @@ export {
   InboxEntry,
   InboxPage,
   InboxQuery,
+  InboxTicket,
   ReadAll,
   ResourceChange,
   ResourceState,

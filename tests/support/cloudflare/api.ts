@@ -124,9 +124,14 @@ export async function startCloudflare() {
   });
 
   const workerNamed = (name) => account.workers[name] ?? refuse(404, 10007, "This Worker does not exist");
-  async function readUpload(form, old) {
+  async function readUpload(form, old, applied = old?.applied ?? { classes: [] }) {
     const metadata = JSON.parse(form.get("metadata"));
+    const { old_tag, new_tag, steps = [] } = metadata.migrations ?? {};
+    if (new_tag && old_tag !== applied.tag) refuse(400, 10079, "The migration tag is not the one that is deployed");
+    const classes = [...applied.classes, ...steps.flatMap((step) => step.new_sqlite_classes)];
     const exists = {
+      durable_object_namespace: ({ class_name, script_name }) =>
+        (script_name ? (account.workers[script_name]?.applied.classes ?? []) : classes).includes(class_name),
       d1: ({ id }) => account.databases.some(({ uuid }) => uuid === id),
       kv_namespace: ({ namespace_id }) => account.namespaces.some(({ id }) => id === namespace_id),
       service: ({ service }) => service in account.workers,
@@ -139,7 +144,8 @@ export async function startCloudflare() {
         metadata.keep_bindings?.includes(type) && !metadata.bindings.some((each) => each.name === name),
     );
     metadata.bindings.push(...kept);
-    return { ...old, metadata, code: await form.get(metadata.main_module).text() };
+    const code = await form.get(metadata.main_module).text();
+    return { ...old, metadata, code, applied: { tag: new_tag ?? applied.tag, classes } };
   }
   const script = "~/workers/scripts/:name";
   on("GET", "~/workers/services/:name", (_, { name }) => ({
@@ -148,8 +154,12 @@ export async function startCloudflare() {
       script: { tag: name, last_deployed_from: workerNamed(name).from },
     },
   }));
+  on("GET", "~/workers/scripts", () =>
+    Object.entries(account.workers).map(([id, { applied }]) => ({ id, migration_tag: applied.tag })),
+  );
   on("PUT", script, async (req, { name }) => {
-    account.workers[name] = { ...(await readUpload(await req.formData())), exposed: { enabled: true } };
+    const upload = await readUpload(await req.formData(), account.workers[name]);
+    account.workers[name] = { exposed: { enabled: true }, ...upload, from: "wrangler" };
     return { deployment_id: newId() };
   });
   on("POST", `${script}/versions`, async (req, { name }) => {
@@ -251,6 +261,11 @@ export async function startCloudflare() {
       Object.fromEntries(
         account.workers[name].metadata.bindings.flatMap(({ name, text }) => (text ? [[name, text]] : [])),
       ),
+    /** Through the Pages project. The stand-in's own server passes no upgrade on. */
+    async openSocket(address: string) {
+      const site = await runtime.worker("site");
+      return (await site.fetch(address.replace(/^ws/, "http"), { headers: { Upgrade: "websocket" } })).webSocket;
+    },
     tick: async () => (await runtime.worker("shirase-consumer")).scheduled({ cron: "* * * * *" }),
     async stop() {
       server.close();

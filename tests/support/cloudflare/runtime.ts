@@ -36,6 +36,11 @@ export function openRuntime(account, logs: string[]) {
       bindings: { ...bound("plain_text", ({ text }) => text), ...bound("secret_text", ({ text }) => text) },
       d1Databases: bound("d1", ({ id }) => id),
       kvNamespaces: bound("kv_namespace", ({ namespace_id }) => namespace_id),
+      durableObjects: bound("durable_object_namespace", ({ class_name, script_name }) => ({
+        className: class_name,
+        scriptName: script_name,
+        useSQLite: true,
+      })),
       queueProducers: bound("queue", ({ queue_name }) => queue_name),
       queueConsumers: Object.fromEntries(consumed),
       ratelimits: bound("ratelimit", ({ simple }) => ({ simple })),

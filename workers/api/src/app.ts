@@ -1,4 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
+import { INBOX_SOCKET } from "@shirase/contract/inbox-socket";
 import { LIMITS } from "@shirase/contract/limits";
 import { readHealth } from "@shirase/core/lifecycle/health";
 import type { Runtime } from "@shirase/core/platform/core";
@@ -16,6 +17,7 @@ import { pathsOf } from "./http/route.ts";
 import { serveMcp } from "./mcp/serve.ts";
 import { serveOpenApi, serveReference } from "./openapi/serve.ts";
 import { ROUTES } from "./route-table.ts";
+import { serveInboxSocket } from "./routes/inbox-socket.ts";
 
 /** Any origin may ask: the key decides, and a page can only read a refusal that carries these headers. */
 const allowPages = cors({
@@ -43,6 +45,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     api.on(route.method, paths, limitBody(route.maxBytes ?? LIMITS.requestBytes), route.handle);
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
+  api.get(INBOX_SOCKET.path, serveInboxSocket);
   api.get("/healthz", async (c) => {
     await rateLimit(c, "IP_LIMITER", clientAddress(c));
     return c.json(await readHealth(c.var.control));

@@ -6,6 +6,8 @@ import { PLUGINS } from "@shirase/core/plugins";
 import { runCron } from "./cron.ts";
 import { consume } from "./queue.ts";
 
+export { InboxHub } from "@shirase/core/features/inbox/socket-hub";
+
 const SYSTEM = { type: "system" } as const;
 
 export default {

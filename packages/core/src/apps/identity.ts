@@ -2,11 +2,18 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { UserId } from "@shirase/contract/fields";
 import { eq } from "drizzle-orm";
 import { errors, jwtVerify } from "jose";
-import { commitOne } from "../platform/commit.ts";
+import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { randomToken } from "../platform/secrets.ts";
 import type { App } from "./app.ts";
 import { apps } from "./schema.ts";
+
+declare module "../platform/core.ts" {
+  interface Plugins {
+    /** Once its transaction has committed, closes the sockets that these users' tokens have opened. */
+    endSockets(appId: string, userIds: string[] | "everyone"): Statement;
+  }
+}
 
 export function newIdentitySecret(): string {
   return `ids_${randomToken(32)}`;
@@ -19,7 +26,10 @@ export function readIdentitySecret(core: Core, app: App): Promise<string> {
 export async function rotateIdentitySecret(core: Core, app: App): Promise<string> {
   const secret = newIdentitySecret();
   const sealedIdentitySecret = await core.keyring.seal(app.id, secret);
-  await commitOne(core, core.db.update(apps).set({ sealedIdentitySecret }).where(eq(apps.id, app.id)));
+  await commit(core, [
+    core.db.update(apps).set({ sealedIdentitySecret }).where(eq(apps.id, app.id)),
+    core.plugins.endSockets(app.id, "everyone"),
+  ]);
   return secret;
 }
 

@@ -104,6 +104,10 @@ export function retireApps(core: Core, selected: (appId: SQLiteColumn) => SQL): 
 /** The app is out of reach and off the plan at once. `purgeDeletedApps` removes its rows. */
 export async function deleteApp(control: Control, core: Core, app: App): Promise<void> {
   const keys = core.db.select().from(apiKeys).where(eq(apiKeys.appId, app.id));
-  const { rows } = await commit(core, [keys, ...retireApps(core, (appId) => eq(appId, app.id))]);
+  const { rows } = await commit(core, [
+    keys,
+    ...retireApps(core, (appId) => eq(appId, app.id)),
+    core.plugins.endSockets(app.id, "everyone"),
+  ]);
   await forgetEntries(control, [app.id, ...(await digestsOf(core, rows(keys)))]);
 }

@@ -47,6 +47,16 @@ export function ensure(name: string, condition: SQL): Statement {
     WHERE (${condition}) IS NOT TRUE`;
 }
 
+type Effect<Row> = (core: Core, rows: Row[]) => Promise<void>;
+
+const effects = new WeakMap<Statement, Effect<unknown>>();
+
+/** Has `effect` run with the query's rows once a team's transaction that holds it has committed. It must not throw. */
+export function onCommit<Row>(query: SQL<Row>, effect: Effect<Row>): Statement {
+  effects.set(query, effect as Effect<unknown>);
+  return query;
+}
+
 function rolledBack(failedGuard: string): Transaction {
   const rows = (): never => {
     throw new Error(`The guard ${failedGuard} rolled the transaction back.`);
@@ -94,7 +104,10 @@ async function run(handle: Control | Core, statements: Statement[]): Promise<Tra
 export async function transact(handle: Control | Core, statements: Statement[]): Promise<Transaction> {
   if (statements.length === 0) return committed([], [], []);
   const transaction = await run(handle, statements);
-  if (handle.side === "control" || transaction.failedGuard !== FENCE) return transaction;
+  if (handle.side === "control") return transaction;
+  for (const statement of transaction.ok ? statements.filter((each) => effects.has(each)) : [])
+    await effects.get(statement)?.(handle, transaction.rows(statement as SQL));
+  if (transaction.failedGuard !== FENCE) return transaction;
   if (!(await followMove(handle))) throw new TeamFenced();
   return transact(handle, statements);
 }

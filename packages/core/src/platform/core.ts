@@ -11,6 +11,7 @@ export interface CoreEnv extends Record<`${Uppercase<QueueName>}_QUEUE`, Queue<Q
   [further: `DB_${number}`]: D1Database | undefined;
   /** Where the control tables are, if not in `DB`. Tests set it, so that a query that crosses fails. */
   CONTROL_DB?: D1Database;
+  INBOX_HUBS: DurableObjectNamespace;
 }
 
 /** Time, chance, the network, the log and the invocation's life. */
@@ -44,6 +45,8 @@ export interface Plugins {
 /** Everything that domain logic may touch, but for a database. */
 export interface Services extends Runtime {
   queues: Record<QueueName, Queue<QueueMessage>>;
+  /** They hold the inboxes' sockets. */
+  inboxHubs: DurableObjectNamespace;
   settings: Settings;
   keyring: Keyring;
   plugins: Plugins;
@@ -103,6 +106,7 @@ export function openControl(env: CoreEnv, runtime: Runtime, plugins: Plugins, ac
   return {
     ...runtime,
     queues: Object.fromEntries(queues),
+    inboxHubs: env.INBOX_HUBS,
     settings,
     keyring: openKeyring(settings.masterKeys),
     plugins,

@@ -85,10 +85,13 @@ export class Inbox extends Resource {
   async markRead(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
     return this.call("POST", ...locate(user, path`/inbox/${id}/read`, { ...options, repeatable: true }));
   }
-  /** `upTo`, an entry's id, leaves later entries unread, and `resource` those about anything else. */
+  async markUnread(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
+    return this.call("POST", ...locate(user, path`/inbox/${id}/unread`, { ...options, repeatable: true }));
+  }
+  /** `upTo`, an entry's id, leaves later entries unread. `resource` and `category` leave all others unread. */
   async markAllRead(user: UserRef, options?: api.ReadAll & RequestOptions): Promise<api.Unread> {
     const { signal, ...body } = options ?? {};
-    for (const field of ["upTo", "resource"]) refuseUndefined(body, field);
+    for (const field of ["upTo", "resource", "category"]) refuseUndefined(body, field);
     return this.call("POST", ...locate(user, "/inbox/read-all", { signal, body, repeatable: true }));
   }
   async archive(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
@@ -96,6 +99,10 @@ export class Inbox extends Resource {
   }
   async unarchive(user: UserRef, id: string, options?: RequestOptions): Promise<api.Unread> {
     return this.call("POST", ...locate(user, path`/inbox/${id}/unarchive`, { ...options, repeatable: true }));
+  }
+  /** The URL of a WebSocket that says when the inbox changes. It takes the user's own token, and is good for a minute. */
+  async ticket({ token }: { token: string }, options?: RequestOptions): Promise<api.InboxTicket> {
+    return this.call("POST", "/me/inbox/ticket", { ...options, userToken: token, repeatable: true });
   }
 }
 

@@ -1,9 +1,18 @@
 import { Key } from "@shirase/contract/fields";
-import { InboxPage, InboxQuery, ReadAll, ResourceChange, ResourceState, Unread } from "@shirase/contract/inbox";
+import {
+  InboxPage,
+  InboxQuery,
+  InboxTicket,
+  ReadAll,
+  ResourceChange,
+  ResourceState,
+  Unread,
+} from "@shirase/contract/inbox";
 import { resolveResource, setAccess } from "@shirase/core/features/inbox/access";
-import { markAllRead, markRead, readInbox, setArchived } from "@shirase/core/features/inbox/inbox";
+import { markAllRead, markRead, markUnread, readInbox, setArchived } from "@shirase/core/features/inbox/inbox";
+import { issueTicket } from "@shirase/core/features/inbox/tickets";
 import { z } from "zod";
-import { appAccess } from "../http/access.ts";
+import { appAccess, userAccess } from "../http/access.ts";
 import { orEmpty } from "../http/body.ts";
 import { type Route, route } from "../http/route.ts";
 import { userRoutes } from "../http/user-route.ts";
@@ -47,6 +56,17 @@ export const inboxRoutes: Route[] = [
   ),
   ...userRoutes(
     {
+      id: "markUnread",
+      method: "POST",
+      path: "/inbox/:id/unread",
+      summary: "Mark an entry unread",
+      whileSuspended: true,
+      response: Unread,
+    },
+    ({ core, app, userId, params }) => markUnread(core, { app, userId }, params.id),
+  ),
+  ...userRoutes(
+    {
       id: "archiveEntry",
       method: "POST",
       path: "/inbox/:id/archive",
@@ -66,6 +86,18 @@ export const inboxRoutes: Route[] = [
       response: Unread,
     },
     ({ core, app, userId, params }) => setArchived(core, { app, userId }, params.id, false),
+  ),
+  route(
+    userAccess,
+    {
+      id: "createInboxTicket",
+      method: "POST",
+      path: "/me/inbox/ticket",
+      summary: "Get the URL of a WebSocket that says when the inbox changes",
+      whileSuspended: true,
+      response: InboxTicket,
+    },
+    ({ c, core, app, userId }) => issueTicket(core, { app, userId }, c.req.header("Shirase-User") as string),
   ),
   route(
     appAccess("notify"),

@@ -6,6 +6,7 @@ import type { Core } from "../../platform/core.ts";
 import { among, bare, chunked, rowsOf } from "../../platform/sql.ts";
 import { anyErasedRule, restoreRules } from "./erased-rules.ts";
 import { resourceResolutions, resourceRules } from "./schema.ts";
+import { inboxesChanged } from "./signals.ts";
 
 export interface Addressed {
   userId: string | null;
@@ -97,6 +98,7 @@ export async function setAccess(
         WHERE ${rule.appId} = ${app.id} AND ${rule.resource} = ${resource} AND ${among(rule.userId, userIds)}`,
     sql`INSERT INTO ${rule} (${bare(rule.appId, rule.resource, rule.userId, rule.revoked)})
         SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf([...new Set(userIds)])}`,
+    inboxesChanged(app.id, userIds.includes(EVERYONE) ? "everyone" : userIds),
   ];
   await commitWithinStorage(core, app, writes, revoked ? ROOM_TO_STOP : 1);
 }

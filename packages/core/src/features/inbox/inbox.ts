@@ -1,7 +1,7 @@
 import { notFound } from "@shirase/contract/errors";
 import type { InboxEntry, InboxPage, InboxQuery, ReadAll, Unread } from "@shirase/contract/inbox";
 import { resolveContent, translate } from "@shirase/contract/wire";
-import { and, desc, eq, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
 import { alias, type SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
@@ -14,6 +14,7 @@ import { iso } from "../../platform/time.ts";
 import { isRevoked } from "./access.ts";
 import { withRenderedText } from "./liquid-entries.ts";
 import { entryResources, inboxContents, inboxEntries, resourceRules } from "./schema.ts";
+import { inboxesChangedIfWritten } from "./signals.ts";
 import { UNTRANSLATED, withTranslation } from "./translations.ts";
 
 /** Whose inbox. */
@@ -64,9 +65,20 @@ function applyRules(inbox: Inbox): Statement[] {
   ];
 }
 
-function visible({ app, userId }: Inbox): SQL | undefined {
-  const { appId, hidden, archived } = inboxEntries;
-  return and(eq(appId, app.id), eq(inboxEntries.userId, userId), eq(hidden, false), eq(archived, false));
+type Filter = Pick<InboxQuery, "unread" | "archived" | "category">;
+
+function listed({ app, userId }: Inbox, { unread, archived = false, category }: Filter): SQL | undefined {
+  const content = alias(inboxContents, "content");
+  const inCategory = sql`(SELECT ${content.category} FROM ${inboxContents} AS ${content}
+    WHERE ${content.id} = ${inboxEntries.contentId}) = ${category ?? null}`;
+  return and(
+    eq(inboxEntries.appId, app.id),
+    eq(inboxEntries.userId, userId),
+    eq(inboxEntries.hidden, false),
+    eq(inboxEntries.archived, archived),
+    unread === undefined ? undefined : (unread ? isNull : isNotNull)(inboxEntries.readAt),
+    category === undefined ? undefined : inCategory,
+  );
 }
 
 export async function readInbox(core: Core, inbox: Inbox, query: InboxQuery): Promise<InboxPage> {
@@ -92,7 +104,7 @@ export async function readInbox(core: Core, inbox: Inbox, query: InboxQuery): Pr
       })
       .from(inboxEntries)
       .innerJoin(inboxContents, eq(inboxContents.id, inboxEntries.contentId))
-      .where(and(visible(inbox), lt(inboxEntries.id, serialCursor("inb", query.cursor))))
+      .where(and(listed(inbox, query), lt(inboxEntries.id, serialCursor("inb", query.cursor))))
       .orderBy(desc(inboxEntries.id))
       .limit(query.limit + 1),
   ]);
@@ -109,25 +121,36 @@ export async function readInbox(core: Core, inbox: Inbox, query: InboxQuery): Pr
       siteUrl: inbox.app.siteUrl,
       locale,
     });
+    const { url, actions = [], tag = null } = translate(row.content, locale);
     return {
       id: `inb_${row.id}`,
       notificationId: row.notificationId,
       title: shown.title,
       body: shown.body,
-      url: translate(row.content, locale).url ? shown.navigate : null,
+      url: url ? shown.navigate : null,
       icon: shown.icon ?? null,
+      actions: (shown.actions ?? []).map(({ action, title, navigate, icon = null }, index) => ({
+        action,
+        title,
+        url: actions[index]?.url ? navigate : null,
+        icon,
+      })),
+      tag,
       category: row.category,
       data: shown.data ?? null,
       createdAt: iso(row.createdAt),
       readAt: iso(row.readAt),
+      archived: query.archived ?? false,
     };
   });
   return { ...toPage(entries, query.limit), unread: user?.unread ?? 0 };
 }
 
+/** The last of the statements is the write. */
 async function change(core: Core, inbox: Inbox, statements: Statement[]): Promise<Unread> {
   const count = core.db.select({ unread: users.unread }).from(users).where(theUser(inbox));
-  const { ok, rows } = await transact(core, [...applyRules(inbox), ...statements, count]);
+  const signal = inboxesChangedIfWritten(inbox.app.id, [inbox.userId]);
+  const { ok, rows } = await transact(core, [...applyRules(inbox), ...statements, signal, count]);
   if (!ok) throw notFound("inbox entry");
   return rows(count)[0] ?? { unread: 0 };
 }
@@ -137,27 +160,31 @@ function changeEntry(
   inbox: Inbox,
   id: string,
   values: SQLiteUpdateSetSource<typeof inboxEntries>,
+  differs: SQL,
 ): Promise<Unread> {
   const entry = sql`${inboxEntries.id} = ${serialOf("inb", id)} AND +${inboxEntries.appId} = ${inbox.app.id}
     AND ${inboxEntries.userId} = ${inbox.userId} AND NOT ${inboxEntries.hidden}`;
   return change(core, inbox, [
     ensure("entryExists", sql`EXISTS (SELECT 1 FROM ${inboxEntries} WHERE ${entry})`),
-    core.db.update(inboxEntries).set(values).where(entry),
+    core.db.update(inboxEntries).set(values).where(and(entry, differs)),
   ]);
 }
 
 export function markRead(core: Core, inbox: Inbox, id: string): Promise<Unread> {
-  return changeEntry(core, inbox, id, { readAt: sql`coalesce(${inboxEntries.readAt}, ${core.now()})` });
+  return changeEntry(core, inbox, id, { readAt: core.now() }, isNull(inboxEntries.readAt));
+}
+
+export function markUnread(core: Core, inbox: Inbox, id: string): Promise<Unread> {
+  return changeEntry(core, inbox, id, { readAt: null }, isNotNull(inboxEntries.readAt));
 }
 
 export function setArchived(core: Core, inbox: Inbox, id: string, archived: boolean): Promise<Unread> {
-  return changeEntry(core, inbox, id, { archived });
+  return changeEntry(core, inbox, id, { archived }, eq(inboxEntries.archived, !archived));
 }
 
-export function markAllRead(core: Core, inbox: Inbox, { upTo, resource }: ReadAll): Promise<Unread> {
+export function markAllRead(core: Core, inbox: Inbox, { upTo, resource, category }: ReadAll): Promise<Unread> {
   const chosen = and(
-    visible(inbox),
-    isNull(inboxEntries.readAt),
+    listed(inbox, { unread: true, category }),
     upTo ? lte(inboxEntries.id, serialOf("inb", upTo)) : undefined,
     resource ? inArray(inboxEntries.id, entriesAbout(inbox, resource)) : undefined,
   );

@@ -12,6 +12,7 @@ import { bare, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { isRevoked } from "./access.ts";
 import { planLiquidEntries, storedContent } from "./liquid-entries.ts";
 import { entryResources, inboxContents, inboxEntries } from "./schema.ts";
+import { inboxesChanged, inboxesChangedIfWritten } from "./signals.ts";
 
 type Entry = [contentId: string, userId: string];
 
@@ -50,6 +51,10 @@ export function markClickedRead(core: Core, batch: BatchRow, deliveries: Deliver
       .update(inboxEntries)
       .set({ readAt: core.now() })
       .where(and(isNull(inboxEntries.readAt), clicked)),
+    inboxesChangedIfWritten(
+      batch.appId,
+      deliveries.flatMap(({ userId }) => userId ?? []),
+    ),
   ];
 }
 
@@ -116,6 +121,14 @@ export async function planEntries(
     writes: [
       ...upsert(inboxContents, ["id"], contents),
       ...chunked(fitting.map(entryOf)).flatMap((chunk) => insertEntries(appId, chunk, createdAt)),
+      ...(fitting.length > 0
+        ? [
+            inboxesChanged(
+              appId,
+              fitting.flatMap(({ userId }) => userId ?? []),
+            ),
+          ]
+        : []),
       ...liquid.writes,
     ],
   };

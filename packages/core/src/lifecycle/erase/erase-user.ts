@@ -62,6 +62,7 @@ async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser): Promis
       SELECT ${appId}, ${hash} FROM ${users} WHERE ${usersNamed(appId, [id])}`,
     unindexUsers(appId, [id]),
     sql`DELETE FROM ${users} WHERE ${usersNamed(appId, [id])}`,
+    erasure.core.plugins.endSockets(appId, [id]),
   ]);
 }
 
