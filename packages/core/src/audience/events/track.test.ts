@@ -14,7 +14,7 @@ async function start(plan = "pro") {
   return { world, app, fromPage, eventsOf };
 }
 
-const proofOf = ({ subscription }) => ({ endpoint: subscription.endpoint, auth: subscription.keys.auth });
+const proofOf = ({ subscription }) => ({ endpoint: subscription.endpoint, auth: subscription.auth });
 
 test("an event is its user's, also when a device is named, and makes a new user", async () => {
   const { app, eventsOf } = await start();
