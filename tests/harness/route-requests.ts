@@ -90,6 +90,17 @@ const SENDS: RouteRequest[] = [
   { route: "notifyBulk", body: { messages: others.map((id) => ({ ...HELLO, inbox: true, to: { userIds: [id] } })) } },
   { route: "notify", name: "everyone, later", body: ({ later }) => ({ ...HELLO, sendAt: later }) },
   { route: "changeNotification", ids: lastSend, body: { title: "Changed" } },
+  {
+    route: "notify",
+    name: "under a replace key",
+    body: (scene) => ({ ...HELLO, ...theirs(scene), inbox: true, replaceKey: "cart" }),
+  },
+  {
+    route: "notify",
+    name: "into a digest",
+    body: (scene) => ({ ...HELLO, ...theirs(scene), digest: { key: "likes", window: 60 } }),
+  },
+  { route: "cancelByKey", body: { replaceKey: "cart" } },
   { route: "cancelNotification", ids: { notifications: "ntf_0000009scheduled" } },
   { route: "reportReceipt", body: ({ device }) => ({ receipt: lastReceipt(device), event: "clicked" }) },
 ];

@@ -5,6 +5,7 @@ import { Filter } from "./filters.ts";
 import { LIMITS } from "./limits.ts";
 import { Notification, NotificationStatus } from "./notifications.ts";
 import { refusal } from "./parse.ts";
+import { checkNamesUsers, Restraint } from "./restraint.ts";
 import { Endpoint } from "./subscriptions.ts";
 import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
 
@@ -51,13 +52,23 @@ export const Transport = z.strictObject({
 export const Policy = z.strictObject({
   category: Name.optional(),
   bypassQuietHours: z.boolean().optional(),
+  bypassCaps: Restraint.shape.bypassCaps,
   inbox: z.boolean().optional(),
   private: z.boolean().optional(),
   eventKey: Key.optional(),
   resources: listOf(Key, LIMITS.resources).optional(),
 });
 
-export const Timing = z.strictObject({ sendAt: Instant.optional(), localTime: LocalDateTime.optional() });
+export const Timing = z.strictObject({
+  sendAt: Instant.optional(),
+  localTime: LocalDateTime.optional(),
+  delay: z
+    .int()
+    .min(0)
+    .max(LIMITS.scheduleAhead)
+    .optional()
+    .meta({ description: "Seconds from now, in place of `sendAt`." }),
+});
 export type Timing = z.output<typeof Timing>;
 
 /** A send without its audience. */
@@ -66,6 +77,7 @@ export const Payload = Content.extend({
   ...Templating.shape,
   ...Transport.shape,
   ...Policy.shape,
+  ...Restraint.shape,
   ...Timing.shape,
 })
   .check(wordedOrTemplated)
@@ -73,6 +85,11 @@ export const Payload = Content.extend({
     path: ["private"],
     message: "needs inbox: true, since only the inbox holds the text",
   })
+  .refine((send) => send.delay === undefined || !(send.sendAt || send.localTime), {
+    path: ["delay"],
+    message: "cannot be used with sendAt or localTime",
+  })
+  .refine((send) => !(send.replaceKey && send.digest), { path: ["digest"], message: "cannot be used with replaceKey" })
   .refine((send) => !(send.sendAt && send.localTime), { path: ["localTime"], message: "cannot be used with sendAt" });
 export type Payload = z.output<typeof Payload>;
 
@@ -85,10 +102,12 @@ export const NotificationDetail = Notification.extend({
 });
 export type NotificationDetail = z.output<typeof NotificationDetail>;
 
-export const Notify = Payload.safeExtend(AudienceInput.shape).refine((send) => !(send.endpoint && send.to), {
-  path: ["to"],
-  message: "cannot be used with endpoint",
-});
+export const Notify = Payload.safeExtend(AudienceInput.shape)
+  .superRefine((send, context) => checkNamesUsers(send, send.to?.userIds !== undefined, context))
+  .refine((send) => !(send.endpoint && send.to), {
+    path: ["to"],
+    message: "cannot be used with endpoint",
+  });
 export type Notify = z.output<typeof Notify>;
 export type WholeSend = Notify & Wording;
 
@@ -103,7 +122,7 @@ export const NotifyBatch = z.strictObject({
         `must have at most ${LIMITS.batchEndpoints} items. Split them over several requests`,
       ),
     ),
-  payload: Payload,
+  payload: Payload.superRefine((send, context) => checkNamesUsers(send, false, context)),
 });
 export type NotifyBatch = z.output<typeof NotifyBatch>;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeDuration } from "./durations.ts";
 import { Key, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -10,6 +11,10 @@ export const Cap = z.strictObject({
     .meta({ description: "Only pushes of these are counted and stopped. Default: all pushes." }),
 });
 export type Cap = z.output<typeof Cap>;
+
+export function describeCap({ max, per }: Cap): string {
+  return `${max} in ${describeDuration(per)}`;
+}
 
 export const Caps = listOf(Cap, LIMITS.caps)
   .refine(
@@ -34,11 +39,11 @@ export const Restraint = z.strictObject({
 });
 export type Restraint = z.output<typeof Restraint>;
 
-/** Refuses what is kept for each user, where a send names none. `path` leads to the send in its request. */
-export function checkNamesUsers(send: Restraint, named: boolean, context: z.RefinementCtx, path: string[] = []): void {
+/** Refuses what is kept for each user, where a send names none. */
+export function checkNamesUsers(send: Restraint, named: boolean, context: z.RefinementCtx): void {
   for (const field of ["replaceKey", "digest"] as const) {
     if (send[field] !== undefined && !named)
-      context.addIssue({ code: "custom", path: [...path, field], message: "needs to.userIds" });
+      context.addIssue({ code: "custom", path: [field], message: "needs to.userIds" });
   }
 }
 

@@ -6,21 +6,30 @@ import * as send from "./delivery/send/policies.ts";
 import { superseded } from "./delivery/send/superseded.ts";
 import { webPush } from "./delivery/send/web-push.ts";
 import { filtersOfSends } from "./delivery/store/stored-filters.ts";
+import { applyCaps } from "./features/caps/caps.ts";
+import { collectDigests } from "./features/digests/collect.ts";
 import { expo } from "./features/expo/channel.ts";
+import { withOpenResources } from "./features/inbox/open-resources.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
+import { replaceEntries } from "./features/inbox/replace-entries.ts";
 import { endSockets, inboxesChanged } from "./features/inbox/signals.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { leftAudience } from "./features/reminders/left-audience.ts";
 import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
+import { replacedBeforePlan, replacedSincePlan } from "./features/replace-keys/policies.ts";
+import { takeKeys } from "./features/replace-keys/take-keys.ts";
 import type { Plugins } from "./platform/core.ts";
 
 /** Where everything plugs into the layers below it. In each list of policies, the first verdict holds. */
 export const PLUGINS: Plugins = {
+  takeKeys,
   sources: { audience: readAudiencePage, personal: readPersonalPage, reminders: readReminderPage },
-  audiencePolicies: [send.canceled, skippedBySource, send.suspended, resourceClosed],
+  audiencePolicies: [send.canceled, skippedBySource, send.suspended, replacedBeforePlan, resourceClosed],
+  collect: collectDigests,
   planEntries,
+  replaceEntries,
   pushPolicies: [localTimePassed, monthlyLimit],
 
   refreshMessages: refreshReminders,
@@ -30,6 +39,7 @@ export const PLUGINS: Plugins = {
     send.withdrawn,
     send.deviceInactive,
     send.userChanged,
+    replacedSincePlan,
     leftAudience,
     resourceBlocked,
     // Those above end a push while it still waits. Those below are asked only when it is due.
@@ -40,10 +50,12 @@ export const PLUGINS: Plugins = {
     send.quietHours,
     superseded,
   ],
+  admit: applyCaps,
   channels: { webpush: webPush, expo },
 
   inboxesChanged,
   endSockets,
+  withOpenResources,
   clicked: markClickedRead,
   eventListeners: [],
   zonesChanged: rescheduleReminders,

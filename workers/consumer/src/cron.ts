@@ -3,6 +3,7 @@ import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
+import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
@@ -42,6 +43,7 @@ const HOUSEKEEPING: Record<string, Duty> = {
   pruneLogs,
   pruneAudience,
   pruneInboxes,
+  pruneReplaceKeys,
   purgeDeletedApps,
   reseal,
 };

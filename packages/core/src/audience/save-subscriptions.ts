@@ -56,7 +56,8 @@ export function saveSubscriptions(
     );
     const ids = new Map(reads.flatMap(transaction.rows).map((row) => [row.endpoint, row.id]));
     const rows = new Map(snapshot.byEndpoint);
-    for (const [endpoint, state] of written) rows.set(endpoint, { ...state, id: ids.get(endpoint) ?? 0 });
+    for (const [endpoint, state] of written)
+      rows.set(endpoint, { ...state, cappedPushes: null, id: ids.get(endpoint) ?? 0 });
     return { effects, rows, erased: snapshot.erasedEndpoints };
   });
 }

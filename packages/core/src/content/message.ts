@@ -6,11 +6,12 @@ import { measurePush } from "@shirase/contract/wire";
 import type { App } from "../apps/app.ts";
 import type { Audience } from "../audience/audience.ts";
 import { checkLiquid, checkTypedLinks } from "./check-liquid.ts";
+import { digestScope } from "./digest-scope.ts";
 import { privateContent } from "./private-wording.ts";
 import type { Scopes } from "./render.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
-export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt" | "localTime"> {
+export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt" | "localTime" | "delay"> {
   content: Content;
   /** With these, even if empty, the content is Liquid, and is rendered for each recipient. */
   scopes?: Scopes;
@@ -28,6 +29,10 @@ export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt"
   variant?: number;
   /** Its index among a bulk's messages. */
   position?: number;
+  /** Set where it is a digest that has closed, and not a send to be collected into one. */
+  collected?: boolean;
+  /** The content id of the user's inbox entry whose place its own takes. */
+  replacesEntry?: string;
 }
 
 /** A sleeping Android phone holds a push of normal urgency for minutes, which only a broadcast can afford. */
@@ -44,13 +49,20 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
     vars,
     sendAt,
     localTime,
+    delay,
+    bypassCaps,
+    replaceKey,
+    digest,
     ...rest
   } = payload;
   const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
   return {
     content,
     template,
-    scopes: vars && { vars },
+    scopes: digest ? { vars, digest: digestScope([digest.actor]) } : vars && { vars },
+    bypassCaps,
+    replaceKey,
+    digest,
     ttl,
     urgency,
     collapseKey,
@@ -70,6 +82,9 @@ export function toPayload(message: Message): WholePayload {
   const policy = { category, bypassQuietHours, inbox, private: message.private, eventKey, resources };
   return {
     ...content,
+    bypassCaps: message.bypassCaps,
+    replaceKey: message.replaceKey,
+    digest: message.digest,
     template: message.template,
     vars: message.scopes && (message.scopes.vars ?? {}),
     ttl,

@@ -159,9 +159,9 @@ function isSingle(payload: Payload, audience: Audience): audience is SingleSend[
     audience.kind === "users" ? audience.userIds : audience.kind === "endpoints" ? audience.endpoints : undefined;
   if (!named || named.length > DIRECT_DEVICES || audience.and || audience.exceptUserIds || audience.onlyLocales)
     return false;
-  const { sendAt, localTime, inbox, eventKey, resources } = payload;
+  const { sendAt, localTime, inbox, eventKey, resources, delay, replaceKey, digest } = payload;
   return (
-    !(sendAt || localTime || inbox || eventKey || resources?.length) &&
+    !(sendAt || localTime || inbox || eventKey || resources?.length || delay || replaceKey || digest) &&
     JSON.stringify([payload, named]).length <= MAX_MESSAGE_CHARACTERS
   );
 }

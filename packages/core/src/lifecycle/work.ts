@@ -5,6 +5,8 @@ import { buryExhausted, plan, send } from "../delivery/pipeline.ts";
 import { rescue } from "../delivery/send/dead-letters.ts";
 import { BATCH_WAKE } from "../delivery/store/batches.ts";
 import { batches, notifications } from "../delivery/store/schema.ts";
+import { closeDigest } from "../features/digests/close.ts";
+import { digests } from "../features/digests/schema.ts";
 import { deliverWebhook } from "../features/webhooks/deliver.ts";
 import type { Core } from "../platform/core.ts";
 import type { Wake } from "../platform/messages.ts";
@@ -53,6 +55,14 @@ export const WORK: WorkKind[] = [
     vital: true,
     jobs: { send: { all: (core, ids) => send(core, ids.map(Number)) }, bury: deadLetter },
     deadLettered: { send: { each: (core, id) => rescue(core, Number(id)) }, bury: deadLetter },
+  },
+  {
+    table: digests,
+    idName: "notificationId",
+    wake: "digest",
+    vital: true,
+    jobs: { digest: { each: (core, id) => closeDigest(core, String(id)) } },
+    deadLettered: {},
   },
   {
     table: webhooks,

@@ -35,6 +35,17 @@ export class Notifications extends Resource {
   async cancel(id: string, options?: RequestOptions): Promise<api.Canceled> {
     return this.call("POST", path`/notifications/${id}/cancel`, { ...options, repeatable: true });
   }
+  /** Stops whatever waits under a `replaceKey`, for the named users or for all. */
+  async cancelByKey(input: api.CancelByKey, options?: RequestOptions): Promise<api.CanceledByKey> {
+    refuseUndefined(input, "userIds");
+    let canceled = 0;
+    for (let more = true; more; ) {
+      const step: api.CanceledByKey = await this.call("POST", "/notifications/cancel", { ...options, body: input });
+      canceled += step.canceled;
+      more = step.more;
+    }
+    return { canceled, more: false };
+  }
   /** What became of it on each device. */
   deliveries(id: string, query?: Partial<api.DeliveryQuery>, options?: RequestOptions): List<api.Delivery> {
     return list(this.call, path`/notifications/${id}/deliveries`, { ...options, query });

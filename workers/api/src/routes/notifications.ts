@@ -9,6 +9,7 @@ import {
   Receipt,
 } from "@shirase/contract/notifications";
 import { NotificationDetail } from "@shirase/contract/notify";
+import { CancelByKey, CanceledByKey } from "@shirase/contract/restraint";
 import { listDeliveries } from "@shirase/core/delivery/log/delivery-log";
 import {
   cancelNotification,
@@ -17,6 +18,7 @@ import {
   listNotifications,
 } from "@shirase/core/delivery/log/notifications";
 import { acceptReceipt } from "@shirase/core/delivery/store/receipt-token";
+import { cancelByKey } from "@shirase/core/features/replace-keys/take-keys";
 import { appAccess, openAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
 
@@ -79,6 +81,19 @@ export const notificationRoutes: Route[] = [
       response: Canceled,
     },
     ({ core, app, params }) => cancelNotification(core, app, params.id),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "cancelByKey",
+      method: "POST",
+      path: "/notifications/cancel",
+      summary: "Stop whatever waits under a replace key",
+      whileSuspended: true,
+      body: CancelByKey,
+      response: CanceledByKey,
+    },
+    ({ core, app, body }) => cancelByKey(core, app, body),
   ),
   route(
     openAccess,

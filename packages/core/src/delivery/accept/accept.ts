@@ -8,7 +8,7 @@ import { type Amounts, charge, remaining } from "../../apps/usage.ts";
 import { counted, filtersOf } from "../../audience/audience.ts";
 import { ensureSegmentsExist } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
-import { commit, ensure, untilCommitted } from "../../platform/commit.ts";
+import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
 import { sha256 } from "../../platform/secrets.ts";
@@ -34,6 +34,13 @@ export interface Draft extends Pick<NotificationRow, "kind" | "audience" | "mess
   /** The team's usage this month. */
   used: Amounts;
   warnings: string[];
+}
+
+declare module "../../platform/core.ts" {
+  interface Plugins {
+    /** Makes a send the holder of its replace keys, in the transaction that accepts it. */
+    takeKeys(core: Core, app: App, notificationId: string, draft: Draft): Statement[];
+  }
 }
 
 export interface Repeatable {
@@ -128,6 +135,7 @@ export async function accept(
       ...ensureSegmentsExist(app.id, source.kind === "audience" ? filtersOf(source.audience.and) : []),
       ...charge(app, month, credit),
       ...nameUsers(app.id, draft.userIds, createdAt),
+      ...core.plugins.takeKeys(core, app, id, draft),
       core.db
         .insert(notifications)
         .values({

@@ -25,8 +25,8 @@ const WARNINGS_SHOWN = 10;
 const MAX_BULK_BYTES = 1_800_000;
 
 /** When a send may first go out, anywhere. `path` is where its fields stand in the request. */
-export function startOf({ sendAt, localTime }: Timing, now: number, path: string): number {
-  const at = sendAt ? Date.parse(sendAt) : now;
+export function startOf({ sendAt, localTime, delay = 0 }: Timing, now: number, path: string): number {
+  const at = sendAt ? Date.parse(sendAt) : now + delay * 1000;
   const { first, last } = localTime ? windowOf(localTime) : { first: at, last: at };
   const field = path + (localTime ? "localTime" : "sendAt");
   if (last < now - LIMITS.scheduleBehind * 1000)

@@ -25,7 +25,10 @@ export async function fitStorage(core: Core, app: App, draft: Draft): Promise<Dr
   const unpaid = size > paid * PAID_CHARACTERS;
   const large = cost.inboxEntries > 0 && JSON.stringify(message).length > PAID_CHARACTERS;
   const mayName = userIds.length > 1 || (userIds.length > 0 && draft.devices === 0);
-  if (!(unpaid || large || mayName) || !Number.isFinite(storageAllowance(app.plan))) return draft;
+  const messages = source.kind === "personal" ? source.sends.map((send) => send.message) : [message];
+  // A replace key and a digest keep rows for each user, which no push pays for.
+  const keeps = messages.some((each) => each?.replaceKey ?? each?.digest);
+  if (!(unpaid || large || mayName || keeps) || !Number.isFinite(storageAllowance(app.plan))) return draft;
 
   const { data, logs } = await core.db.get<{ data: number; logs: number }>(
     sql`SELECT ${storedBy(app.teamId, "data")} AS data, ${storedBy(app.teamId, "logs")} AS logs`,
@@ -36,7 +39,7 @@ export async function fitStorage(core: Core, app: App, draft: Draft): Promise<Dr
     throw new ShiraseError("RATE_LIMITED", problem, { retryAfter: 60 });
   }
   if (data < storageAllowance(app.plan)) return draft;
-  if (scheduled || large) throw storageExceeded(app);
+  if (scheduled || large || keeps) throw storageExceeded(app);
 
   const known = await core.db.select({ id: users.id }).from(users).where(usersNamed(app.id, userIds));
   const unknown = new Set(userIds).size - known.length;

@@ -4,7 +4,7 @@ import type { Message } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import type { Delivery } from "../store/deliveries.ts";
-import { enforce, firstVerdict, loadPolicies, type Policies, type Policy } from "../store/policy.ts";
+import { enforce, firstVerdict, loadPolicies, type Policies, type Policy, type Verdict } from "../store/policy.ts";
 import type { NotificationRow } from "../store/schema.ts";
 import type { SourcePage, Target } from "../store/source.ts";
 import type { Candidate, PushCandidate } from "./policies.ts";
@@ -28,10 +28,20 @@ export interface PlannedEntries {
   writes: Statement[];
 }
 
+/** The targets that go into something else, in place of a push and an inbox entry of their own. */
+export interface Collected {
+  verdicts: Map<Target, Verdict>;
+  writes: Statement[];
+}
+
 declare module "../../platform/core.ts" {
   interface Plugins {
     /** A verdict of these means neither push nor inbox entry. */
     audiencePolicies: Policies<Candidate, Planning>;
+    /** Is given the targets that those have let through. */
+    collect(core: Core, planning: Planning, page: SourcePage, targets: Target[]): Promise<Collected>;
+    /** Removes the inbox entries that those of these targets replace. */
+    replaceEntries(notification: Planning["notification"], page: SourcePage, targets: Target[]): Statement[];
     /** A verdict of these holds back the push alone. */
     pushPolicies: Policy<PushCandidate>[];
     /** The inbox entries for these of a page's targets, as far as `room` allows. */
@@ -49,7 +59,9 @@ export interface Decisions {
   /** One for each target that is a device. */
   deliveries: Delivery[];
   entries: PlannedEntries;
-  /** Those who get a push or an entry. The others' events stay unclaimed, so that they can be sent to them again. */
+  /** To follow those of `entries`. */
+  writes: Statement[];
+  /** Those who get a push or an entry, or are collected. The others' events stay unclaimed, so that they can be sent to them again. */
   notified: Target[];
 }
 
@@ -84,11 +96,14 @@ export async function decide(core: Core, planning: Planning, page: SourcePage): 
   const exclusions = candidates.map((candidate) => firstVerdict(policies, candidate));
 
   const left = remaining(app.plan, planning.used);
-  const included = page.targets.filter((_, index) => !exclusions[index]);
+  const wanted = page.targets.filter((_, index) => !exclusions[index]);
+  const collected = await core.plugins.collect(core, planning, page, wanted);
+  const included = wanted.filter((target) => !collected.verdicts.has(target));
   const entries = await planEntries(core, notification, page, included, notification.entryCredit + left.inboxEntries);
 
   const now = core.now();
-  const decisions: Decisions = { deliveries: [], entries, notified: [] };
+  const writes = [...collected.writes, ...core.plugins.replaceEntries(notification, page, included)];
+  const decisions: Decisions = { deliveries: [], entries, writes, notified: [] };
   let sendsLeft = notification.sendCredit + left.sends;
   for (const [index, candidate] of candidates.entries()) {
     const { target, message } = candidate;
@@ -96,13 +111,17 @@ export async function decide(core: Core, planning: Planning, page: SourcePage): 
     if (target.subscriptionId !== null) {
       const delivery = newDelivery(candidate, target.subscriptionId, now);
       const entryOverLimit = entries.overLimit > 0 && entries.isOverLimit(target);
-      const verdict = exclusions[index] ?? firstVerdict(pushPolicies, { ...candidate, entryOverLimit, sendsLeft });
+      const verdict =
+        exclusions[index] ??
+        collected.verdicts.get(target) ??
+        firstVerdict(pushPolicies, { ...candidate, entryOverLimit, sendsLeft });
       if (verdict) enforce(delivery, verdict);
       pushed = delivery.outcome === "pending";
       if (pushed) sendsLeft--;
       decisions.deliveries.push(delivery);
     }
-    if (pushed || (message.inbox && !exclusions[index])) decisions.notified.push(target);
+    if (pushed || collected.verdicts.has(target) || (message.inbox && !exclusions[index]))
+      decisions.notified.push(target);
   }
   return decisions;
 }

@@ -107,6 +107,7 @@ async function pageWrites(core: Core, planning: StoredPlanning): Promise<Stateme
     ...page.writes,
     ...claimEvents(core, notification, page.messages, decisions.notified),
     ...decisions.entries.writes,
+    ...decisions.writes,
     ...(await insertBatches(core, { notification, messages: page.messages, deliveries: decisions.deliveries })),
     ...(page.next ? [] : indexNamedRecipients(notification)),
 

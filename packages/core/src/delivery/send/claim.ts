@@ -37,9 +37,10 @@ const deviceColumns = pickColumns(subscriptions, [
   "preferences",
   "inactiveReason",
   "failureStreak",
+  "cappedPushes",
 ]);
 
-const userColumns = pickColumns(users, ["id", "timezone", "deviceTimezone", "locale", "preferences"]);
+const userColumns = pickColumns(users, ["id", "timezone", "deviceTimezone", "locale", "preferences", "cappedPushes"]);
 const notificationColumns = pickColumns(notifications, [
   "id",
   "appId",

@@ -14,6 +14,13 @@ import { runPool } from "./pool.ts";
 import { recheck, type Sendable } from "./recheck.ts";
 import { record } from "./record.ts";
 
+declare module "../../platform/core.ts" {
+  interface Plugins {
+    /** The last word before an app's pushes leave, which unlike a policy may write. Skips some, and gives the rest. */
+    admit(core: Core, claim: Claim, sendables: Sendable[]): Promise<Sendable[]>;
+  }
+}
+
 /** A batch whose outcomes could not be stored is pushed again. After this many tries it goes to the dead letters. */
 export const MAX_UNRECORDED = 5;
 
@@ -92,7 +99,7 @@ export async function sendBatches(core: Core, claims: Claim[]): Promise<void> {
   }
   const attemptsBefore = new Map(claims.map((claim) => [claim, claim.deliveries.map(({ attempts }) => attempts)]));
   const [first] = claims as [Claim];
-  const lanes = await openLanes(core, first, sendables);
+  const lanes = await openLanes(core, first, await core.plugins.admit(core, first, sendables));
 
   await runPool(core, claims, lanes, async (finished) => {
     await record(core, finished, saveStates(core, changedStates(first, lanes)));

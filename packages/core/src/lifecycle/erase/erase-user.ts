@@ -10,9 +10,11 @@ import { deactivate } from "../../audience/subscriptions.ts";
 import { endpointRecipient, userRecipient } from "../../delivery/store/recipient-index.ts";
 import { formerDevices } from "../../delivery/store/recipient-schema.ts";
 import { notifications } from "../../delivery/store/schema.ts";
+import { deleteDigestsOf } from "../../features/digests/erase.ts";
 import { erasedRuleOwner } from "../../features/inbox/erased-rules.ts";
 import { entryResources, inboxContents, inboxEntries, resourceRules } from "../../features/inbox/schema.ts";
 import { reminders } from "../../features/reminders/schema.ts";
+import { replaceKeys } from "../../features/replace-keys/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare } from "../../platform/sql.ts";
@@ -35,6 +37,8 @@ function deleteOwnRows(appId: string, userId: string): Statement[] {
   const shared = sql`EXISTS (SELECT 1 FROM ${inboxEntries}
     WHERE ${inboxEntries.contentId} = ${inboxContents.id} AND ${inboxEntries.userId} <> ${userId})`;
   return [
+    ...deleteDigestsOf(appId, userId),
+    deleteSome(replaceKeys, rowsOfUser(replaceKeys, appId, userId)),
     deleteSome(reminders, rowsOfUser(reminders, appId, userId)),
     deleteSome(inboxContents, sql`${contents} AND NOT ${shared}`),
     deleteSome(inboxEntries, entries),

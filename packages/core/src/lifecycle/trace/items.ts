@@ -12,6 +12,7 @@ import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { dueFor, isAmongIds, notAddressed, REPEATED, type Verdict, whyNoDelivery } from "./no-delivery.ts";
 import { isDueAt } from "./reminders.ts";
+import { type Restrained, readRestrained } from "./restrained.ts";
 import type { MessageFacts, Send } from "./sends.ts";
 import type { Subject } from "./subject.ts";
 import { readUnmetConditions, type UnmetConditions } from "./unmet-conditions.ts";
@@ -23,6 +24,7 @@ interface Records {
   /** The content ids of their inbox entries. */
   entries: Set<string>;
   unmet: UnmetConditions;
+  restrained: Restrained;
 }
 
 const FURTHEST_FIRST: Outcome[] = ["sent", "pending", "failed", "missed", "skipped", "gone"];
@@ -48,6 +50,7 @@ async function readRecords(core: Core, app: App, subject: Subject, sends: Send[]
       .where(and(among(inboxEntries.contentId, contentIds), sql`${inboxEntries.userId} = ${userId}`)),
   ]);
   return {
+    restrained: await readRestrained(core, app, userId, sends),
     unmet: await readUnmetConditions(core, app, subject, sends),
     deliveries: Map.groupBy(deliveries, ({ notificationId }) => notificationId),
     events: new Map(events.map((event) => [event.eventKey, event])),
@@ -94,7 +97,9 @@ function itemsOf(app: App, subject: Subject, send: Send, records: Records, now: 
     const eventAt = event?.notificationId === id ? undefined : event?.createdAt;
     const inbox = records.entries.has(contentIdOf(id, { position: message.key }));
     const found =
-      verdict ?? ofDeliveries(deliveries) ?? whyNoDelivery({ ...facts, eventAt, inEarlierRun, unmet: records.unmet });
+      verdict ??
+      ofDeliveries(deliveries) ??
+      records.restrained(send, message, whyNoDelivery({ ...facts, eventAt, inEarlierRun, unmet: records.unmet }));
     const outcome = inbox && found.outcome === "no_push" ? "inbox_only" : found.outcome;
     const sendAt = iso(dueFor(facts, subject.devices[0] ?? null));
     return { notificationId: id, kind, title: message.title, audience, sendAt, ...found, outcome, inbox, deliveries };

@@ -17,6 +17,8 @@ export interface MessageFacts {
   /** Set in a bulk. */
   at?: number;
   eventKey?: string | null;
+  replaceKey?: string | null;
+  digestKey?: string | null;
   inbox?: 0 | 1 | null;
   stopped?: 0 | 1 | null;
 }
@@ -42,6 +44,7 @@ const { source, message } = notifications;
 function factsOf(stored: SQL, at: SQL): SQL {
   const field = (path: string): SQL => sql`${stored} ->> ${`$.${path}`}`;
   return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${field("content.title")}, 'at', ${at},
+    'replaceKey', ${field("replaceKey")}, 'digestKey', iif(${field("collected")}, NULL, ${field("digest.key")}),
     'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'stopped', ${field("stopped")})`;
 }
 
