@@ -2,6 +2,7 @@ import "@fontsource-variable/inter/wght.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/content.css";
+import "./styles/filter-builder.css";
 import "./styles/pages.css";
 import "./styles/shell.css";
 import { QueryClientProvider } from "@tanstack/react-query";

@@ -145,6 +145,17 @@ const appPages = [
   }),
   createRoute({
     getParentRoute: () => app,
+    path: "segments",
+    component: lazy(() => import("./pages/segments/segments.tsx"), "SegmentsPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "segments/edit",
+    component: lazy(() => import("./pages/segments/segment.tsx"), "SegmentPage"),
+    validateSearch: search<{ label: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
     path: "trace",
     component: lazy(() => import("./pages/audience/trace.tsx"), "TracePage"),
     validateSearch: search<{ q: string; notification: string }>,

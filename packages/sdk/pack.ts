@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { OPERATORS } from "@shirase/contract/filter-forms";
+import { OPERATORS } from "@shirase/contract/filter-fields";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 import { z } from "zod";

@@ -9,6 +9,7 @@ import {
   Code,
   CreditCard,
   KeyRound,
+  ListFilter,
   type LucideIcon,
   MailWarning,
   Menu,
@@ -38,6 +39,7 @@ const APP_MENU: Item[][] = [
   [
     ["/apps/$appId/subscribers", "Subscribers", MonitorSmartphone],
     ["/apps/$appId/users", "Users", UserRound],
+    ["/apps/$appId/segments", "Segments", ListFilter],
     ["/apps/$appId/trace", "Why didn't it arrive?", SearchCheck],
     ["/apps/$appId/dead-letters", "Dead letters", MailWarning],
   ],

@@ -1,15 +1,9 @@
 import { z } from "zod";
 import { AttributeName, AttributeValue, Country } from "./attributes.ts";
 import { Instant, identifier, Locale, Name, nonEmptyListOf, TimeZone } from "./fields.ts";
+import { attributeOf, type BuiltInField, OPERATORS, type Operator, TEXT_FIELDS, TIME_FIELDS } from "./filter-fields.ts";
 import { LIMITS } from "./limits.ts";
 import { PUSH_SERVICES } from "./subscriptions.ts";
-
-export const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "in", "contains", "exists", "within"] as const;
-export type Operator = (typeof OPERATORS)[number];
-
-export const TEXT_FIELDS = ["country", "locale", "timezone", "service"] as const;
-export const TIME_FIELDS = ["subscribedAt", "lastSeenAt", "lastClickedAt"] as const;
-export type BuiltInField = (typeof TEXT_FIELDS)[number] | (typeof TIME_FIELDS)[number];
 
 /** The schema of `value`, for each operator that a field takes. */
 type Operands = Partial<Record<Operator, z.ZodType>>;
@@ -45,12 +39,6 @@ const BUILT_IN: Record<BuiltInField, Operands> = {
   lastSeenAt: OF_TIME,
   lastClickedAt: OF_TIME,
 };
-
-/** Undefined for a built-in field. */
-export function attributeOf(field: string): { owner: "user" | "device"; name: string } | undefined {
-  const [, owner, name] = /^(user|device)\.(.*)$/s.exec(field) ?? [];
-  return name === undefined ? undefined : { owner: owner as "user" | "device", name };
-}
 
 /** Undefined where there is no such field. */
 export function operandsOf(field: string): Operands | undefined {

@@ -1,4 +1,4 @@
-import { attributeOf, type BuiltInField, type Operator } from "./filter-forms.ts";
+import { attributeOf, type BuiltInField, type Operator } from "./filter-fields.ts";
 import type { EventCondition, FieldCondition, Filter } from "./filters.ts";
 
 const FIELDS: Record<BuiltInField, string> = {

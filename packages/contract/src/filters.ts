@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AttributeValue } from "./attributes.ts";
-import { FORMS, type Operator, operandsOf } from "./filter-forms.ts";
+import type { Operator } from "./filter-fields.ts";
+import { FORMS, operandsOf } from "./filter-forms.ts";
 import { issueMessage } from "./issue-messages.ts";
 import { LIMITS } from "./limits.ts";
 

@@ -1,15 +1,19 @@
+import { describeFilter } from "@shirase/contract/filter-words";
 import type { AudienceInput, To } from "@shirase/contract/notify";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type AppClient, fieldFault } from "../../api/client.ts";
-import { Choices, TextArea } from "../../components/fields.tsx";
+import { Choices, SelectField, TextArea } from "../../components/fields.tsx";
 import type { Fields } from "../../components/form.tsx";
-import { useSettled } from "../../components/use-settled.ts";
-import { useApp } from "../../current-app.ts";
+import { useServerValue } from "../../components/form-values.ts";
+import { AppLink } from "../../current-app.ts";
 import { plural } from "../../format.ts";
+import { FilterBuilder, readFilter } from "../segments/filter-builder.tsx";
+import { hasGaps } from "../segments/filter-draft.ts";
+import { useSegmentLabels } from "../segments/known-names.ts";
+import { LiveCount } from "../segments/live-count.tsx";
 import { LabelField } from "./label-field.tsx";
 
-const FILTERS = { topics: "Topics", tags: "Tags", userIds: "Users" };
+const FILTERS = { segment: "A segment", where: "Conditions", topics: "Topics", tags: "Tags", userIds: "Users" };
 const KINDS = { everyone: "Everyone", ...FILTERS };
 const TAG_RULES = { any: "Any of these tags", all: "All of these tags", none: "None of these tags" } as const;
 const RULES = Object.keys(TAG_RULES) as (keyof typeof TAG_RULES)[];
@@ -21,8 +25,45 @@ interface AudienceFieldsProps {
   everyone?: boolean;
 }
 
+function SegmentField({ initial }: { initial?: string }): ReactNode {
+  const labels = [...(initial ? [initial] : []), ...useSegmentLabels()];
+  return (
+    <SelectField
+      label="Segment"
+      name="to.segment"
+      options={{ "": "Choose one", ...Object.fromEntries(labels.map((label) => [label, label])) }}
+      defaultValue={initial ?? ""}
+      hint={
+        <>
+          Who is in it is decided as the send goes out. Make one under{" "}
+          <AppLink to="./segments" target="_blank">
+            Segments
+          </AppLink>
+          .
+        </>
+      }
+    />
+  );
+}
+
+/** The API can join several keys and name devices. The form has no fields for that, and keeps it as it is. */
+function KeptAudience({ to }: { to: To | undefined }): ReactNode {
+  useServerValue("to.kept", [JSON.stringify(to)]);
+  return (
+    <p className="muted">
+      <input type="hidden" name="to.kept" value={JSON.stringify(to)} />
+      {describeTo(to)}
+    </p>
+  );
+}
+
+function kindOf(to: To | undefined): string {
+  const [first = "everyone", second] = Object.entries(to ?? {}).flatMap(([key, value]) => (value ? key : []));
+  return second || !(first in KINDS) ? "kept" : first;
+}
+
 export function AudienceFields({ initial, label = "Send to", everyone = true }: AudienceFieldsProps): ReactNode {
-  const initialKind = Object.keys(initial ?? {})[0] ?? "everyone";
+  const initialKind = kindOf(initial);
   const [kind, setKind] = useState(initialKind);
   const commas = "Separated by commas.";
   return (
@@ -30,10 +71,13 @@ export function AudienceFields({ initial, label = "Send to", everyone = true }: 
       <Choices
         label={label}
         name="audience"
-        options={everyone ? KINDS : FILTERS}
+        options={{ ...(initialKind === "kept" && { kept: "As it was set" }), ...(everyone ? KINDS : FILTERS) }}
         chosen={[initialKind]}
         onChoose={setKind}
       />
+      {kind === "kept" && <KeptAudience to={initial} />}
+      {kind === "segment" && <SegmentField initial={initial?.segment} />}
+      {kind === "where" && <FilterBuilder label="Who matches" name="to.where" initial={initial?.where} />}
       {kind === "topics" && (
         <LabelField
           of="topics"
@@ -73,6 +117,12 @@ export function readTo(values: Fields, before?: To): To | undefined {
   switch (values.text("audience")) {
     case "everyone":
       return undefined;
+    case "kept":
+      return JSON.parse(values.text("to.kept") || "{}");
+    case "segment":
+      return { segment: values.all("to.segment")[0] ?? "" };
+    case "where":
+      return { where: readFilter(values, "to.where") ?? { all: [] } };
     case "topics":
       return { topics: values.list("to.topics", before?.topics) };
     case "tags": {
@@ -87,11 +137,19 @@ export function readTo(values: Fields, before?: To): To | undefined {
 
 export function describeTo(to: To | undefined): string {
   if (!to) return "Everyone";
-  if (to.userIds?.length === 0) return "Nobody";
-  if (to.userIds) return to.userIds.length === 1 ? `User ${to.userIds[0]}` : plural(to.userIds.length, "user");
-  if (to.topics) return `Topics: ${to.topics.join(", ")}`;
-  const rules = RULES.flatMap((rule) => (to.tags?.[rule] ? `${rule} of ${to.tags[rule].join(", ")}` : []));
-  return `Tags: ${rules.join("; ")}`;
+  const { userIds, subscriptionIds, topics, tags, segment, where } = to;
+  if (userIds?.length === 0) return "Nobody";
+  const rules = RULES.flatMap((rule) => (tags?.[rule] ? `${rule} of ${tags[rule].join(", ")}` : []));
+  return [
+    userIds && (userIds.length === 1 ? `User ${userIds[0]}` : plural(userIds.length, "user")),
+    subscriptionIds && plural(subscriptionIds.length, "named device"),
+    topics && `Topics: ${topics.join(", ")}`,
+    tags && `Tags: ${rules.join("; ")}`,
+    segment && `Segment: ${segment}`,
+    where && `Filter: ${describeFilter(where)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 const IDS_SHOWN = 5;
@@ -109,17 +167,10 @@ export async function countKnown(api: AppClient, audience: AudienceInput): Promi
   return devices;
 }
 
+function isBlank({ userIds, topics, tags, segment, where }: To = {}): boolean {
+  return (userIds ?? topics ?? tags?.any ?? segment)?.length === 0 || (where !== undefined && hasGaps(where));
+}
+
 export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNode {
-  const { api } = useApp();
-  const asked = useSettled(JSON.stringify(audience));
-  const { to, onlyLocales }: AudienceInput = JSON.parse(asked);
-  const blank = (to?.userIds ?? to?.topics ?? to?.tags?.any)?.length === 0;
-  const count = useQuery({
-    queryKey: [api.prefix, "count", asked],
-    queryFn: () => api.post("/audience/count", { body: { to, onlyLocales } }),
-    enabled: !blank,
-    placeholderData: keepPreviousData,
-  });
-  const counted = count.data ? plural(count.data.devices, "device") : "Counting…";
-  return <output className="muted">{blank ? "Nobody yet" : (count.error?.message ?? counted)}</output>;
+  return isBlank(audience.to) ? <output className="muted">Nobody yet</output> : <LiveCount audience={audience} />;
 }

@@ -1,4 +1,4 @@
-import { attributeOf, type BuiltInField } from "@shirase/contract/filter-forms";
+import { attributeOf, type BuiltInField } from "@shirase/contract/filter-fields";
 import type { EventCondition, ExpandedFilter, FieldCondition } from "@shirase/contract/filters";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { device, user } from "./indexes.ts";
