@@ -2,6 +2,7 @@ import type { AttributeType } from "@shirase/contract/attributes";
 import { LIMITS } from "@shirase/contract/limits";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { type Options, Select, Suggestions } from "../../components/fields.tsx";
+import { LANGUAGES } from "../../components/language-field.tsx";
 import { SERVICE_NAMES } from "../../format.ts";
 import { isAttribute, isField, newRow, type Row, SUBJECTS, type Subject, testOf, verbsOf } from "./filter-draft.ts";
 import type { KnownNames } from "./known-names.ts";
@@ -10,23 +11,18 @@ const TYPES: Record<AttributeType, string> = { string: "text", number: "number",
 const UNITS = { day: "days", hour: "hours", minute: "minutes", second: "seconds" };
 const EXAMPLES: Partial<Record<Subject, string>> = { country: "DE", locale: "de", timezone: "Europe/Berlin" };
 
-/** Every two-letter code that this browser has a name for, but for old codes that stand for another. */
-function namedCodes(type: "region" | "language"): Options {
-  const names = new Intl.DisplayNames("en", { type, fallback: "none" });
-  const letters = [...(type === "region" ? "ABCDEFGHIJKLMNOPQRSTUVWXYZ" : "abcdefghijklmnopqrstuvwxyz")];
+/** Intl has no list of its countries, so each pair of letters is tried. An old code stands for another. */
+function listCountries(): Options {
+  const names = new Intl.DisplayNames("en", { type: "region", fallback: "none" });
+  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
   const codes = letters.flatMap((first) => letters.map((second) => first + second));
-  const isCurrent = (code: string): boolean => new Intl.Locale(type === "region" ? `und-${code}` : code)[type] === code;
-  return Object.fromEntries(
-    codes
-      .filter(isCurrent)
-      .map((code) => [code, names.of(code)])
-      .filter(([, name]) => name),
-  );
+  const current = codes.filter((code) => names.of(code) && new Intl.Locale(`und-${code}`).region === code);
+  return Object.fromEntries(current.map((code) => [code, names.of(code) ?? code]));
 }
 
 const VALUES: Partial<Record<Subject, Options>> = {
-  country: namedCodes("region"),
-  locale: namedCodes("language"),
+  country: listCountries(),
+  locale: LANGUAGES,
   timezone: Object.fromEntries(Intl.supportedValuesOf("timeZone").map((zone) => [zone, ""])),
 };
 

@@ -43,7 +43,9 @@ function Condition({ item, place, number, known, onChange, remove }: PartProps<R
       {remove}
       {issue && (
         <Fault>
-          {hasGaps(toFilter(item)) ? "Fill in this condition, or remove it" : `${subject} ${issue.message}`}
+          {hasGaps(toFilter(item))
+            ? "Fill in this condition, or remove it. Where a list is offered, pick from it"
+            : `${subject} ${issue.message}`}
         </Fault>
       )}
     </fieldset>

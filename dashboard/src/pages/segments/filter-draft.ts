@@ -2,6 +2,7 @@ import type { AttributeType, AttributeValue } from "@shirase/contract/attributes
 import { attributeOf, type BuiltInField, type Operator, TIME_FIELDS } from "@shirase/contract/filter-fields";
 import { SECONDS_IN, splitDuration, type TimeUnit } from "@shirase/contract/filter-words";
 import type { FieldCondition, Filter } from "@shirase/contract/filters";
+import { toLanguageTag } from "../../components/language-field.tsx";
 import { fromLocalInput, splitList, toLocalInput } from "../../format.ts";
 
 /* A filter as it stands in the builder, where it may be half filled in. */
@@ -146,9 +147,11 @@ export function toGroup(filter: Filter): Group {
   return "mode" in item ? item : { mode: "all", items: [item] };
 }
 
-/** Undefined for what is blank or no number, which the API then refuses. */
-function typed({ type }: Row, text: string): AttributeValue | undefined {
+/** Undefined for what is blank, no number or no language, which the API then refuses. */
+function typed(row: Row, text: string): AttributeValue | undefined {
+  const { subject, type } = row;
   if (text === "") return undefined;
+  if (subject === "locale" && testOf(row) !== "contains") return toLanguageTag(text);
   if (type === "number") return Number.isFinite(Number(text)) ? Number(text) : undefined;
   if (type === "time") return fromLocalInput(text);
   return type === "boolean" ? text === "true" : text;
