@@ -122,6 +122,11 @@ const appPages = [
   }),
   createRoute({
     getParentRoute: () => app,
+    path: "feeds",
+    component: lazy(() => import("./pages/feeds/feeds.tsx"), "FeedsPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
     path: "schedules",
     component: lazy(() => import("./pages/schedules/schedules.tsx"), "SchedulesPage"),
   }),

@@ -1,3 +1,4 @@
+import { rss } from "./feed-shapes.ts";
 import { HELLO } from "./tenant.ts";
 import type { World } from "./world.ts";
 
@@ -26,6 +27,9 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
   await app.ok("PUT", `/drafts/${secret}`, { send: payload });
 
   await app.ok("PUT", `/segments/${secret}`, { where: { tag: secret } });
+  const feedUrl = `https://${secret}.example.com/feed.xml`;
+  world.push.device(feedUrl).answerAlways({ status: 200, body: rss([{ slug: secret }]) });
+  await app.ok("PUT", `/feeds/${secret}`, { url: feedUrl, enabled: false });
 
   const webhook = await app.ok("POST", "/webhooks", {
     url: `https://${secret}.example.com/`,
@@ -48,6 +52,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     reminders: secret,
     schedules: secret,
     segments: secret,
+    feeds: secret,
     resources: secret,
     templates: secret,
     drafts: secret,
@@ -60,5 +65,5 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
         throw new Error(`furnishedTenant has no ${collection}. Add one, so that its routes are tested.`);
       return `${collection}/${ids[collection]}`;
     });
-  return { ...app, device, userId, ids, fill };
+  return { ...app, device, userId, feedUrl, ids, fill };
 }

@@ -135,6 +135,11 @@ const CHANGES: RouteRequest[] = [
   ...plain("deleteTemplate", "deleteDraft"),
   { route: "putSegment", body: { where: RARE_FILTER } },
   { route: "deleteSegment", linear: true },
+  ...plain("listFeeds", "getFeed"),
+  { route: "previewFeed", body: ({ feedUrl }) => ({ url: feedUrl }) },
+  { route: "putFeed", body: ({ feedUrl }) => ({ url: feedUrl, to: { topics: ["crowded"] } }) },
+  { route: "changeFeed", body: { enabled: true } },
+  ...plain("pollFeed", "deleteFeed"),
   { route: "subscribe", body: ({ phone }) => ({ ...phone.subscription, deviceId: "other00011", topics: ["news"] }) },
   { route: "unsubscribe", body: ({ phone }) => ({ endpoint: phone.endpoint }) },
   {

@@ -15,6 +15,7 @@ import {
   Menu,
   MonitorSmartphone,
   Plus,
+  Rss,
   SearchCheck,
   Send,
   Settings,
@@ -35,6 +36,7 @@ const APP_MENU: Item[][] = [
     ["/apps/$appId/compose", "Compose", Send],
     ["/apps/$appId/notifications", "Notifications", Bell],
     ["/apps/$appId/schedules", "Schedules", CalendarClock],
+    ["/apps/$appId/feeds", "Feeds", Rss],
   ],
   [
     ["/apps/$appId/subscribers", "Subscribers", MonitorSmartphone],

@@ -7,6 +7,7 @@ import { appsCommand } from "./commands/apps.ts";
 import { deadLettersCommand } from "./commands/dead-letters.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { exportCommand } from "./commands/export.ts";
+import { feedsCommand } from "./commands/feeds.ts";
 import { importCommand } from "./commands/import.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { loginCommand, logoutCommand } from "./commands/login.ts";
@@ -39,6 +40,7 @@ function commands(installation: Installation): Command[] {
     subscribersCommand(),
     usersCommand(),
     remindersCommand(),
+    feedsCommand(),
     deadLettersCommand(),
     importCommand(),
     exportCommand(),

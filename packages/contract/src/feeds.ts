@@ -4,6 +4,7 @@ import { Name, Timestamp } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { StoredTo, To, Transport } from "./notify.ts";
 import { refusal } from "./parse.ts";
+import { Templating } from "./templating.ts";
 
 /** People paste `blog.example.com`, and browsers hand out `feed://` links. */
 function withScheme(typed: string): string {
@@ -24,7 +25,7 @@ const FeedUrl = z
   });
 
 export const FeedPayload = Content.partial()
-  .extend({ ...Transport.shape, category: Name.optional(), inbox: z.boolean().optional() })
+  .extend({ ...Templating.shape, ...Transport.shape, category: Name.optional(), inbox: z.boolean().optional() })
   .meta({ description: "Liquid that sees `item`. Default: the post's title, summary, link and image." });
 export type FeedPayload = z.output<typeof FeedPayload>;
 

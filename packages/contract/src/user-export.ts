@@ -37,6 +37,7 @@ export const UserExport = z.object({
     .meta({ description: "The sends that name them or went to their devices, with what each says to them." }),
   schedules: z.array(z.object({ label: z.string(), excepted })),
   events: z.array(TrackedEvent),
+  feeds: z.array(z.object({ label: z.string() })).meta({ description: "Those whose `to` names them." }),
   eventKeys: z.array(z.object({ eventKey: z.string(), notificationId: z.string(), createdAt: Timestamp })),
   resourceRules: z.array(z.object({ resource: z.string(), revoked: z.boolean() })),
   webhookMessages: z.array(z.object({ id: z.string(), type: z.string(), data: z.unknown(), createdAt: Timestamp })),

@@ -5,6 +5,7 @@ export { Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { EventInput, EventsAccepted, TrackedEvent } from "@shirase/contract/events";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
+export { Feed, FeedInput, FeedPoll, FeedPreview, FeedPreviewInput } from "@shirase/contract/feeds";
 export { PageQuery } from "@shirase/contract/fields";
 export { Filter } from "@shirase/contract/filters";
 export { ImportResult } from "@shirase/contract/imports";

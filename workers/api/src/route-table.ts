@@ -4,6 +4,7 @@ import { appRoutes } from "./routes/apps.ts";
 import { databaseRoutes } from "./routes/databases.ts";
 import { deadLetterRoutes } from "./routes/dead-letters.ts";
 import { eventRoutes } from "./routes/events.ts";
+import { feedRoutes } from "./routes/feeds.ts";
 import { inboxRoutes } from "./routes/inbox.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { migrationRoutes } from "./routes/migration.ts";
@@ -29,6 +30,7 @@ export const ROUTES: Route[] = [
   ...segmentRoutes,
   ...eventRoutes,
   ...reminderRoutes,
+  ...feedRoutes,
   ...inboxRoutes,
   ...deadLetterRoutes,
   ...statsRoutes,

@@ -52,6 +52,7 @@ test.each([
   ["/keys", 100, () => ["POST", "/keys", { name: "Server", scope: "notify" }]],
   ["/webhooks", 10, () => ["POST", "/webhooks", { url: "https://hooks.example.com/", events: ["quota.warning"] }]],
   ["/segments", 100, (index) => ["PUT", `/segments/${index}`, { where: { tag: "a" } }]],
+  ["/feeds", 10, (index) => ["PUT", `/feeds/${index}`, { url: "https://blog.example.com/", enabled: false }]],
   ["/schedules", 100, (index) => ["PUT", `/schedules/${index}`, RULE]],
   ["/users/ana/reminders", 50, (index) => ["PUT", `/users/ana/reminders/${index}`, RULE]],
 ])("%s holds %i and no more", async (path, limit, add) => {

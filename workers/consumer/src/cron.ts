@@ -1,6 +1,7 @@
 import { syncTeams } from "@shirase/core/apps/team-state";
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
+import { warnOfFailingFeeds } from "@shirase/core/features/feeds/warn";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
@@ -40,6 +41,7 @@ const TIMELY: Record<string, Duty> = {
 const HOUSEKEEPING: Record<string, Duty> = {
   warnOfFullDatabase: (core, _, control, env) => warnOfFullDatabase(core, control, env),
   sendLimitWarnings,
+  warnOfFailingFeeds,
   pruneLogs,
   pruneAudience,
   pruneInboxes,

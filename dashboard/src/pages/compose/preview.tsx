@@ -15,7 +15,7 @@ import { pushBytes, renderable } from "./draft.ts";
 
 const UNWORDED_PRIVATE = { title: "New notification", body: "Open the app to read it." };
 
-function Picture({ url, fallback }: { url?: string; fallback?: ReactNode }): ReactNode {
+export function Picture({ url, fallback }: { url?: string; fallback?: ReactNode }): ReactNode {
   const src = useSettled(url ?? "");
   const [broken, setBroken] = useState("");
   return src && src !== broken ? <img src={src} alt="" onError={() => setBroken(src)} /> : fallback;

@@ -10,6 +10,7 @@ import { Loaded, Notice } from "../../components/states.tsx";
 import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
 import { useSend } from "../compose/use-send.ts";
+import { FeedOffer } from "./feed-offer.tsx";
 
 /** With more subscribers than this, the newest is probably a visitor, who should get no test. */
 const OWN_DEVICES = 5;
@@ -108,6 +109,7 @@ export function SetupPage(): ReactNode {
             {({ data: [device], nextCursor }) => (nextCursor ? live : device ? <FirstTest device={device} /> : waiting)}
           </Loaded>
         </Card>
+        <FeedOffer />
         <Card
           title="Then send from your server"
           description={

@@ -18,6 +18,7 @@ const KINDS: Record<Notification["kind"] | "", string> = {
   bulk: "Personal messages",
   reminder: "Reminders",
   schedule: "Schedules",
+  feed: "Feed posts",
 };
 
 export const TITLE_COLUMN: Column<Notification> = {

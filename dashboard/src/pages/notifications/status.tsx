@@ -25,7 +25,13 @@ export function filterOptions(all: string, tones: Record<string, Tone>): Record<
   return { "": all, ...Object.fromEntries(Object.keys(tones).map((name) => [name, capitalize(name)])) };
 }
 
-const UNTITLED = { send: "Notification", bulk: "Personal messages", reminder: "Reminders", schedule: "Scheduled run" };
+const UNTITLED = {
+  send: "Notification",
+  bulk: "Personal messages",
+  reminder: "Reminders",
+  schedule: "Scheduled run",
+  feed: "Post",
+};
 
 export function titleOf({ title, kind }: Pick<Notification, "title" | "kind">): string {
   return title ?? UNTITLED[kind];

@@ -65,3 +65,17 @@ export function warningEmail(
     `You get this message as an owner of "${teamName}" on Shirase.`,
   ]);
 }
+
+export function failingFeedEmail(
+  teamName: string,
+  appName: string,
+  feed: { label: string; error: string | null; failingSince: number | null },
+  feedsUrl: string,
+): OutgoingEmail {
+  return email("warning", `New posts of ${appName} are not being pushed`, [
+    `The feed "${feed.label}" has been failing since ${new Date(feed.failingSince ?? 0).toUTCString()}.`,
+    feed.error ?? "",
+    `Shirase goes on trying. See or change the feed:\n${feedsUrl}`,
+    `You get this message as an owner of "${teamName}" on Shirase.`,
+  ]);
+}

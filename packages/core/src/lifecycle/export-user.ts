@@ -14,6 +14,7 @@ import { traceUser } from "../delivery/log/delivery-log.ts";
 import { userRecipient } from "../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../delivery/store/recipient-schema.ts";
 import { notifications } from "../delivery/store/schema.ts";
+import { feeds } from "../features/feeds/schema.ts";
 import { withRenderedText } from "../features/inbox/liquid-entries.ts";
 import { inboxContents, inboxEntries, resourceRules } from "../features/inbox/schema.ts";
 import { ruleFields } from "../features/reminders/rule.ts";
@@ -51,7 +52,7 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
   const { contentId, archived, createdAt, readAt } = inboxEntries;
   const content = sql<string>`${withoutTranslations(sql`${inboxContents.content}`)}`.as("content");
 
-  const [devices, ownReminders, inbox, naming, events, rules, messages] = await db.batch([
+  const [devices, ownReminders, inbox, naming, namingFeeds, events, rules, messages] = await db.batch([
     page(
       db
         .select()
@@ -90,6 +91,13 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
         .from(schedules)
         .where(and(eq(schedules.appId, appId), or(excepted, listHas(schedules.audience, "$.to.userIds", [userId]))))
         .orderBy(schedules.label),
+    ),
+    page(
+      db
+        .select({ label: feeds.label })
+        .from(feeds)
+        .where(and(eq(feeds.appId, appId), listHas(feeds.audience, "$.to.userIds", [userId])))
+        .orderBy(feeds.label),
     ),
     page(
       db
@@ -138,6 +146,7 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
     })),
     schedules: naming,
     events: tracked.map(toTrackedEvent),
+    feeds: namingFeeds,
     eventKeys: events.map((event) => ({ ...event, createdAt: iso(event.createdAt) })),
     resourceRules: rules,
     webhookMessages: messages.map(({ id, type, data, createdAt }) => ({ id, type, data, createdAt: iso(createdAt) })),

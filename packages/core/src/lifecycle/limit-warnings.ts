@@ -5,7 +5,7 @@ import { limitWarnings } from "../apps/schema.ts";
 import { rowsInTurns } from "../apps/turns.ts";
 import { warningEmail } from "../control/emails.ts";
 import { type MailEnv, type Mailer, openMailer } from "../control/mailer.ts";
-import { members, memberships, teams } from "../control/schema.ts";
+import { mailOwners } from "../control/owners.ts";
 import { commit, commitOne, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { teamStates } from "../platform/schema.ts";
@@ -17,8 +17,6 @@ const WARNINGS_PER_ROUND = 20;
 /** Doubles with each attempt, so the last of them comes after the binding's daily quota has started again. */
 const FIRST_RETRY = 5 * MINUTE;
 const MAX_ATTEMPTS = 10;
-/** The binding's limit for one message. */
-const MAX_RECIPIENTS = 50;
 
 /** The row, and the lower level of the same limit, which it makes needless. */
 function upTo({ teamId, meter, month, allowance, level }: WarningRow): SQL | undefined {
@@ -51,21 +49,11 @@ function claimDue(core: Core, round: number): Promise<WarningRow[]> {
   );
 }
 
-async function mailOwners(control: Control, mailer: Mailer, row: WarningRow): Promise<boolean> {
-  const owners = await control.db
-    .select({ email: members.email, teamName: teams.name })
-    .from(memberships)
-    .innerJoin(members, eq(members.id, memberships.memberId))
-    .innerJoin(teams, eq(teams.id, memberships.teamId))
-    .where(and(eq(memberships.teamId, row.teamId), eq(memberships.role, "owner")))
-    .orderBy(memberships.joinedAt)
-    .limit(MAX_RECIPIENTS);
-  if (!owners[0]) return true;
+function mailWarning(control: Control, mailer: Mailer, row: WarningRow): Promise<boolean> {
   const warning = toWarning({ meter: row.meter, level: row.level, used: row.used, limit: row.allowance });
   const planUrl = `${control.settings.publicUrl}/plan?team=${row.teamId}`;
-  return mailer(
-    owners.map(({ email }) => email),
-    warningEmail(owners[0].teamName, METER_RULES[row.meter].name, warning, planUrl),
+  return mailOwners(control, mailer, row.teamId, (teamName) =>
+    warningEmail(teamName, METER_RULES[row.meter].name, warning, planUrl),
   );
 }
 
@@ -85,7 +73,7 @@ export async function sendLimitWarnings(core: Core, round: number, control: Cont
   for (const rows of byLimit.values()) {
     const row = rows.reduce((highest, next) => (next.level > highest.level ? next : highest));
     const mailer = openMailer(control, env);
-    const settled = !mailer || (await mailOwners(control, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
+    const settled = !mailer || (await mailWarning(control, mailer, row)) || row.attempts >= MAX_ATTEMPTS;
     if (settled) await commitOne(core, core.db.update(limitWarnings).set({ dueAt: null }).where(upTo(row)));
   }
   return claimed.length === WARNINGS_PER_ROUND;

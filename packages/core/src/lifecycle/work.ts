@@ -7,6 +7,8 @@ import { BATCH_WAKE } from "../delivery/store/batches.ts";
 import { batches, notifications } from "../delivery/store/schema.ts";
 import { closeDigest } from "../features/digests/close.ts";
 import { digests } from "../features/digests/schema.ts";
+import { pollDueFeed } from "../features/feeds/poll.ts";
+import { feeds } from "../features/feeds/schema.ts";
 import { deliverWebhook } from "../features/webhooks/deliver.ts";
 import type { Core } from "../platform/core.ts";
 import type { Wake } from "../platform/messages.ts";
@@ -62,6 +64,14 @@ export const WORK: WorkKind[] = [
     wake: "digest",
     vital: true,
     jobs: { digest: { each: (core, id) => closeDigest(core, String(id)) } },
+    deadLettered: {},
+  },
+  {
+    table: feeds,
+    idName: "feedId",
+    wake: "feed",
+    vital: false,
+    jobs: { feed: { each: (core, id) => pollDueFeed(core, Number(id)) } },
     deadLettered: {},
   },
   {

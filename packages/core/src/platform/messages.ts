@@ -19,6 +19,7 @@ export type Wake =
   | { kind: "send"; id: number; more?: number[] }
   | { kind: "bury"; id: number }
   | { kind: "digest"; id: string }
+  | { kind: "feed"; id: number }
   | { kind: "webhook"; id: string };
 
 export interface ReceiptMessage {

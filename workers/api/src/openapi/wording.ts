@@ -81,6 +81,11 @@ export const TAGS = [
     description: "Recurring sends at a local time: a reminder for one user, a schedule for an audience.",
   },
   {
+    name: "Feeds",
+    paths: /^\/feeds/,
+    description: "A site's RSS, Atom or JSON feed, each of whose new posts is pushed once.",
+  },
+  {
     name: "Inbox",
     paths: /^\/(users\/.*\/inbox|resources)/,
     description: "What was sent with `inbox: true`, and who may still see it.",

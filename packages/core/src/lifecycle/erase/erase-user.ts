@@ -22,6 +22,7 @@ import { deleteSome, firstRows } from "../../platform/steps.ts";
 import { DEVICES_PER_STEP, eraseDevices, forgetUserInWebhookMessages, silence } from "./erase-devices.ts";
 import { type ErasedUser, type Erasure, startErasure } from "./erasure.ts";
 import { scrubUserFromDrafts } from "./scrub-drafts.ts";
+import { scrubFeeds } from "./scrub-feeds.ts";
 import { scrubDelivered, scrubNamed, scrubUnplanned } from "./scrub-logs.ts";
 import { scrubSchedules } from "./scrub-schedules.ts";
 
@@ -124,6 +125,7 @@ export async function eraseUser(core: Core, app: App, trusted: boolean, userId: 
   await removeProfile(erasure, user);
   await scrubSchedules(erasure, user);
   await erasure.commit(scrubUserFromDrafts(app.id, userId));
+  await scrubFeeds(erasure, user);
   await scrubUnplanned(erasure, erased);
   await scrubNamed(erasure, [userRecipient(userId)], erased);
   await scrubFormerDevices(erasure, user);

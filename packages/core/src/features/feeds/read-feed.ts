@@ -1,0 +1,94 @@
+import { LIMITS } from "@shirase/contract/limits";
+import { DetectError } from "feedsmith";
+import type { Services } from "../../platform/core.ts";
+import { type Download, download, FeedError, type Validators } from "./download.ts";
+import { type Entries, parseEntries } from "./entries.ts";
+import { feedLinksIn } from "./html.ts";
+
+export interface FeedDocument extends Entries, Validators {
+  /** The address to read again. A redirect may be temporary, so it is the one before any. */
+  feedUrl: string;
+  /** Where it came from in the end. */
+  base: string;
+}
+
+/** Where WordPress and Ghost, Hugo, and Jekyll keep a feed that the theme does not link to. */
+const USUAL_PATHS = ["/feed/", "/index.xml", "/feed.xml"];
+const LINKS_TRIED = 3;
+
+function isPage(text: string): boolean {
+  return /^\s*<(!doctype html|html)/i.test(text);
+}
+
+/** Undefined if it is no feed at all. */
+function toDocument(feedUrl: string, { url, text, etag, lastModified }: Download): FeedDocument | undefined {
+  // A page about feeds can quote one.
+  if (!text || isPage(text)) return undefined;
+  try {
+    return { ...parseEntries(text), feedUrl, base: url, etag, lastModified };
+  } catch (error) {
+    if (error instanceof DetectError) return undefined;
+    throw new FeedError(`${url} is a feed that cannot be parsed: ${(error as Error).message.slice(0, 200)}`);
+  }
+}
+
+function notAFeed({ url, text }: Download): FeedError {
+  const what = !text?.trim() ? "nothing" : isPage(text) ? "a web page" : "something else";
+  return new FeedError(`${url} gave ${what} in place of an RSS, Atom or JSON feed.`);
+}
+
+async function withinTime<Result>(read: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), LIMITS.feedSeconds * 1000);
+  try {
+    return await read(controller.signal);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function readAt(core: Services, url: string, signal: AbortSignal): Promise<FeedDocument> {
+  const downloaded = await download(core, url, signal);
+  const document = toDocument(url, downloaded);
+  if (!document) throw notAFeed(downloaded);
+  return document;
+}
+
+/** Reads a feed whose address is known. Null if it has not changed. */
+export function readFeed(core: Services, feedUrl: string, known?: Validators): Promise<FeedDocument | null> {
+  return withinTime(async (signal) => {
+    const downloaded = await download(core, feedUrl, signal, known);
+    const document = downloaded.text === null ? null : toDocument(feedUrl, downloaded);
+    if (document === undefined) throw notAFeed(downloaded);
+    return document;
+  });
+}
+
+/** A theme can link to `http:` long after the site has moved to https. */
+export function secured(link: URL, base: string): string {
+  const { protocol, host } = new URL(base);
+  return link.protocol === "http:" && link.host === host ? protocol + link.href.slice("http:".length) : link.href;
+}
+
+/** Reads the feed at `url`, or the one that the page there leads to. */
+export function findFeed(core: Services, url: string): Promise<FeedDocument> {
+  return withinTime(async (signal) => {
+    const page = await download(core, url, signal);
+    const itself = toDocument(url, page);
+    if (itself) return itself;
+
+    const linked = feedLinksIn(page.text ?? "", page.url).filter((link) => link.length <= LIMITS.urlLength);
+    const usual = new URL(page.url).pathname === "/" ? USUAL_PATHS : [];
+    const failures: unknown[] = [];
+    for (const link of (linked.length > 0 ? linked : usual).slice(0, LINKS_TRIED)) {
+      try {
+        return await readAt(core, secured(new URL(link, page.url), page.url), signal);
+      } catch (error) {
+        if (signal.aborted) throw error;
+        failures.push(error);
+      }
+    }
+    if (linked.length > 0) throw failures[0];
+    throw new FeedError(`${notAFeed(page).message} It links to none either, so give the feed's own address.`);
+  });
+}
