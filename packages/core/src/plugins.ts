@@ -9,6 +9,7 @@ import { filtersOfSends } from "./delivery/store/stored-filters.ts";
 import { applyCaps } from "./features/caps/caps.ts";
 import { collectDigests } from "./features/digests/collect.ts";
 import { expo } from "./features/expo/channel.ts";
+import { filtersOfFeeds } from "./features/feeds/feed-filters.ts";
 import { withOpenResources } from "./features/inbox/open-resources.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
@@ -59,6 +60,6 @@ export const PLUGINS: Plugins = {
   clicked: markClickedRead,
   eventListeners: [],
   zonesChanged: rescheduleReminders,
-  storedFilters: [filtersOfSchedules, filtersOfSends],
+  storedFilters: [filtersOfFeeds, filtersOfSchedules, filtersOfSends],
   teamsOfApps,
 };

@@ -43,6 +43,9 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   const localTime = `${new Date(timeOfDay(POSTS.length + 2)).toISOString().slice(0, 10)}T09:00`;
   bodyOf(await api("POST", "/notify", { ...UPCOMING, to: { topics: ["deals"] }, category: "deals", localTime }));
   bodyOf(await api("PUT", "/schedules/sample-weekly-menu", WEEKLY_MENU));
+  // Paused, since the sample must reach no other machine.
+  const feed = { url: "https://recipes.example.com/", to: { topics: ["recipes"] }, enabled: false };
+  bodyOf(await api("PUT", "/feeds/sample-blog", feed));
 }
 
 async function enroll(stack: Stack, visitors: Visitor[]): Promise<void> {

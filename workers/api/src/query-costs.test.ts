@@ -21,7 +21,7 @@ async function createScene(size: number) {
   // Better Auth reads the real clock, so it is today.
   const world = await createWorld({ start: `${new Date().toISOString().slice(0, 10)}T12:00Z`, databases: 3 });
   const measure = createMeter(world);
-  world.fetch = (url, init) => (url.includes(".example.com/") ? new Response() : world.push.fetch(url, init));
+  world.fetch = (url, init) => (url.endsWith(".example.com/") ? new Response() : world.push.fetch(url, init));
   const owner = await operatorOf(world);
   const guest = await join(world, owner, "guest", "editor");
   await world.changeTeam(owner.teamId, { plan: "pro" });

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { formatBytes } from "@shirase/contract/bytes";
 import { LIMITS } from "@shirase/contract/limits";
 import { decodeBuffer } from "encoding-sniffer";
@@ -34,19 +35,24 @@ const HEADERS = {
   Accept: "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8",
 };
 
-async function readBytes(response: Response, signal: AbortSignal): Promise<Uint8Array> {
+async function readBytes({ body }: Response, signal: AbortSignal): Promise<Buffer> {
+  if (!body) return Buffer.alloc(0);
+  const reader = body.getReader();
+  const stop = (): Promise<void> => reader.cancel().catch(() => undefined);
+  signal.addEventListener("abort", stop);
   const chunks: Uint8Array[] = [];
   let size = 0;
-  const collect = new WritableStream<Uint8Array>({
-    write(chunk) {
-      size += chunk.byteLength;
-      if (size <= LIMITS.feedBytes) return void chunks.push(chunk);
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    size += part.value.byteLength;
+    if (size > LIMITS.feedBytes) {
+      await stop();
       const limit = formatBytes(LIMITS.feedBytes);
-      throw new FeedError(`The feed is larger than the limit of ${limit}. Have the site list fewer posts in its feed.`);
-    },
-  });
-  await response.body?.pipeTo(collect, { signal });
-  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+      throw new FeedError(`The feed is larger than the limit of ${limit}. Have the site list fewer posts in it.`);
+    }
+    chunks.push(part.value);
+  }
+  signal.throwIfAborted();
+  return Buffer.concat(chunks);
 }
 
 async function toDownload(url: string, response: Response, signal: AbortSignal): Promise<Download> {

@@ -206,3 +206,15 @@ test("a user's export names the feed, and erasing them takes them out of it and 
   await poll([post("d")]);
   expect(device.titles()).toEqual([]);
 });
+
+test("a feed goes to its segment, which cannot be deleted meanwhile", async () => {
+  const { app, device, poll } = await setUp();
+  const reader = await app.subscribe({ topics: ["news"] });
+  const feed = { url: FEED_URL, to: { segment: "readers" } };
+  expect((await app.api("PUT", "/feeds/blog", feed)).status).toBe(400);
+  await app.ok("PUT", "/segments/readers", { where: { topic: "news" } });
+  await app.ok("PUT", "/feeds/blog", feed);
+  await poll([post("c")]);
+  expect([reader.titles(), device.titles()]).toEqual([["c"], []]);
+  expect((await app.api("DELETE", "/segments/readers")).body.error).toContain("the feed blog");
+});

@@ -5,6 +5,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import { and, eq, getTableColumns, gt, type SQL, sql } from "drizzle-orm";
 import { type App, restrictionOf } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
+import { checkTo } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { commitOne, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -99,6 +100,7 @@ async function saveFeed(core: Core, app: App, label: string, setupAfter: (old?: 
     const old = await findRow(core, app, label);
     const setup = setupAfter(old);
     const { ok, failedGuard } = await commitWithinStorage(core, app, [
+      ...(await checkTo(core, app.id, setup.audience.to)),
       ...writeFeed(core, app, label, setup, old),
       ...nameUsers(app.id, setup.audience.to?.userIds ?? [], core.now()),
     ]);
