@@ -17,6 +17,7 @@ test.each([
   ["shirase.js", 6000],
   ["shirase-sw.js", 2500],
   ["shirase/inbox.js", 10_000],
+  ["shirase/audience.js", 2000],
   ["shirase/subscribe.js", 10_000],
   ["shirase/preferences.js", 10_000],
 ])("%s is at most %i bytes gzipped", async (file, budget) => {

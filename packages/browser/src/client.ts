@@ -126,6 +126,11 @@ export function startClient(options: Options, load: LoadPart): Shirase {
       });
     },
 
+    setAttributes: async (change) => (await load("audience")).setAttributes(update, change),
+    async track(...event) {
+      const { session } = page;
+      return (await load("audience")).track(site, shirase, session, ...event);
+    },
     explain: async ({ code }) => (await load("subscribe")).explain(page, code),
     inbox: async (inboxOptions) => (await load("inbox")).openInbox(page, inboxOptions),
     me: createMe(requestAsUser, () => {

@@ -25,7 +25,8 @@ async function send(site: Site, device: Device, renewal?: Renewal, session?: Ses
       if (renewed) return needed;
     }
     for (const { path } of (error as ShiraseError).issues ?? []) {
-      for (const field of ["topics", "preferences"] as const) if (path.startsWith(field)) delete pending[field];
+      for (const field of ["topics", "preferences", "attributes"] as const)
+        if (path.startsWith(field)) delete pending[field];
     }
     throw error;
   }

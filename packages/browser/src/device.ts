@@ -11,7 +11,7 @@ export interface Device extends App {
   failed?: boolean;
   locale?: string | null;
   /** Changes that the server has not taken yet. `resync: false` is the person's own request to subscribe. */
-  pending: Pick<SubscriptionInput, "topics" | "preferences" | "userToken" | "resync">;
+  pending: Pick<SubscriptionInput, "topics" | "preferences" | "attributes" | "userToken" | "resync">;
   /** The server's last answer. */
   registration?: Registration;
   /** What the server was last told, and when. */

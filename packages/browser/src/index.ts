@@ -9,6 +9,7 @@ export { ShiraseError };
 
 const PARTS: { [Name in keyof Parts]: () => Promise<Parts[Name]> } = {
   subscribe: () => import("./parts/subscribe.ts"),
+  audience: () => import("./parts/audience.ts"),
   preferences: () => import("./parts/preferences.ts"),
   inbox: () => import("./parts/inbox.ts"),
 };

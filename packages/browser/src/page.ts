@@ -1,3 +1,4 @@
+import type { setAttributes, track } from "./audience.ts";
 import type { Device } from "./device.ts";
 import type { Session, UserRequest } from "./session.ts";
 import type { Inbox, InboxOptions, Shirase } from "./types.ts";
@@ -26,6 +27,7 @@ export type Mount = (host: HTMLElement, page: Page, signal: AbortSignal) => void
 
 export interface Parts {
   subscribe: { subscribe: Mount; prompt: Mount; explain(page: Page, code: string): string };
+  audience: { setAttributes: typeof setAttributes; track: typeof track };
   preferences: { preferences: Mount };
   inbox: { inbox: Mount; openInbox(page: Page, options?: InboxOptions): Inbox };
 }

@@ -12,11 +12,16 @@ export function takeReceipt(href: string): [url: string, receipt?: string] {
   return [url.href, found?.slice(PARAMETER.length)];
 }
 
-export function sendReceipt(url: string, receipt: string | undefined, event: string): Promise<unknown> {
+export function sendReceipt(
+  url: string,
+  receipt: string | undefined,
+  event: string,
+  action?: string,
+): Promise<unknown> {
   // A body of plain text needs no preflight.
   return fetch(`${url}/api/v1/receipts`, {
     method: "POST",
-    body: JSON.stringify({ receipt, event }),
+    body: JSON.stringify({ receipt, event, action }),
     signal: AbortSignal.timeout(10_000),
     keepalive: true,
   });

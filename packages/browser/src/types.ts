@@ -153,6 +153,9 @@ export interface Inbox {
   close(): void;
 }
 
+/** `null` removes one. */
+export type AttributeChange = Record<string, string | number | boolean | null>;
+
 export interface Shirase {
   status(): Promise<Status>;
   /** Returns the function that stops listening. */
@@ -168,6 +171,10 @@ export interface Shirase {
   setLocale(locale: string | null): Promise<void>;
   /** For this device. A user's are set with `me.update`. */
   setPreferences(preferences: Preferences): Promise<void>;
+  /** Merged with this device's attributes. Before it is subscribed, they wait. */
+  setAttributes(change: AttributeChange): Promise<void>;
+  /** Raises one of the app's `publicEvents`. False for a visitor who is neither identified nor subscribed. */
+  track(name: string, data?: object): Promise<boolean>;
   /** A problem or an error in words for the visitor, in English, Japanese or Korean. */
   explain(problem: Pick<Problem, "code">): Promise<string>;
   me: Me;

@@ -48,6 +48,13 @@ export function readUserId(cell: unknown, warn: Warn): string | undefined {
   return text.slice(0, -2);
 }
 
+/** What a cell holds as JSON, if it is that. Ruby prints a hash with arrows, and Python quotes with apostrophes. */
+export function structureOf(cell: unknown): unknown {
+  const text = typeof cell === "string" ? cell.trim() : undefined;
+  if (text === undefined || !/^[[{]/.test(text)) return cell;
+  return parseJson(text) ?? parseJson(text.replace(/" ?=> ?/g, '":').replaceAll("'", '"'));
+}
+
 function labelsIn(cell: unknown): (string | undefined)[] | undefined {
   if (Array.isArray(cell)) return cell.map(readText);
   if (isObject(cell)) {
@@ -55,8 +62,7 @@ function labelsIn(cell: unknown): (string | undefined)[] | undefined {
   }
   const text = readText(cell) ?? "";
   if (!/^[[{]/.test(text)) return text.split(/[,;|]/).map(readText);
-  // Ruby prints a hash with arrows, and Python quotes with apostrophes.
-  const parsed = parseJson(text) ?? parseJson(text.replace(/" ?=> ?/g, '":').replaceAll("'", '"'));
+  const parsed = structureOf(text);
   if (parsed) return labelsIn(parsed);
   const [, postgresArray] = /^\{([^:{}=]*)\}$/.exec(text) ?? [];
   return postgresArray?.split(",").map((label) => readText(label.replaceAll('"', "")));
@@ -83,12 +89,10 @@ export function readZone(cell: unknown, warn: Warn): string | undefined {
   return text && (TimeZone.safeParse(text).data ?? void warn("zone left out: it is no name such as Asia/Tokyo"));
 }
 
-export function readInstant(cell: unknown, warn: Warn): string | undefined {
+export function readInstant(cell: unknown, what: string, warn: Warn): string | undefined {
   const text = readText(cell);
   if (text === undefined) return undefined;
   const time = millisecondsOf(text);
   if (!Number.isNaN(time)) return new Date(time).toISOString();
-  return void warn(
-    "date of subscribing left out: it has no reading, or two. Write its year first, as in 2024-02-01 09:00",
-  );
+  return void warn(`${what} left out: it has no reading, or two. Write its year first, as in 2024-02-01 09:00`);
 }

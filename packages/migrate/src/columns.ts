@@ -13,6 +13,8 @@ const COLUMNS = {
   locale: ["locale", "language", "lang"],
   timezone: ["timezoneid", "timezone", "tz"],
   createdAt: ["createdat", "datecreated"],
+  country: ["country", "countrycode"],
+  lastSeenAt: ["lastseenat", "lastactive", "lastseen", "lastsession"],
   active: ["active", "isactive", "enabled", "subscribed", "issubscribed", "status"],
   unsubscribed: ["invalididentifier", "unsubscribed", "isunsubscribed", "optedout", "disabled", "inactive"],
   unsubscribedAt: ["unsubscribedat", "deletedat", "revokedat", "disabledat"],
@@ -21,8 +23,10 @@ const COLUMNS = {
 export type Field = keyof typeof COLUMNS;
 export const FIELDS = Object.keys(COLUMNS) as Field[];
 
-/** The file's own name for a field, where it is none of the usual ones. */
-export type ColumnMap = Partial<Record<Field, string>>;
+const ATTRIBUTE = "device.";
+
+/** The file's own name for a field, where it is none of the usual ones, and the columns that become attributes. */
+export type ColumnMap = Partial<Record<Field | `${typeof ATTRIBUTE}${string}`, string>>;
 
 const ADDRESSES: Field[] = ["endpoint", "subscription", "expoToken"];
 const STATUSES: Field[] = ["active", "unsubscribed", "unsubscribedAt"];
@@ -38,7 +42,7 @@ export function plainName(name: string): string {
 function namesOf(field: Field, map: ColumnMap): readonly string[] {
   const mapped = map[field];
   if (mapped !== undefined) return [plainName(mapped)];
-  const taken = Object.values(map).map(plainName);
+  const taken = FIELDS.flatMap((each) => map[each] ?? []).map(plainName);
   return COLUMNS[field].filter((name) => !taken.includes(name));
 }
 
@@ -50,6 +54,14 @@ export function locate(names: string[], map: ColumnMap): Partial<Record<Field, n
       return name === undefined ? [] : [[field, names.indexOf(name)]];
     }),
   );
+}
+
+/** Each mapped attribute that is among these plain names, with its key in the map and its place. */
+export function locateAttributes(names: string[], map: ColumnMap): { key: string; name: string; index: number }[] {
+  return Object.entries(map).flatMap(([key, column = ""]) => {
+    const index = names.indexOf(plainName(column));
+    return key.startsWith(ATTRIBUTE) && index >= 0 ? { key, name: key.slice(ATTRIBUTE.length), index } : [];
+  });
 }
 
 export function hasAddress(found: Partial<Record<Field, number>>): boolean {
@@ -71,9 +83,12 @@ export function parseColumnMap(texts: string[]): ColumnMap {
   return Object.fromEntries(
     pairs.map((pair) => {
       const [, name = "", column = ""] = /^([^=]*)=(.*)$/s.exec(pair.trim()) ?? [];
-      const field = FIELDS.find((each) => plainName(each) === plainName(name));
+      const [, attribute] = /^(?:device|attributes)\.(.+)$/i.exec(name.trim()) ?? [];
+      const field = attribute ? ATTRIBUTE + attribute : FIELDS.find((each) => plainName(each) === plainName(name));
       if (field && plainName(column)) return [field, column.trim()];
-      throw new Error(`"${pair.trim()}" is not FIELD=COLUMN. The fields are ${FIELDS.join(", ")}.`);
+      throw new Error(
+        `"${pair.trim()}" is not FIELD=COLUMN. The fields are ${FIELDS.join(", ")}, and device.NAME for an attribute.`,
+      );
     }),
   );
 }

@@ -13,11 +13,13 @@ export const APP_ZONE_COLUMN = "appTimezone";
 const PROFILE = ["userId", "timezone", "locale", "tags", "preferences", "createdAt"] as const;
 const DEVICE = ["endpoint", "p256dh", "auth", "vapidPublicKey", "expoToken", "deviceId", "format"] as const;
 
+const AUDIENCE = ["attributes", "country", "lastSeenAt", "lastClickedAt"] as const;
+
 /** In the order in which they must be imported. */
 const KINDS = {
   vapidKey: ["publicKey", "privateKey"],
-  user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders"],
-  subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale"],
+  user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders", "attributes"],
+  subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale", ...AUDIENCE],
   schedule: ["schedule"],
 } as const;
 
@@ -27,7 +29,7 @@ export type Row = Record<string, unknown>;
 const { subscription, user, schedule, vapidKey } = KINDS;
 const COLUMNS = [...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN])];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
-const JSON_COLUMNS = new Set(["tags", "topics", "preferences", "reminders", "schedule"]);
+const JSON_COLUMNS = new Set(["tags", "topics", "attributes", "preferences", "reminders", "schedule"]);
 const NULLABLE = new Set(["userId", "timezone", "locale", "browserLocale", "inactiveReason"]);
 
 /** What a spreadsheet would run. It gets an apostrophe in front, and so does an apostrophe, so that it can be undone. */

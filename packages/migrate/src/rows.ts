@@ -1,4 +1,5 @@
 import type { PayloadFormat } from "@shirase/contract/subscriptions";
+import { readAttributes, readCountry } from "./attributes.ts";
 import * as cells from "./cells.ts";
 import { Rejection, type Warn } from "./cells.ts";
 import {
@@ -7,6 +8,7 @@ import {
   hasAddress,
   listNames,
   locate,
+  locateAttributes,
   noAddress,
   plainName,
   statusColumns,
@@ -33,7 +35,7 @@ export interface Layout {
   source: SourceName | "Shirase";
   unusedColumns: string[];
   /** The mapped columns that it has. */
-  mapped: Field[];
+  mapped: string[];
   read(values: unknown[], warn: Warn): Reading;
 }
 
@@ -66,7 +68,12 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
   checkColumns(source, names, found, csv);
   // OneSignal's `timezone` is an offset, which many zones share.
   if (source.name === "OneSignal" && !map.timezone && plain[found.timezone ?? -1] === "timezone") delete found.timezone;
-  const used = [...Object.values(found), ...statuses.map(([, index]) => index)];
+  const attributes = locateAttributes(plain, map);
+  const used = [
+    ...Object.values(found),
+    ...attributes.map(({ index }) => index),
+    ...statuses.map(([, index]) => index),
+  ];
 
   const cellsOf =
     (values: unknown[]): Cell =>
@@ -126,7 +133,14 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
       topics: cells.readLabels(at("topics"), "topics", warn),
       locale: cells.readLocale(at("locale"), warn),
       timezone: cells.readZone(at("timezone"), warn),
-      createdAt: cells.readInstant(at("createdAt"), warn),
+      createdAt: cells.readInstant(at("createdAt"), "date of subscribing", warn),
+      lastSeenAt: cells.readInstant(at("lastSeenAt"), "last visit", warn),
+      country: readCountry(at("country"), warn),
+      attributes: readAttributes(
+        attributes.map(({ name, index }) => [name, values[index]]),
+        at("tags"),
+        warn,
+      ),
     };
     return { kind: "subscription", row, ownerType: row.userId && source.ownerType?.(cellsOf(values)) };
   }
@@ -134,7 +148,7 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
   return {
     source: source.name,
     unusedColumns: names.filter((_, index) => !used.includes(index) && !source.reads?.includes(plain[index] as string)),
-    mapped: (Object.keys(map) as Field[]).filter((field) => field in found),
+    mapped: [...Object.keys(map).filter((field) => field in found), ...attributes.map(({ key }) => key)],
     read,
   };
 }

@@ -1,4 +1,3 @@
-import type { Field } from "./columns.ts";
 import { findRepeats } from "./repeats.ts";
 import { type Entry, type Layout, type ReadOptions, readEntries } from "./rows.ts";
 import type { InputFile } from "./text.ts";
@@ -36,7 +35,7 @@ export async function surveyFile(
   onRead: (bytes: number, rows: number) => void,
 ): Promise<Survey> {
   const repeats = findRepeats();
-  const [unused, mapped] = [new Set<string>(), new Set<Field>()];
+  const [unused, mapped] = [new Set<string>(), new Set<string>()];
   let [rows, active, severalOwnerTypes] = [0, 0, false];
   let [source, layout, ownerType]: [Survey["source"]?, Layout?, string?] = [];
 
@@ -57,8 +56,7 @@ export async function surveyFile(
 
   if (rows === 0) throw new Error("The file has no rows.");
   for (const [field, column] of Object.entries(options.map ?? {})) {
-    if (!mapped.has(field as Field))
-      throw new Error(`${field} is mapped to "${column}", but the file has no such column.`);
+    if (!mapped.has(field)) throw new Error(`${field} is mapped to "${column}", but the file has no such column.`);
   }
   const overruled = repeats.overruled();
   return { source: source ?? "Web Push", rows, active, overruled, severalOwnerTypes, unusedColumns: [...unused] };

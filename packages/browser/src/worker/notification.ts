@@ -22,9 +22,9 @@ function parse({ data }: PushEvent): Push {
   }
 }
 
-async function report(kept: Kept, event: "displayed" | "clicked"): Promise<void> {
+async function report(kept: Kept, event: "displayed" | "clicked", action?: string): Promise<void> {
   const device = kept[event] && (await readDevice(self.registration.scope));
-  if (device) await sendReceipt(device.url, kept.receipt, event);
+  if (device) await sendReceipt(device.url, kept.receipt, event, action);
 }
 
 /** Safari ends a subscription after three pushes that show nothing or whose handler rejects. */
@@ -59,6 +59,6 @@ export async function followClick(event: NotificationEvent): Promise<void> {
   const { navigate } = kept.actions?.find(({ action }) => action === event.action) ?? kept;
   // The receipt in a URL is for when no worker runs.
   const [url] = takeReceipt(navigate);
-  await Promise.allSettled([openTab(url), report(kept, "clicked")]);
+  await Promise.allSettled([openTab(url), report(kept, "clicked", event.action || undefined)]);
   if (kept.inbox) await announceRead(self.registration.scope);
 }

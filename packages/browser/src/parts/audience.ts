@@ -1,0 +1,1 @@
+export { setAttributes, track } from "../audience.ts";
