@@ -44,7 +44,7 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   bodyOf(await api("POST", "/notify", { ...UPCOMING, to: { topics: ["deals"] }, category: "deals", localTime }));
   bodyOf(await api("PUT", "/schedules/sample-weekly-menu", WEEKLY_MENU));
   // Paused, since the sample must reach no other machine.
-  const feed = { url: "https://recipes.example.com/", to: { topics: ["recipes"] }, enabled: false };
+  const feed = { url: "https://recipes.example.com/", enabled: false };
   bodyOf(await api("PUT", "/feeds/sample-blog", feed));
 }
 

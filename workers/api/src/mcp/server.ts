@@ -10,7 +10,8 @@ import { SCOPES, type Scope } from "@shirase/contract/apps";
 import { ShiraseError } from "@shirase/contract/errors";
 import { version } from "../../package.json";
 import { toJsonSchema } from "../openapi/schemas.ts";
-import { type CallApi, TOOLS, type Tool } from "./tools.ts";
+import type { CallApi, Tool } from "./tool.ts";
+import { TOOLS } from "./tools.ts";
 
 function listed({ name, title, description, annotations, input }: Tool): ListedTool {
   const inputSchema = toJsonSchema(input, "input") as ListedTool["inputSchema"];

@@ -54,6 +54,8 @@ function createRun(town: Town, seed: number, script?: Script) {
     pushes: [] as Push[],
     clicks: [] as Push[],
     told: [] as Told[],
+    /** Feeds, by their URL. */
+    sites: new Map<string, string>(),
     hasWebhook: false,
     traced: !crowded && seed % TRACED_EVERY === 0,
     usedBefore: 0,
@@ -61,13 +63,13 @@ function createRun(town: Town, seed: number, script?: Script) {
     notes: [] as { at: number; what: string; where: string }[],
     note: (what: string, where = "") => void run.notes.push({ at: world.now - start, what, where }),
 
-    /** Asks until it has an answer, as a careful client does. Only the quota may refuse it. */
-    async ask(app: TestTenant, method: string, path: string, body?: unknown, headers = {}) {
+    /** Asks until it has an answer, as a careful client does. Only the quota, or `refusal`, may refuse it. */
+    async ask(app: TestTenant, method: string, path: string, body?: unknown, headers = {}, refusal = "") {
       for (let pause = SECOND; ; pause = Math.min(2 * pause, MINUTE)) {
         const answer = await app.api(method, path, body, { headers }).catch((error) => {
           if (!(error instanceof Killed)) throw error;
         });
-        if (answer?.status < 300 || answer?.body.code === "MONTHLY_LIMIT_EXCEEDED") return answer;
+        if (answer?.status < 300 || ["MONTHLY_LIMIT_EXCEEDED", refusal].includes(answer?.body.code)) return answer;
         if (answer && answer.status !== 500 && answer.body.code !== "RATE_LIMITED")
           throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
         run.note(
@@ -92,7 +94,7 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   const [move] = moves ? await world.sql("SELECT step, resumeAt FROM moves") : [];
   if (move && move.step !== "purging") return world.now;
   const times = [
-    ...["notifications", "batches", "webhooks"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
+    ...["notifications", "batches", "feeds", "webhooks"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
     ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(
       (table) => `SELECT nextAt - ${LOOK_AHEAD} AS at FROM ${table} WHERE nextAt < ${start + DAY}`,
     ),

@@ -116,6 +116,7 @@ export function serve(run: Run) {
   }
 
   world.fetch = async (url, init) => {
+    if (run.sites.has(url)) return new Response(run.sites.get(url));
     if (url === RECEIVER) return receiver(init);
     if (url.startsWith(EXPO)) return url.endsWith("/send") ? expoSend(init) : expoReceipts(init);
     return webPush(devices.get(url), init);

@@ -1,5 +1,6 @@
 import { PLANS } from "@shirase/contract/plans";
 import { expect } from "vitest";
+import { BLOG, rss } from "../../../../tests/harness/feed-shapes.ts";
 import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
 import type { Run } from "./run.ts";
 import { type Device, USERS, ZONES } from "./town.ts";
@@ -144,6 +145,22 @@ const schedule: Story = async (run, title) => {
   await putRule(run, `/schedules/${title}`, title, members(run), localTime(run), { userIds: USERS });
 };
 
+/** Cron and two requests race to read the post. */
+const feed: Story = async (run, title) => {
+  const [url, path] = [`${BLOG}/${title}.xml`, `/feeds/${title}`];
+  // A read that a fault cuts off is refused with its cause, or shown on the feed.
+  const read = async (method: string, at: string, body?: object) => {
+    while ((await run.ask(run.app, method, at, body, {}, "INVALID_INPUT")).body.error) await run.timeline.wait(SECOND);
+  };
+  run.sites.set(url, rss([{ slug: "old" }]));
+  await read("PUT", path, { url });
+  run.sites.set(url, rss([{ slug: "new", title }, { slug: "old" }]));
+  pledge(run, title, run.devices);
+  await run.timeline.wait(run.dice.pick([0, 5 * MINUTE]));
+  await Promise.all([read("POST", `${path}/poll`), aMoment(run).then(() => read("POST", `${path}/poll`))]);
+  await run.ask(run.app, "DELETE", path);
+};
+
 const announcement: Story = async (run, title) => {
   pledge(run, title, run.devices, { inbox: USERS });
   const send = (key: string) => notify(run, title, { inbox: true, eventKey: title }, `${title} ${key}`);
@@ -193,6 +210,7 @@ export const STORIES: Record<string, Story> = {
   inLocalTime,
   reminders,
   schedule,
+  feed,
   announcement,
   revoke,
 };
