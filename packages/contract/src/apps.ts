@@ -31,6 +31,15 @@ export const AppSettings = z.strictObject({
   retireFailing: z.boolean().meta({ description: "Retire a device after three notifications in a row failed for it." }),
   caps: Caps,
   publicEvents: Labels.meta({ description: "The events that a page may raise with the public key." }),
+  utm: z
+    .strictObject({ source: Name, medium: Name })
+    .nullable()
+    .meta({ description: "Added to the links of web pushes as `utm_source` and `utm_medium`. Null: no tags." }),
+  attributionWindow: z
+    .int()
+    .min(1)
+    .max(LIMITS.attributionWindow)
+    .meta({ description: "Seconds after a click, or for `lift` after the push, in which a conversion counts." }),
   inboxRetentionDays: z.int().min(1).max(3650),
   privateWording: ShortWording.safeExtend({ locales: byLocale(ShortWording).optional() })
     .nullable()
@@ -49,6 +58,8 @@ export const DEFAULT_APP_SETTINGS: AppSettings = {
   retireFailing: false,
   caps: [],
   publicEvents: [],
+  utm: null,
+  attributionWindow: 86_400,
   inboxRetentionDays: 90,
   privateWording: null,
 };

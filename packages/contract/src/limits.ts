@@ -51,6 +51,10 @@ export const LIMITS = {
   /** A team's in a month. Further ones are remembered for a shorter time. */
   longEventKeys: 300_000,
   resources: 5,
+  variants: 8,
+  attributionWindow: 30 * 86_400,
+  /** For `spreadOver`, and for a test's `decideAfter`. */
+  experimentSeconds: 7 * 86_400,
   caps: 10,
   /** Of all of an app's caps together. So many pushes are remembered for each person. */
   cappedPushes: 1000,

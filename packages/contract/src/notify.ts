@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { Content, Wording } from "./content.ts";
+import { ExperimentResults } from "./experiment-results.ts";
+import { dividesNothing, Experiment, Reporting, testHasVariants } from "./experiments.ts";
 import { Instant, Key, LocalDateTime, Locale, listOf, Name, nonEmptyListOf, UserId } from "./fields.ts";
 import { Filter } from "./filters.ts";
 import { LIMITS } from "./limits.ts";
@@ -79,8 +81,10 @@ export const Payload = Content.extend({
   ...Policy.shape,
   ...Restraint.shape,
   ...Timing.shape,
+  ...Experiment.shape,
+  ...Reporting.shape,
 })
-  .check(wordedOrTemplated)
+  .check(wordedOrTemplated, testHasVariants)
   .refine((send) => !send.private || send.inbox || send.template !== undefined, {
     path: ["private"],
     message: "needs inbox: true, since only the inbox holds the text",
@@ -88,6 +92,10 @@ export const Payload = Content.extend({
   .refine((send) => send.delay === undefined || !(send.sendAt || send.localTime), {
     path: ["delay"],
     message: "cannot be used with sendAt or localTime",
+  })
+  .refine((send) => !(send.digest && (send.variants || send.holdout || send.spreadOver)), {
+    path: ["digest"],
+    message: "cannot be used with variants, holdout or spreadOver, since it merges several sends into one push",
   })
   .refine((send) => !(send.replaceKey && send.digest), { path: ["digest"], message: "cannot be used with replaceKey" })
   .refine((send) => !(send.sendAt && send.localTime), { path: ["localTime"], message: "cannot be used with sendAt" });
@@ -98,6 +106,7 @@ export const WholePayload = Payload.safeExtend(Wording.shape);
 export type WholePayload = z.output<typeof WholePayload>;
 
 export const NotificationDetail = Notification.extend({
+  ...ExperimentResults.shape,
   payload: WholePayload.nullable().meta({ description: "Null where each recipient has a text of their own." }),
 });
 export type NotificationDetail = z.output<typeof NotificationDetail>;
@@ -128,7 +137,9 @@ export type NotifyBatch = z.output<typeof NotifyBatch>;
 
 export const NotifyBulk = z.strictObject({
   messages: nonEmptyListOf(
-    Payload.safeExtend({ to: z.strictObject({ userIds: z.array(UserId).length(1, "must name exactly one user") }) }),
+    Payload.safeExtend({
+      to: z.strictObject({ userIds: z.array(UserId).length(1, "must name exactly one user") }),
+    }).check(dividesNothing),
     LIMITS.bulkMessages,
   ),
 });

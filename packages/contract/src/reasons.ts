@@ -1,6 +1,8 @@
 /** Why a delivery stands as it does, in plain words, with the remedy where there is one. */
 export const REASONS = {
   queued: { text: "Waiting for its turn" },
+  spread: { text: "Waiting for its step of a send that is spread over time" },
+  awaiting_winner: { text: "They are outside the test's share, and get its winner later" },
   accepted: { text: "The push service accepted it" },
   gone: { text: "The push service says this subscription has ended", fix: "The person has to subscribe again." },
   service_error: {
@@ -75,6 +77,7 @@ export const REASONS = {
     text: "Its text could not be rendered for this person",
     fix: "Preview it for this person, and mend the text or their attributes.",
   },
+  holdout: { text: "They were drawn for the holdout, which is sent nothing" },
   monthly_limit: { text: "The team's monthly limit of sends was used up", fix: "Move to a larger plan." },
   team_suspended: { text: "The team is suspended", fix: "Contact the operator of this service." },
 } as const satisfies Record<string, { text: string; fix?: string }>;

@@ -29,21 +29,23 @@ export type Templating = z.output<typeof Templating>;
 export const OptionalWording = Wording.partial();
 
 /** It runs even where other fields are at fault, so that one response names them all. */
-export const wordedOrTemplated: z.core.$ZodCheck<Partial<Wording> & Templating> = z.superRefine(
-  (payload, context) => {
-    if (payload.template !== undefined) return;
-    for (const field of ["title", "body"] as const) {
-      if (payload[field] !== undefined) continue;
-      // Ahead of the rest, since the first issue gives the response its code.
-      const place = context.issues.findIndex(({ path }) => path?.[0] !== "title");
-      const issue = {
-        code: "custom" as const,
-        input: payload,
-        path: [field],
-        ...refusal("MISSING_FIELDS", "is required"),
-      };
-      context.issues.splice(place < 0 ? context.issues.length : place, 0, issue);
-    }
-  },
-  { when: ({ value }) => typeof value === "object" && value !== null && !Array.isArray(value) },
-);
+export const wordedOrTemplated: z.core.$ZodCheck<Partial<Wording> & Templating & { variants?: Partial<Wording>[] }> =
+  z.superRefine(
+    (payload, context) => {
+      if (payload.template !== undefined) return;
+      for (const field of ["title", "body"] as const) {
+        const varied = Array.isArray(payload.variants) && payload.variants.every((variant) => variant?.[field]);
+        if (payload[field] !== undefined || varied) continue;
+        // Ahead of the rest, since the first issue gives the response its code.
+        const place = context.issues.findIndex(({ path }) => path?.[0] !== "title");
+        const issue = {
+          code: "custom" as const,
+          input: payload,
+          path: [field],
+          ...refusal("MISSING_FIELDS", "is required"),
+        };
+        context.issues.splice(place < 0 ? context.issues.length : place, 0, issue);
+      }
+    },
+    { when: ({ value }) => typeof value === "object" && value !== null && !Array.isArray(value) },
+  );

@@ -22,6 +22,8 @@ export interface Envelope {
   inbox?: boolean;
   /** Safari opens a link without running the worker, so the receipt has to ride in the link. */
   receiptInLinks?: boolean;
+  /** Query parameters for each link that lacks them. */
+  utm?: Record<string, string | undefined>;
   /** For content that has none of its own. */
   defaultIcon?: string | null;
   defaultBadge?: string | null;
@@ -101,12 +103,28 @@ export function resolveContent(original: Content, envelope: Envelope): Declarati
   };
 }
 
-/** Only the app's own site gets the receipt. The query is extended as text, since `searchParams` would respell it. */
-function withReceipt<Link extends { navigate: string }>(link: Link, { siteUrl, receipt }: Envelope): Link {
+/** The query is extended as text, since `searchParams` would respell it. */
+function withParameters<Link extends { navigate: string }>(link: Link, added: [string, string | undefined][]): Link {
   const url = new URL(link.navigate);
-  if (url.origin !== new URL(siteUrl).origin) return link;
-  url.search += `${url.search && "&"}${RECEIPT_PARAMETER}=${receipt}`;
+  for (const [name, value] of added)
+    if (value !== undefined) url.search += `${url.search && "&"}${name}=${encodeURIComponent(value)}`;
   return { ...link, navigate: url.href };
+}
+
+/** Only the app's own site gets the receipt. */
+function withReceipt<Link extends { navigate: string }>(link: Link, { siteUrl, receipt }: Envelope): Link {
+  const own = new URL(link.navigate).origin === new URL(siteUrl).origin;
+  return own ? withParameters(link, [[RECEIPT_PARAMETER, receipt]]) : link;
+}
+
+function withUtm(shown: DeclarativePush["notification"], { utm }: Envelope): DeclarativePush["notification"] {
+  if (!utm) return shown;
+  const tag = <Link extends { navigate: string }>(link: Link): Link => {
+    const { searchParams } = new URL(link.navigate);
+    const lacking = Object.entries(utm).filter(([name]) => !searchParams.has(name));
+    return withParameters(link, lacking);
+  };
+  return { ...tag(shown), actions: shown.actions?.map(tag) };
 }
 
 function toDeclarative(shown: DeclarativePush["notification"], envelope: Envelope): DeclarativePush {
@@ -150,13 +168,14 @@ function uuidOf(notificationId: string): string {
 
 /** The plaintext of one push. */
 export function renderPush(content: Content, envelope: Envelope, format: PayloadFormat = "declarative"): string {
-  return JSON.stringify(FORMATS[format](resolveContent(content, envelope), envelope));
+  return JSON.stringify(FORMATS[format](withUtm(resolveContent(content, envelope), envelope), envelope));
 }
 
 /** The push with as many of the envelope's extras as fit in `maxBytes`. They never cost a push its delivery. */
 export function encodePush(content: Content, envelope: Envelope, format: PayloadFormat, maxBytes: number): Uint8Array {
   const push = encoder.encode(renderPush(content, envelope, format));
   if (push.length <= maxBytes) return push;
+  if (envelope.utm) return encodePush(content, { ...envelope, utm: undefined }, format, maxBytes);
   if (envelope.receiptInLinks) return encodePush(content, { ...envelope, receiptInLinks: false }, format, maxBytes);
   return encoder.encode(renderPush(content, { ...envelope, defaultIcon: null, defaultBadge: null }, format));
 }

@@ -1,13 +1,15 @@
 import { teamsOfApps } from "./apps/team-state.ts";
 import { readAudiencePage } from "./delivery/plan/audience-source.ts";
 import { readPersonalPage } from "./delivery/plan/personal-source.ts";
-import { localTimePassed, monthlyLimit, skippedBySource } from "./delivery/plan/policies.ts";
+import { laterTurn, localTimePassed, monthlyLimit, skippedBySource } from "./delivery/plan/policies.ts";
 import * as send from "./delivery/send/policies.ts";
 import { superseded } from "./delivery/send/superseded.ts";
 import { webPush } from "./delivery/send/web-push.ts";
 import { filtersOfSends } from "./delivery/store/stored-filters.ts";
 import { applyCaps } from "./features/caps/caps.ts";
 import { collectDigests } from "./features/digests/collect.ts";
+import { experimentResults } from "./features/experiments/results.ts";
+import { withExperiments } from "./features/experiments/source.ts";
 import { expo } from "./features/expo/channel.ts";
 import { filtersOfFeeds } from "./features/feeds/feed-filters.ts";
 import { withOpenResources } from "./features/inbox/open-resources.ts";
@@ -26,12 +28,12 @@ import type { Plugins } from "./platform/core.ts";
 /** Where everything plugs into the layers below it. In each list of policies, the first verdict holds. */
 export const PLUGINS: Plugins = {
   takeKeys,
-  sources: { audience: readAudiencePage, personal: readPersonalPage, reminders: readReminderPage },
+  sources: { audience: withExperiments(readAudiencePage), personal: readPersonalPage, reminders: readReminderPage },
   audiencePolicies: [send.canceled, skippedBySource, send.suspended, replacedBeforePlan, resourceClosed],
   collect: collectDigests,
   planEntries,
   replaceEntries,
-  pushPolicies: [localTimePassed, monthlyLimit],
+  pushPolicies: [localTimePassed, monthlyLimit, laterTurn],
 
   refreshMessages: refreshReminders,
   sendPolicies: [
@@ -61,5 +63,6 @@ export const PLUGINS: Plugins = {
   eventListeners: [],
   zonesChanged: rescheduleReminders,
   storedFilters: [filtersOfFeeds, filtersOfSchedules, filtersOfSends],
+  experimentResults,
   teamsOfApps,
 };

@@ -77,6 +77,7 @@ const BOUNDS = {
   users: METERED,
   vapidKeys: "100 for each app",
   vapidTokens: "pruned",
+  variantCounts: WITH_LOG,
   webhookMessages: METERED,
   webhooks: "10 for each app",
 };

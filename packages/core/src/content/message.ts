@@ -1,5 +1,6 @@
 import type { Content } from "@shirase/contract/content";
 import { fieldError } from "@shirase/contract/errors";
+import type { Experiment } from "@shirase/contract/experiments";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Payload, WholePayload } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
@@ -9,9 +10,11 @@ import { checkLiquid, checkTypedLinks } from "./check-liquid.ts";
 import { digestScope } from "./digest-scope.ts";
 import { privateContent } from "./private-wording.ts";
 import type { Scopes } from "./render.ts";
+import { type StoredExperiment, sharedTranslationWarnings, splitExperiment, variantContent } from "./variants.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
-export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt" | "localTime" | "delay"> {
+export interface Message
+  extends Omit<Payload, keyof Content | keyof Experiment | "vars" | "sendAt" | "localTime" | "delay"> {
   content: Content;
   /** With these, even if empty, the content is Liquid, and is rendered for each recipient. */
   scopes?: Scopes;
@@ -27,8 +30,12 @@ export interface Message extends Omit<Payload, keyof Content | "vars" | "sendAt"
   recheckSchedule?: number;
   /** Sets its default tag apart from those of the notification's other messages to the same user. */
   variant?: number;
-  /** Its index among a bulk's messages. */
+  /** Its index among a bulk's messages, or among those of a send with variants. */
   position?: number;
+  experiment?: StoredExperiment;
+  /** Set on each of the messages that a send with variants comes to. The rest of a test are not `compared`. */
+  variantName?: string;
+  compared?: boolean;
   /** Set where it is a digest that has closed, and not a send to be collected into one. */
   collected?: boolean;
   /** The content id of the user's inbox entry whose place its own takes. */
@@ -41,6 +48,7 @@ export function defaultUrgency(audience: Audience["kind"]): Message["urgency"] {
 }
 
 export function toMessage(payload: WholePayload, audience: Audience["kind"], personal: boolean): Message {
+  const [experiment, { goal, campaign, ...undivided }] = splitExperiment(payload);
   const {
     ttl = LIMITS.defaultTtl,
     urgency = defaultUrgency(audience),
@@ -54,7 +62,7 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
     replaceKey,
     digest,
     ...rest
-  } = payload;
+  } = undivided;
   const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
   return {
     content,
@@ -73,6 +81,9 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
     eventKey,
     resources,
     personal,
+    experiment,
+    goal,
+    campaign,
   };
 }
 
@@ -80,8 +91,12 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
 export function toPayload(message: Message): WholePayload {
   const { content, ttl, urgency, collapseKey, category, bypassQuietHours, inbox, eventKey, resources } = message;
   const policy = { category, bypassQuietHours, inbox, private: message.private, eventKey, resources };
+  const { winner: _winner, ...experiment } = message.experiment ?? {};
   return {
     ...content,
+    ...experiment,
+    goal: message.goal,
+    campaign: message.campaign,
     bypassCaps: message.bypassCaps,
     replaceKey: message.replaceKey,
     digest: message.digest,
@@ -119,12 +134,10 @@ export function checkContent({ content, scopes }: Pick<Message, "content" | "sco
   return content;
 }
 
+type Checked = Pick<Message, "content" | "scopes" | "private" | "experiment">;
+
 /** `checkContent`, and `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
-export function checkMessage(
-  message: Pick<Message, "content" | "scopes" | "private">,
-  { siteUrl, settings }: App,
-  path: string,
-): string[] {
+function checkOne(message: Checked, { siteUrl, settings }: App, path: string): string[] {
   const content = checkContent(message, path);
   if (!message.private) return checkSize(content, siteUrl, path);
   const { bytes, locale } = measurePush(content, siteUrl);
@@ -140,6 +153,16 @@ export function checkMessage(
   const linkBytes = ({ url = siteUrl }: Content): number => JSON.stringify(new URL(url, siteUrl)).length;
   const largest = standIns.reduce((longest, next) => (linkBytes(next) > linkBytes(longest) ? next : longest));
   return checkSize(largest, siteUrl, path);
+}
+
+/** Refuses a message that cannot be sent, in any of its variants, and gives its warnings. */
+export function checkMessage(message: Checked, app: App, path: string): string[] {
+  const variants = message.experiment?.variants;
+  if (!variants) return checkOne(message, app, path);
+  const warnings = variants.flatMap((variant, index) =>
+    checkOne({ ...message, content: variantContent(message.content, variant) }, app, `${path}variants.${index}.`),
+  );
+  return [...warnings, ...sharedTranslationWarnings(message)];
 }
 
 const LOGGED_TITLE_LENGTH = 200;

@@ -12,7 +12,7 @@ import { checkMessage, type Message, toMessage } from "./message.ts";
 import { templates } from "./schema.ts";
 
 export type Templates = Map<string, TemplatePayload>;
-type Templated = Partial<Wording> & Templating & Pick<Payload, "inbox" | "private">;
+type Templated = Partial<Wording> & Templating & Pick<Payload, "inbox" | "private" | "variants">;
 
 /** The templates that the payloads name. It reads nothing if they name none. */
 export async function findTemplates(core: Core, app: App, payloads: Templating[]): Promise<Templates> {
@@ -27,8 +27,9 @@ export async function findTemplates(core: Core, app: App, payloads: Templating[]
 
 /** The payload laid over its template, if it names one. `path` is where its fields stand in the request. */
 export function withTemplate<Own extends Templated>(payload: Own, found: Templates, path: string): Own & Wording {
-  // The schema lets the title and the body be left out only where a template is named.
-  if (payload.template === undefined) return payload as Own & Wording;
+  // The schema lets the title and the body be left out only where a template is named, or every variant has its own.
+  const { title = payload.variants?.[0]?.title, body = payload.variants?.[0]?.body } = payload;
+  if (payload.template === undefined) return { ...payload, title, body } as Own & Wording;
   const template = found.get(payload.template);
   if (!template) {
     const problem = `no template is labelled "${payload.template}". Save it first, with PUT /templates/:label`;

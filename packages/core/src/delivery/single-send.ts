@@ -10,6 +10,7 @@ import { subscriptions } from "../audience/schema.ts";
 import type { Message } from "../content/message.ts";
 import { checkMessage, toMessage } from "../content/message.ts";
 import { findTemplates, withTemplate } from "../content/resolve.ts";
+import { dividesAudience } from "../content/variants.ts";
 import { commit, ensure, transact } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { gatherer } from "../platform/gather.ts";
@@ -162,6 +163,7 @@ function isSingle(payload: Payload, audience: Audience): audience is SingleSend[
   const { sendAt, localTime, inbox, eventKey, resources, delay, replaceKey, digest } = payload;
   return (
     !(sendAt || localTime || inbox || eventKey || resources?.length || delay || replaceKey || digest) &&
+    !dividesAudience(payload) &&
     JSON.stringify([payload, named]).length <= MAX_MESSAGE_CHARACTERS
   );
 }

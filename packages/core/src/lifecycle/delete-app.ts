@@ -27,6 +27,7 @@ import {
   taggedBatches,
   vapidTokens,
 } from "../delivery/store/schema.ts";
+import { variantCounts } from "../delivery/store/variant-schema.ts";
 import { digestEvents, digestItems, digests } from "../features/digests/schema.ts";
 import { expoPace } from "../features/expo/schema.ts";
 import { feeds } from "../features/feeds/schema.ts";
@@ -61,6 +62,7 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   replaceKeys,
   deadLetters,
   taggedBatches,
+  variantCounts,
   batches,
   notifications,
   subscriptionLabels,

@@ -21,6 +21,7 @@ import {
   vapidTokens,
 } from "../delivery/store/schema.ts";
 import { UNPAID_LOG } from "../delivery/store/unpaid.ts";
+import { variantCounts } from "../delivery/store/variant-schema.ts";
 import { entryResources, inboxContents, inboxEntries, resourceResolutions } from "../features/inbox/schema.ts";
 import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -61,6 +62,7 @@ function deleteLogs(old: SQL): SQL[] {
   return [
     sql`DELETE FROM ${deadLetters} WHERE ${deadLetters.notificationId} IN (${old})`,
     sql`DELETE FROM ${taggedBatches} WHERE ${taggedBatches.batchId} IN (${firstRows(batches, ofOld, BATCHES_PER_STEP)})`,
+    sql`DELETE FROM ${variantCounts} WHERE ${variantCounts.notificationId} IN (${old})`,
     deleteSome(batches, ofOld, BATCHES_PER_STEP),
     deleteSome(namedRecipients, sql`${namedRecipients.notificationId} IN (${old})`),
     deleteSome(

@@ -22,7 +22,7 @@ import {
 import { devicesEverOf } from "../store/recipient-index.ts";
 import { batches, notifications } from "../store/schema.ts";
 import { type BatchSearch, findBatches } from "./find-batches.ts";
-import { getNotification } from "./notifications.ts";
+import { ensureNotification } from "./notifications.ts";
 
 interface LogRow {
   batchId: number;
@@ -96,7 +96,7 @@ export async function listDeliveries(
 ): Promise<Page<LoggedDelivery>> {
   const { limit, outcome, userId } = query;
   const [batchId, slot] = readCursor(query.cursor) ?? [0, 0];
-  await getNotification(core, app, notificationId);
+  await ensureNotification(core, app, notificationId);
   const device = query.subscriptionId === undefined ? undefined : serialOf("sub", query.subscriptionId);
   const where = and(
     sql`${batches.notificationId} = ${notificationId} AND ${batches.id} >= ${batchId}`,

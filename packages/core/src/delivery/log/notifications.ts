@@ -1,4 +1,5 @@
 import { notFound, ShiraseError } from "@shirase/contract/errors";
+import type { ExperimentResults } from "@shirase/contract/experiment-results";
 import type { Page } from "@shirase/contract/fields";
 import type {
   Canceled,
@@ -12,7 +13,7 @@ import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } 
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { changeText } from "../../content/change-text.ts";
-import { checkMessage, toPayload } from "../../content/message.ts";
+import { checkMessage, type Message, toPayload } from "../../content/message.ts";
 import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
@@ -24,6 +25,14 @@ import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
 import { batches, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
+
+export type ShownExperiment = Pick<NotificationRow, "id" | "cursor" | "dueAt" | "canceledAt"> & { message: Message };
+
+declare module "../../platform/core.ts" {
+  interface Plugins {
+    experimentResults(core: Core, app: App, notification: ShownExperiment): Promise<ExperimentResults>;
+  }
+}
 
 /** Asked only of a single send, which is planned as it is accepted and so has one small batch. */
 const ATTEMPTED = sql`EXISTS (SELECT 1 FROM ${batches} CROSS JOIN ${STORED.rows}
@@ -91,7 +100,13 @@ export async function getNotification(core: Core, app: App, id: string): Promise
   if (!row) throw notFound("notification");
   const notification = toNotification(row);
   const timing = { sendAt: notification.sendAt ?? undefined, localTime: notification.localTime ?? undefined };
-  return { ...notification, payload: row.message && { ...toPayload(row.message), ...timing } };
+  const { message } = row;
+  const results = message?.experiment && (await core.plugins.experimentResults(core, app, { ...row, message }));
+  return { ...notification, ...results, payload: message && { ...toPayload(message), ...timing } };
+}
+
+export async function ensureNotification(core: Core, app: App, id: string): Promise<void> {
+  if ((await core.db.$count(notifications, named(app, id))) === 0) throw notFound("notification");
 }
 
 /** Newest first. */

@@ -9,6 +9,7 @@ import { among, chunked, rowsOf } from "../../platform/sql.ts";
 import type { Delivery } from "../store/deliveries.ts";
 import { unpackDeliveries } from "../store/deliveries.ts";
 import { type BatchRow, batches, notifications } from "../store/schema.ts";
+import { tallyVariantReceipts } from "../store/variant-counts.ts";
 
 /** Each batch row is read whole, and a hundred receipts can name a hundred batches. */
 const BATCHES_AT_ONCE = 20;
@@ -62,6 +63,11 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
         clicked: sql`${notifications.clicked} + ${clicked.length}`,
       })
       .where(eq(notifications.id, notificationId)),
+    ...tallyVariantReceipts(
+      batch,
+      displayed.flatMap((slot) => deliveries[slot] ?? []),
+      clickedDeliveries,
+    ),
     ...addDailyCounts(
       appId,
       batch.createdAt,

@@ -114,7 +114,7 @@ export async function decide(core: Core, planning: Planning, page: SourcePage): 
       const verdict =
         exclusions[index] ??
         collected.verdicts.get(target) ??
-        firstVerdict(pushPolicies, { ...candidate, entryOverLimit, sendsLeft });
+        firstVerdict(pushPolicies, { ...candidate, entryOverLimit, sendsLeft, now });
       if (verdict) enforce(delivery, verdict);
       pushed = delivery.outcome === "pending";
       if (pushed) sendsLeft--;

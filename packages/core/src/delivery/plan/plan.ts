@@ -14,6 +14,7 @@ import { ensureRevision } from "../store/revision.ts";
 import { type NotificationRow, notifications } from "../store/schema.ts";
 import type { Source, SourcePage } from "../store/source.ts";
 import { difference, tally } from "../store/tally.ts";
+import { tallyVariants } from "../store/variant-counts.ts";
 import type { Decisions, Planning } from "./decide.ts";
 import { decide } from "./decide.ts";
 import { claimEvents, withoutRepeats } from "./event-keys.ts";
@@ -110,7 +111,7 @@ async function pageWrites(core: Core, planning: StoredPlanning): Promise<Stateme
     ...decisions.writes,
     ...(await insertBatches(core, { notification, messages: page.messages, deliveries: decisions.deliveries })),
     ...(page.next ? [] : indexNamedRecipients(notification)),
-
+    ...tallyVariants(notification, page.messages, [], decisions.deliveries),
     ...advance(core, planning, page, decisions),
   ];
 }

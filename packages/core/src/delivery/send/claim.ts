@@ -4,6 +4,7 @@ import { type App, appColumns, ofTeam, toApp } from "../../apps/app.ts";
 import { apps } from "../../apps/schema.ts";
 import { type SubscriptionRow, subscriptions, type UserRow, users } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
+import { messagesFor } from "../../content/variants.ts";
 import { commit, commitOne, transact } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { teamStates } from "../../platform/schema.ts";
@@ -141,7 +142,7 @@ export async function claimBatches(core: Core, batchIds: number[], condition: SQ
       ...shared,
       batch,
       notification,
-      messages: batch.messages ?? [notification.message as Message],
+      messages: batch.messages ?? messagesFor(notification.message as Message, deliveries),
       deliveries,
       recorded,
     };

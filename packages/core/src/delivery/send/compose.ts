@@ -40,6 +40,14 @@ export async function composePush(core: Core, sendable: Sendable): Promise<Push>
       reportClicked,
       reportDisplayed: settings.trackDisplays,
       inbox: message.inbox,
+      utm: settings.utm
+        ? {
+            utm_source: settings.utm.source,
+            utm_medium: settings.utm.medium,
+            utm_campaign: message.campaign,
+            utm_content: message.variantName,
+          }
+        : undefined,
       defaultIcon: settings.defaultIcon,
       defaultBadge: settings.defaultBadge,
     },

@@ -12,6 +12,7 @@ import { hurryCanceled } from "../store/cancel.ts";
 import { adoptErasure, isExhausted, packDeliveries, STORED, unpackDeliveries } from "../store/deliveries.ts";
 import { batches } from "../store/schema.ts";
 import { difference, tally, total } from "../store/tally.ts";
+import { tallyVariants } from "../store/variant-counts.ts";
 import { type Claim, holdsLease } from "./claim.ts";
 import { deviceWrites } from "./device-health.ts";
 import { heldLineWrites } from "./held-line.ts";
@@ -94,6 +95,7 @@ function recordWrites(core: Core, claims: Claim[]): Statement[] {
     ...refunds,
     ...claims.flatMap(dropUnsentTexts),
     ...tally(core, app.id, tallies),
+    ...claims.flatMap((claim) => tallyVariants(claim.notification, claim.messages, claim.recorded, claim.deliveries)),
     ...claims.flatMap((claim) => deviceWrites(core, claim)),
   ];
 }

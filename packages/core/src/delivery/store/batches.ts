@@ -56,7 +56,7 @@ function newBatch(core: Core, { notification, messages, deliveries }: PlannedPag
     ...due(core, nextDue(chunk)),
     createdAt,
     deliveries: packDeliveries(
-      chunk.map((delivery) => ({ ...delivery, message: used.get(delivery.message) ?? 0 })),
+      notification.message ? chunk : chunk.map((each) => ({ ...each, message: used.get(each.message) ?? 0 })),
       createdAt,
     ),
     messages: notification.message ? null : [...used.keys()].map((index) => messages[index] as Message),

@@ -10,7 +10,7 @@ export interface Delivery {
   subscriptionId: number;
   /** The device's user when it was planned. */
   userId: string | null;
-  /** Its index among the batch's messages. */
+  /** Its index among the batch's messages or, where the batch has none, the notification's variants. */
   message: number;
   outcome: Outcome;
   code: ReasonCode;

@@ -15,6 +15,9 @@ export const FOR_MANY: SQL = sql`(kind <> 'send' OR coalesce(json_array_length(s
 /** True of a notification between two of its pages. */
 export const PART_PLANNED: SQL = sql`planned > 0 AND dueAt IS NOT NULL`;
 
+/** As its index spells it. Null for a bulk, whose messages each have their own. */
+export const CAMPAIGN: SQL<string | null> = sql`message ->> '$.campaign'`;
+
 /** Only `deliveries.ts` knows what a row holds. */
 export interface StoredDeliveries {
   version: number;
@@ -77,6 +80,7 @@ export const notifications = sqliteTable(
     index("notifications_unpaid").on(table.appId, table.finishedAt).where(UNPAID_LOG),
     index("notifications_part_planned").on(table.teamId, table.dueAt).where(PART_PLANNED),
     index("notifications_canceled").on(table.appId, table.id).where(sql`canceledAt IS NOT NULL`),
+    index("notifications_campaign").on(table.appId, CAMPAIGN, table.id).where(sql`${CAMPAIGN} IS NOT NULL`),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
     uniqueIndex("notifications_idempotency")
       .on(table.appId, table.idempotencyKey)

@@ -36,6 +36,8 @@ export interface Target {
   startAt: number;
   /** Set where it is only to be logged, as skipped for this reason. */
   skip?: ReasonCode;
+  /** Set where `startAt` may be still to come, to the reason that its delivery gives until then. */
+  waits?: ReasonCode;
 }
 
 export interface SourcePage {

@@ -42,7 +42,7 @@ function insertEntries(appId: string, entries: Entry[], now: number): Statement[
 export function markClickedRead(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[] {
   if (deliveries.length === 0) return [];
   const entries = deliveries.map(({ message, userId }) => [
-    contentIdOf(batch.notificationId, batch.messages?.[message]),
+    contentIdOf(batch.notificationId, batch.messages?.[message] ?? { position: message }),
     userId,
   ]);
   const clicked = sql`${inboxEntries.id} IN (SELECT ${inboxEntries.id} FROM ${rowsOf(entries)} AS named ${NAMED_ENTRY})`;

@@ -1,0 +1,84 @@
+import type { Lift } from "@shirase/contract/experiment-results";
+import { differs, intervalOfDifference, type Proportion, rateOf } from "@shirase/contract/statistics";
+import { eq, sql } from "drizzle-orm";
+import type { App } from "../../apps/app.ts";
+import { trackedEvents } from "../../audience/tracking-schema.ts";
+import type { Message } from "../../content/message.ts";
+import { unpackDeliveries } from "../../delivery/store/deliveries.ts";
+import { batches } from "../../delivery/store/schema.ts";
+import { startOf } from "../../delivery/store/tag-index.ts";
+import type { Core } from "../../platform/core.ts";
+import { among, chunked, rowsOf } from "../../platform/sql.ts";
+import { personOf } from "./groups.ts";
+
+/** Of a larger send, so many batches are read, from all through it. Each request for the lift reads them again. */
+const SAMPLED_BATCHES = 100;
+/** Other teams' queries run between these steps. */
+const BATCHES_PER_STEP = 10;
+const PEOPLE_PER_STEP = 5000;
+
+/** Each person, with the time at which their push was due, or would have been. */
+type People = Map<string, number>;
+
+async function readGroups(
+  core: Core,
+  batchIds: number[],
+  message: Message,
+): Promise<Record<"sent" | "holdout", People>> {
+  const groups = { sent: new Map<string, number>(), holdout: new Map<string, number>() };
+  for (const ids of chunked(batchIds, BATCHES_PER_STEP)) {
+    const rows = await core.db
+      .select({ deliveries: batches.deliveries, createdAt: batches.createdAt })
+      .from(batches)
+      .where(among(batches.id, ids));
+    for (const delivery of rows.flatMap((row) => unpackDeliveries(row.deliveries, row.createdAt))) {
+      const [person, startAt] = [personOf(delivery), startOf(delivery, message)];
+      if (delivery.code === "canceled" || startAt > core.now()) continue;
+      // Someone whose push failed stays in, as the holdout also has those whose push would have.
+      const people = groups[delivery.code === "holdout" ? "holdout" : "sent"];
+      people.set(person, Math.min(startAt, people.get(person) ?? startAt));
+    }
+  }
+  return groups;
+}
+
+async function countConverted(core: Core, app: App, people: People, { goal }: Message): Promise<Proportion> {
+  const { appId, person, name, value, createdAt } = trackedEvents;
+  const startAt = sql`(member.value ->> 1)`;
+  let successes = 0;
+  for (const step of chunked([...people], PEOPLE_PER_STEP)) {
+    const { converted } = await core.db.get<{ converted: number }>(sql`
+      SELECT count(*) AS converted FROM ${rowsOf(step)} AS member WHERE EXISTS (SELECT 1 FROM ${trackedEvents}
+        WHERE ${appId} = ${app.id} AND ${person} = member.value ->> 0
+          AND ${goal === undefined ? sql`${value} IS NOT NULL` : eq(name, goal)}
+          AND ${createdAt} BETWEEN ${startAt} AND ${startAt} + ${app.settings.attributionWindow * 1000})`);
+    successes += converted;
+  }
+  return { successes, trials: people.size };
+}
+
+const toGroup = (group: Proportion): Lift["sent"] => ({
+  people: group.trials,
+  converted: group.successes,
+  rate: rateOf(group),
+});
+
+/** Compares those who were sent it with those held out, by the goal or else any event with a value, clicked or not. */
+export async function measureLift(core: Core, app: App, id: string, message: Message): Promise<Lift | null> {
+  const all = await core.db.select({ id: batches.id }).from(batches).where(eq(batches.notificationId, id));
+  const stride = Math.ceil(all.length / SAMPLED_BATCHES);
+  const sample = all.flatMap((batch, index) => (index % stride === 0 ? batch.id : []));
+  const groups = await readGroups(core, sample, message);
+  if (groups.sent.size === 0 || groups.holdout.size === 0) return null;
+
+  const sent = await countConverted(core, app, groups.sent, message);
+  const holdout = await countConverted(core, app, groups.holdout, message);
+  return {
+    sent: toGroup(sent),
+    holdout: toGroup(holdout),
+    difference: rateOf(sent) - rateOf(holdout),
+    interval: intervalOfDifference(sent, holdout),
+    significant: differs(sent, holdout),
+    sampled: stride > 1,
+  };
+}
