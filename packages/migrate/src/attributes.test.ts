@@ -32,6 +32,8 @@ test.each([
   ["NULL", undefined],
   ["12,5", "12,5", "write a number as in 1234.5"],
   ["1.23E+15", "1.23E+15", "write a number as in 1234.5"],
+  ["$1234.5", "$1234.5", "write a number as in 1234.5"],
+  ["１２", "１２", "write a number as in 1234.5"],
   ["01/02/2024", "01/02/2024", "write a date with its year first"],
   ["x".repeat(257), undefined, "some attributes left out"],
 ])("a mapped column's %.20s becomes %s", async (cell, value, warning = undefined) => {

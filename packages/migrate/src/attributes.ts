@@ -6,7 +6,8 @@ import { isObject } from "./json-shapes.ts";
 
 /** A postcode such as 01234, or an id with more digits than a number holds, would be changed by becoming one. */
 const PLAIN_NUMBER = /^-?(?=[\d.]{1,15}$)(0|[1-9]\d*)(\.\d+)?$/;
-const LOCAL_NUMBER = /^-?\d+(([,. ]\d{3})*,\d+(\.\d+)?|([.,]\d+)?E\+\d+)$/i;
+/** With a comma, a currency, an exponent or wide digits. Which number it means would be a guess. */
+const LOCAL_NUMBER = /^(?=.*\p{Nd})(?=.*[\p{Sc},E０-９])[\p{Sc}\p{Nd}\s.,．+E-]+$/u;
 const DATE = /^\w+[-/. ]+\w+[-/., ]+\d+/;
 
 /** OneSignal keeps every tag's value as text. */

@@ -89,7 +89,7 @@ export function readZone(cell: unknown, warn: Warn): string | undefined {
   return text && (TimeZone.safeParse(text).data ?? void warn("zone left out: it is no name such as Asia/Tokyo"));
 }
 
-export function readInstant(cell: unknown, what: string, warn: Warn): string | undefined {
+export function readInstant(cell: unknown, warn: Warn, what = "date of subscribing"): string | undefined {
   const text = readText(cell);
   if (text === undefined) return undefined;
   const time = millisecondsOf(text);

@@ -133,8 +133,8 @@ function foreignLayout(names: string[], csv: boolean, options: ReadOptions): Lay
       topics: cells.readLabels(at("topics"), "topics", warn),
       locale: cells.readLocale(at("locale"), warn),
       timezone: cells.readZone(at("timezone"), warn),
-      createdAt: cells.readInstant(at("createdAt"), "date of subscribing", warn),
-      lastSeenAt: cells.readInstant(at("lastSeenAt"), "last visit", warn),
+      createdAt: cells.readInstant(at("createdAt"), warn),
+      lastSeenAt: cells.readInstant(at("lastSeenAt"), warn, "last visit"),
       country: readCountry(at("country"), warn),
       attributes: readAttributes(
         attributes.map(({ name, index }) => [name, values[index]]),
