@@ -16,6 +16,7 @@ import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
 import { reminders } from "./parts/reminders.ts";
 import { request } from "./parts/request.ts";
+import { segment } from "./parts/segment.ts";
 import { singleSend } from "./parts/single-send.ts";
 import { openBench, type Part } from "./rig/bench.ts";
 import { type Figure, printFigures } from "./rig/figures.ts";
@@ -37,6 +38,7 @@ const PARTS: Record<string, Part> = {
   burst,
   accept,
   million,
+  segment,
   cron,
   "cron-fan-out": cronFanOut,
   move,

@@ -10,6 +10,8 @@ export const NO_USAGE = {
   rowsRead: 0,
   rowsWritten: 0,
   d1Milliseconds: 0,
+  /** In milliseconds. */
+  longestStatement: 0,
   /** A message counts when it is written, when it is read and when it is deleted. */
   queueOperations: 0,
   objectCalls: 0,
@@ -18,7 +20,8 @@ export type Usage = typeof NO_USAGE;
 
 export function addUsage(first: Usage, second: Usage): Usage {
   const names = Object.keys(NO_USAGE) as (keyof Usage)[];
-  return Object.fromEntries(names.map((name) => [name, first[name] + second[name]])) as Usage;
+  const sums = Object.fromEntries(names.map((name) => [name, first[name] + second[name]])) as Usage;
+  return { ...sums, longestStatement: Math.max(first.longestStatement, second.longestStatement) };
 }
 
 /** The host by which a request is for the meter, and not for the Worker inside it. */

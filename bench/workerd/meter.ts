@@ -30,6 +30,7 @@ function meterDatabases(db: D1Database): void {
       usage.rowsRead += meta?.rows_read ?? 0;
       usage.rowsWritten += meta?.rows_written ?? 0;
       usage.d1Milliseconds += meta?.duration ?? 0;
+      usage.longestStatement = Math.max(usage.longestStatement, meta?.duration ?? 0);
     }
     return answers;
   };

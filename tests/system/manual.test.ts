@@ -20,21 +20,26 @@ beforeAll(async () => {
   return () => stack.stop();
 });
 
-test.each(["README.md", "docs/api.md", "docs/reminders.md", "docs/inbox.md", "docs/expo.md", "docs/webhooks.md"])(
-  "the curl commands in %s succeed",
-  async (page) => {
-    const commands = samplesIn(page, "sh").filter((code) => code.includes('"$SHIRASE_URL/'));
-    const env = {
-      PATH: process.env.PATH,
-      SHIRASE_URL: stack.url,
-      SHIRASE_API_KEY: stack.keys.full,
-      SHIRASE_PUBLIC_KEY: stack.keys.subscribe,
-    };
-    const script = ['set -e; curl() { command curl -sS --fail-with-body "$@"; echo; }', ...commands].join("\n");
-    const { stdout } = await promisify(execFile)("bash", ["-c", script], { env });
-    expect(stdout).toMatch(/^\{"/);
-  },
-);
+test.each([
+  "README.md",
+  "docs/api.md",
+  "docs/segments.md",
+  "docs/reminders.md",
+  "docs/inbox.md",
+  "docs/expo.md",
+  "docs/webhooks.md",
+])("the curl commands in %s succeed", async (page) => {
+  const commands = samplesIn(page, "sh").filter((code) => code.includes('"$SHIRASE_URL/'));
+  const env = {
+    PATH: process.env.PATH,
+    SHIRASE_URL: stack.url,
+    SHIRASE_API_KEY: stack.keys.full,
+    SHIRASE_PUBLIC_KEY: stack.keys.subscribe,
+  };
+  const script = ['set -e; curl() { command curl -sS --fail-with-body "$@"; echo; }', ...commands].join("\n");
+  const { stdout } = await promisify(execFile)("bash", ["-c", script], { env });
+  expect(stdout).toMatch(/^\{"/);
+});
 
 test("the inbox recipe loses nothing and repeats nothing when the customer's server crashes", async () => {
   const { saveReply, removeStaff, flush } = await import(

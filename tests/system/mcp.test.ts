@@ -5,7 +5,16 @@ import { startTestStack, type TestStack } from "../support/stack.ts";
 
 const HELLO = { title: "Hello", body: "World" };
 const WAIT = { timeout: 30_000 };
-const NOTIFY_TOOLS = ["send_notification", "get_stats", "trace_delivery", "list_feeds"];
+const NOTIFY_TOOLS = [
+  "send_notification",
+  "get_stats",
+  "trace_delivery",
+  "count_audience",
+  "list_segments",
+  "save_segment",
+  "delete_segment",
+  "list_feeds",
+];
 const KEY_TOOLS = ["preview_feed", "put_feed", "list_api_keys", "create_api_key", "delete_api_key"];
 
 let stack: TestStack;

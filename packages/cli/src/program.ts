@@ -12,6 +12,7 @@ import { importCommand } from "./commands/import.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { loginCommand, logoutCommand } from "./commands/login.ts";
 import { remindersCommand } from "./commands/reminders.ts";
+import { segmentsCommand } from "./commands/segments.ts";
 import { sendCommand } from "./commands/send.ts";
 import { statsCommand } from "./commands/stats.ts";
 import { cancelCommand, statusCommand } from "./commands/status.ts";
@@ -39,6 +40,7 @@ function commands(installation: Installation): Command[] {
     keysCommand(),
     subscribersCommand(),
     usersCommand(),
+    segmentsCommand(),
     remindersCommand(),
     feedsCommand(),
     deadLettersCommand(),

@@ -6,6 +6,7 @@ import type { Notification } from "@shirase/contract/notifications";
 import type { Accepted } from "@shirase/contract/notify";
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { SEGMENTS } from "./sample/segments.ts";
 import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
 import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
 import { bodyOf } from "./stack/http.ts";
@@ -43,6 +44,8 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   const localTime = `${new Date(timeOfDay(POSTS.length + 2)).toISOString().slice(0, 10)}T09:00`;
   bodyOf(await api("POST", "/notify", { ...UPCOMING, to: { topics: ["deals"] }, category: "deals", localTime }));
   bodyOf(await api("PUT", "/schedules/sample-weekly-menu", WEEKLY_MENU));
+  for (const [label, where] of Object.entries(SEGMENTS))
+    bodyOf(await api("PUT", `/segments/${encodeURIComponent(label)}`, { where }));
   // Paused, since the sample must reach no other machine.
   const feed = { url: "https://recipes.example.com/", enabled: false };
   bodyOf(await api("PUT", "/feeds/sample-blog", feed));

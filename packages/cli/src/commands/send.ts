@@ -1,4 +1,4 @@
-import type { AudienceInput, Notify } from "@shirase/sdk";
+import type { AudienceInput, Filter, Notify } from "@shirase/sdk";
 import { type Command, Option } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
@@ -12,6 +12,9 @@ export interface AudienceFlags {
   anyTag?: string[];
   notTag?: string[];
   topic?: string[];
+  device?: string[];
+  segment?: string;
+  where?: Filter;
   endpoint?: string;
   exceptUser?: string[];
   locale?: string[];
@@ -47,12 +50,15 @@ export function sendCommand(): Command {
     .option("--data <json>", "for your own service worker", json)
     .option("--extra <json>", "further fields of POST /notify, such as actions or locales", json)
 
-    .optionsGroup("Audience (everyone, if none is named; all but --endpoint can be repeated):")
+    .optionsGroup("Audience (everyone, if none is named; repeat a flag to give several names):")
     .option("--user <id>", "this user's devices", repeatable)
     .option("--topic <name>", "devices that follow any of these", repeatable)
     .option("--tag <name>", "devices with all of these tags", repeatable)
     .option("--any-tag <name>", "devices with any of these tags", repeatable)
     .option("--not-tag <name>", "devices with none of these tags", repeatable)
+    .option("--device <id>", "only these devices, such as sub_7", repeatable)
+    .option("--segment <label>", "only devices in this segment", once)
+    .option("--where <json>", "only devices that match this filter", json)
     .option("--endpoint <url>", "one device, by its endpoint or Expo token", once)
     .option("--except-user <id>", "leave this user out", repeatable)
     .option("--locale <tag>", "only devices in these languages", repeatable)
@@ -96,7 +102,10 @@ async function runSend(flags: SendFlags): Promise<void> {
   if (flags.wait) note(summary);
   else show(flags, accepted, () => [summary]);
   note(...warnings.map((warning) => `warning: ${warning}`));
-  if (queued === 0 && Object.values(audience.to ?? {}).some((names) => JSON.stringify(names).includes(","))) {
+  if (
+    queued === 0 &&
+    [flags.user, flags.topic, flags.tag, flags.anyTag, flags.notTag].flat().some((name) => name?.includes(","))
+  ) {
     note("A comma does not separate names. Repeat the flag, as in: --user a --user b");
   }
   if (flags.wait) await report(client, id, flags, accepted.warnings);
@@ -108,6 +117,9 @@ export function audienceOf({
   tag,
   anyTag,
   notTag,
+  device,
+  segment,
+  where,
   endpoint,
   exceptUser,
   locale,
@@ -116,10 +128,11 @@ export function audienceOf({
   if ([user, topic, tags, endpoint].filter(Boolean).length > 1) {
     throw new Error("Name one kind of audience: --user, --topic, --endpoint, or tags.");
   }
+  const keys = { userIds: user, topics: topic, tags, subscriptionIds: device, segment, where };
+  // A filter of null or false is passed on, for the API to refuse.
+  const given = Object.entries(keys).filter(([, value]) => value !== undefined);
   return {
-    ...(user && { to: { userIds: user } }),
-    ...(topic && { to: { topics: topic } }),
-    ...(tags && { to: { tags } }),
+    ...(given.length > 0 && { to: Object.fromEntries(given) }),
     ...(endpoint && { endpoint }),
     exceptUserIds: exceptUser,
     onlyLocales: locale,

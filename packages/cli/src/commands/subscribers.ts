@@ -2,7 +2,7 @@ import type { Shirase, Subscription, SubscriptionQuery } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
-import { once, repeatable } from "../flags.ts";
+import { json, once, repeatable } from "../flags.ts";
 import { type ListFlags, showList, withPaging } from "../listing.ts";
 import { aligned, type Cell, clipped, counted, show, time } from "../output.ts";
 import { type AudienceFlags, audienceOf } from "./send.ts";
@@ -35,10 +35,13 @@ function removeManyCommand(): Command {
     .option("--tag <name>", "devices with all of these tags", repeatable)
     .option("--any-tag <name>", "devices with any of these tags", repeatable)
     .option("--not-tag <name>", "devices with none of these tags", repeatable)
+    .option("--device <id>", "only these devices, such as sub_7", repeatable)
+    .option("--segment <label>", "only devices in this segment", once)
+    .option("--where <json>", "only devices that match this filter", json)
     .option("--yes", "unsubscribe them")
     .action(async (flags: AudienceFlags & { yes?: boolean; json?: boolean }) => {
       const { to } = audienceOf(flags);
-      if (!to) throw new Error("Say which devices, with --user, --topic or tags.");
+      if (!to) throw new Error("Say which devices, with --user, --topic, tags, --device, --segment or --where.");
       const dryRun = !flags.yes;
       const { removed } = await connect().subscriptions.remove({ to, dryRun });
       const devices = counted(removed, "device");

@@ -5,6 +5,7 @@ import { Notify } from "@shirase/contract/notify";
 import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { FEED_TOOLS } from "./feed-tools.ts";
+import { SEGMENT_TOOLS } from "./segment-tools.ts";
 import { Id, page, READS, type Tool, tool } from "./tool.ts";
 
 export const TOOLS: Tool[] = [
@@ -87,6 +88,7 @@ export const TOOLS: Tool[] = [
       return { ...traced, ...(await api("GET", `${owner}/deliveries`, { query: { limit, cursor } })) };
     },
   ),
+  ...SEGMENT_TOOLS,
   ...FEED_TOOLS,
   tool(
     {

@@ -80,6 +80,16 @@ const repeatedRequest: Story = async (run, title) => {
   expect(new Set(answers.map(({ body }) => body.id)).size, "ids for one idempotency key").toBe(1);
 };
 
+/** The segment is deleted as soon as that is allowed, which must not be before its send is planned. */
+const toSegment: Story = async (run, title) => {
+  const path = `/segments/${encodeURIComponent(title)}`;
+  pledge(run, title, members(run));
+  await run.ask(run.app, "PUT", path, { where: { not: { any: [{ not: { tag: "member" } }, { event: "never" }] } } });
+  await notify(run, title, { to: { segment: title } });
+  await aMoment(run);
+  await run.ask(run.app, "DELETE", path, undefined, {}, "CONFLICT");
+};
+
 const cancel: Story = async (run, title) => {
   const pledged = pledge(run, title, run.devices);
   const { body } = await notify(run, title);
@@ -204,6 +214,7 @@ export const STORIES: Record<string, Story> = {
   targeted,
   burst,
   repeatedRequest,
+  toSegment,
   cancel,
   replay,
   later,
