@@ -7,6 +7,7 @@ import type { ImportedVapidKey, VapidKey } from "@shirase/contract/vapid-keys";
 import { type Api, pagesOf } from "./api.ts";
 import { isObject } from "./json-shapes.ts";
 import type { Kind, Row } from "./own-format.ts";
+import { segmentStore } from "./segments.ts";
 
 /** Stores rows of one kind, or in a dry run says what storing them would do. */
 export type Store = (rows: Row[]) => Promise<ImportResult>;
@@ -87,6 +88,7 @@ export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): De
   return {
     store: {
       vapidKey: oneByOne(storeKey),
+      segment: oneByOne(segmentStore(api, dryRun)),
       schedule: oneByOne(storeSchedule),
       user: (users) => api("POST", "/users/import", { users, dryRun }),
       subscription: (rows) => importSubscriptions(rows, dryRun),

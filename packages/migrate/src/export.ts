@@ -2,6 +2,7 @@ import type { App } from "@shirase/contract/apps";
 import type { Page } from "@shirase/contract/fields";
 import { type Api, pagesOf } from "./api.ts";
 import { APP_ZONE_COLUMN, type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
+import { segmentRows } from "./segments.ts";
 
 export type ExportCounts = Record<Kind, number>;
 
@@ -12,10 +13,14 @@ export interface ExportOptions {
   onProgress?(counts: ExportCounts): void;
 }
 
-export const NOTHING_EXPORTED: ExportCounts = { subscription: 0, user: 0, schedule: 0, vapidKey: 0 };
+export const NOTHING_EXPORTED: ExportCounts = { subscription: 0, user: 0, segment: 0, schedule: 0, vapidKey: 0 };
+
+/** Other kinds are named only where there are some. */
+const ALWAYS_COUNTED = ["subscription", "user", "schedule", "vapidKey"];
 
 export function describeCounts(counts: ExportCounts): string {
-  const parts = Object.entries(counts).map(
+  const shown = Object.entries(counts).filter(([kind, count]) => count > 0 || ALWAYS_COUNTED.includes(kind));
+  const parts = shown.map(
     ([kind, count]) =>
       `${count.toLocaleString("en")} ${kind === "vapidKey" ? "VAPID key" : kind}${count === 1 ? "" : "s"}`,
   );
@@ -25,6 +30,7 @@ export function describeCounts(counts: ExportCounts): string {
 /** A device with a user is left to that user's row. */
 const FOLLOWS_APP_ZONE: Record<Kind, (row: Row) => boolean> = {
   vapidKey: () => false,
+  segment: () => false,
   user: (row) => !row.timezone && !row.deviceTimezone,
   subscription: (row) => !row.timezone && !row.userId,
   schedule: (row) => !(row.schedule as Row).timezone,
@@ -45,6 +51,7 @@ export async function* exportApp(api: Api, { format, keys, onProgress }: ExportO
   yield writer.head + write("vapidKey", keys ? (await api<Page<Row>>("GET", "/export/vapid-keys")).data : []);
   for await (const rows of pagesOf<Row>(api, "/export/users")) yield write("user", rows);
   for await (const rows of pagesOf<Row>(api, "/export/subscriptions")) yield write("subscription", rows);
+  yield write("segment", await segmentRows(api));
   for await (const rows of pagesOf<Row>(api, "/schedules")) {
     yield write(
       "schedule",

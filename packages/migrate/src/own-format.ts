@@ -20,6 +20,7 @@ const KINDS = {
   vapidKey: ["publicKey", "privateKey"],
   user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders", "attributes"],
   subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale", ...AUDIENCE],
+  segment: ["segment"],
   schedule: ["schedule"],
 } as const;
 
@@ -27,9 +28,11 @@ export type Kind = keyof typeof KINDS;
 export type Row = Record<string, unknown>;
 
 const { subscription, user, schedule, vapidKey } = KINDS;
-const COLUMNS = [...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN])];
+const COLUMNS = [
+  ...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN, ...KINDS.segment]),
+];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
-const JSON_COLUMNS = new Set(["tags", "topics", "attributes", "preferences", "reminders", "schedule"]);
+const JSON_COLUMNS = new Set(["tags", "topics", "attributes", "preferences", "reminders", "segment", "schedule"]);
 const NULLABLE = new Set(["userId", "timezone", "locale", "browserLocale", "inactiveReason"]);
 
 /** What a spreadsheet would run. It gets an apostrophe in front, and so does an apostrophe, so that it can be undone. */

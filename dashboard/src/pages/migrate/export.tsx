@@ -33,7 +33,10 @@ export function ExportCard(): ReactNode {
   }
 
   return (
-    <Card title="Export" description="Subscribers, users, reminders and schedules, in one file that Shirase imports.">
+    <Card
+      title="Export"
+      description="Subscribers, users, reminders, segments and schedules, in one file that Shirase imports."
+    >
       <div className="stack">
         <Form
           submit="Export"
