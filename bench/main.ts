@@ -16,6 +16,7 @@ import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
 import { reminders } from "./parts/reminders.ts";
 import { request } from "./parts/request.ts";
+import { restraint } from "./parts/restraint.ts";
 import { segment } from "./parts/segment.ts";
 import { singleSend } from "./parts/single-send.ts";
 import { openBench, type Part } from "./rig/bench.ts";
@@ -32,6 +33,7 @@ const PARTS: Record<string, Part> = {
   "model-floods": modelFloods,
   "model-variations": modelVariations,
   inbox,
+  restraint,
   "live-inbox": liveInbox,
   import: importRows,
   "single-send": singleSend,

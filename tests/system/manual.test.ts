@@ -26,6 +26,7 @@ test.each([
   "docs/segments.md",
   "docs/reminders.md",
   "docs/inbox.md",
+  "docs/restraint.md",
   "docs/expo.md",
   "docs/webhooks.md",
 ])("the curl commands in %s succeed", async (page) => {

@@ -7,6 +7,7 @@ const HELLO = { title: "Hello", body: "World" };
 const WAIT = { timeout: 30_000 };
 const NOTIFY_TOOLS = [
   "send_notification",
+  "cancel_by_replace_key",
   "get_stats",
   "trace_delivery",
   "count_audience",

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Counts, Notification, Shirase, TraceItem } from "@shirase/sdk";
+import type { Counts, Notification, NotificationDetail, Shirase, TraceItem } from "@shirase/sdk";
 import type { Command } from "commander";
 import { EXIT } from "./exit.ts";
 import { wholeNumber } from "./flags.ts";
@@ -58,7 +58,7 @@ function hasEnded({ status, counts }: Notification): boolean {
   return status === "done" || (status === "canceled" && counts.pending === 0);
 }
 
-async function follow(client: Shirase, id: string, seconds: number): Promise<Notification> {
+async function follow(client: Shirase, id: string, seconds: number): Promise<NotificationDetail> {
   const deadline = Date.now() + seconds * 1000;
   const redraw = process.stderr.isTTY;
   let shown = "";
@@ -79,7 +79,7 @@ async function follow(client: Shirase, id: string, seconds: number): Promise<Not
 }
 
 /** A few devices that are gone or have opted out are part of any large send, so they alone are no fault. */
-function faultOf(notification: Notification): { code: number; message: string } | undefined {
+function faultOf(notification: NotificationDetail): { code: number; message: string } | undefined {
   const { id, status, counts, inbox } = notification;
   const bad = (message: string) => ({ code: EXIT.badOutcome, message });
   if (!hasEnded(notification)) {
@@ -89,6 +89,8 @@ function faultOf(notification: Notification): { code: number; message: string } 
   if (counts.failed + counts.missed > 0) {
     return bad(`It did not reach ${counted(counts.failed + counts.missed, "device")}.`);
   }
+  // It has arrived once it is in a digest, whose own push comes later.
+  if (notification.payload?.digest && !notification.collected && counts.skipped > 0) return undefined;
   return counts.sent + inbox.stored === 0 ? bad("It reached nobody.") : undefined;
 }
 

@@ -31,6 +31,13 @@ export const Digest = z.strictObject({
 });
 export type Digest = z.output<typeof Digest>;
 
+export const DigestSummary = z.object({
+  count: z.int(),
+  actors: z.array(z.string()).meta({ description: "The latest three, distinct, with the latest first." }),
+  actorCount: z.int(),
+});
+export type DigestSummary = z.output<typeof DigestSummary>;
+
 /** The fields of a send that make for fewer pushes, or exempt it from that. */
 export const Restraint = z.strictObject({
   bypassCaps: z.boolean().optional().meta({ description: "Neither stopped by caps nor counted toward them." }),

@@ -39,6 +39,18 @@ export const UserExport = z.object({
   events: z.array(TrackedEvent),
   feeds: z.array(z.object({ label: z.string() })).meta({ description: "Those whose `to` names them." }),
   eventKeys: z.array(z.object({ eventKey: z.string(), notificationId: z.string(), createdAt: Timestamp })),
+  cappedPushes: z.array(z.object({ sentAt: Timestamp })).meta({ description: "Those counted toward frequency caps." }),
+  replaceKeys: z.array(z.object({ replaceKey: z.string(), notificationId: z.string() })),
+  digestItems: z.array(
+    z.object({
+      digestId: z.string(),
+      notificationId: z.string(),
+      key: z.string(),
+      actor: z.string().nullable(),
+      content: Text,
+      closesAt: Timestamp.nullable(),
+    }),
+  ),
   resourceRules: z.array(z.object({ resource: z.string(), revoked: z.boolean() })),
   webhookMessages: z.array(z.object({ id: z.string(), type: z.string(), data: z.unknown(), createdAt: Timestamp })),
   nextCursor: z

@@ -1,19 +1,18 @@
-import { setTimeout } from "node:timers/promises";
 import type { App } from "@shirase/contract/apps";
 import type { Page } from "@shirase/contract/fields";
 import type { ImportResult } from "@shirase/contract/imports";
-import type { Notification } from "@shirase/contract/notifications";
 import type { Accepted } from "@shirase/contract/notify";
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
 import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
 import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
+import { whenDone } from "./sample/when-done.ts";
 import { bodyOf } from "./stack/http.ts";
 import type { Stack } from "./stack.ts";
 
 const MARK = " (sample data)";
-const PATIENCE_MS = 120_000;
 
 /**
  * Fills the demo app with a month of history, once. Every push in it really goes to a virtual device, so its logs,
@@ -46,6 +45,7 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   bodyOf(await api("PUT", "/schedules/sample-weekly-menu", WEEKLY_MENU));
   for (const [label, where] of Object.entries(SEGMENTS))
     bodyOf(await api("PUT", `/segments/${encodeURIComponent(label)}`, { where }));
+  await addRestraint(stack);
   // Paused, since the sample must reach no other machine.
   const feed = { url: "https://recipes.example.com/", enabled: false };
   bodyOf(await api("PUT", "/feeds/sample-blog", feed));
@@ -81,11 +81,7 @@ async function send(stack: Stack, [audience, title, body]: Post): Promise<string
   const { id } = bodyOf(
     await stack.api<Accepted>("POST", "/notify", { title, body, ...fields, bypassQuietHours: true }),
   );
-  const deadline = Date.now() + PATIENCE_MS;
-  while (bodyOf(await stack.api<Notification>("GET", `/notifications/${id}`)).status !== "done") {
-    if (Date.now() > deadline) throw new Error(`The sample's notification ${id} did not finish. Its log says why.`);
-    await setTimeout(50);
-  }
+  await whenDone(stack, id);
   return id;
 }
 

@@ -14,6 +14,7 @@ import { ConfirmSend, type Question } from "./confirm-send.tsx";
 import { DisplayFields } from "./display-fields.tsx";
 import { checkDraft, readDraft } from "./draft.ts";
 import { Preview } from "./preview.tsx";
+import { RestraintFields } from "./restraint-fields.tsx";
 import { TestSend } from "./test-send.tsx";
 import { TimingField } from "./timing-field.tsx";
 import { useSend } from "./use-send.ts";
@@ -42,6 +43,7 @@ function Delivery({ draft, toInbox }: { draft: WholeSend; toInbox: boolean }): R
           hint="The push says only that something arrived. The inbox holds the text."
         />
       )}
+      <RestraintFields />
       <details>
         <summary>More options</summary>
         <div className="stack">

@@ -7,6 +7,7 @@ import type { Values } from "../../components/form.tsx";
 import { fromLocalInput, plural } from "../../format.ts";
 import { readTo } from "./audience-fields.tsx";
 import { readDisplay } from "./display-fields.tsx";
+import { checkRestraint, readRestraint } from "./restraint-fields.tsx";
 import { readWording } from "./wording-fields.tsx";
 
 /** `userId` is the one recipient, where the page was opened for a user. */
@@ -19,6 +20,7 @@ export function readDraft(values: Values, userId?: string): WholeSend {
     icon: values.optional("icon"),
     image: values.optional("image"),
     ...readDisplay(values),
+    ...readRestraint(values),
     to: readTo(values, userId ? { userIds: [userId] } : undefined),
     onlyLocales: onlyLocales.length > 0 ? onlyLocales : undefined,
     sendAt: when === "sendAt" ? fromLocalInput(values.text("sendAt")) : undefined,
@@ -75,6 +77,7 @@ export function checkDraft(draft: WholeSend, siteUrl: string): void {
   if (draft.renotify && !draft.tag)
     throw fieldFault("tag", "is needed to alert again, since only a tag replaces a notification");
   checkTiming(draft);
+  checkRestraint(draft);
   const { bytes, locale } = pushBytes(draft, siteUrl);
   if (bytes > LIMITS.pushBytes && !draft.private) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");

@@ -42,7 +42,12 @@ export function TestSend({ draft, onClose }: { draft: WholeSend; onClose: () => 
     const device = devices.data?.data.find(({ id }) => id === values.text("device"));
     if (!device) throw new ApiError(400, "Choose the device to send the test to.");
     if (!draft.title || !draft.body) throw new ApiError(400, "Go back and write the title and the message first.");
-    const { id } = await send({ ...contentOf(draft), endpoint: device.endpoint, bypassQuietHours: true });
+    const { id } = await send({
+      ...contentOf(draft),
+      endpoint: device.endpoint,
+      bypassQuietHours: true,
+      bypassCaps: true,
+    });
     localStorage.setItem(storageKey, device.id);
     return awaitOutcome(api, id);
   };

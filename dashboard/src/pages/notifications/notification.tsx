@@ -12,6 +12,7 @@ import { formatNumber, formatShare } from "../../format.ts";
 import { DeviceLink, UserLink } from "../audience/links.tsx";
 import { NotificationActions } from "./actions.tsx";
 import { Details, Translations } from "./details.tsx";
+import { Restraint } from "./restraint.tsx";
 import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, titleOf } from "./status.tsx";
 
 declare module "@tanstack/react-router" {
@@ -138,6 +139,7 @@ export function NotificationPage(): ReactNode {
               <Funnel counts={notification.counts} />
               <Details notification={notification} />
             </div>
+            <Restraint notification={notification} />
             <Translations locales={notification.payload?.locales} />
             <Log notification={notification} />
           </>

@@ -8,6 +8,7 @@ import { Card, Page } from "../../components/page.tsx";
 import { useApp } from "../../current-app.ts";
 import { readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.tsx";
+import { Caps } from "./caps.tsx";
 import { ExpoToken } from "./expo-token.tsx";
 import { IdentitySecret } from "./identity-secret.tsx";
 
@@ -192,6 +193,7 @@ export function SettingsPage(): ReactNode {
         <Site />
         <Defaults />
         <Delivery />
+        <Caps />
         <Inbox />
         {canEdit && <IdentitySecret />}
         {canEdit && <ExpoToken />}

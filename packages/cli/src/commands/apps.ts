@@ -1,4 +1,4 @@
-import type { ApiKey, App, CreatedKey, Page } from "@shirase/sdk";
+import type { ApiKey, App, Cap, CreatedKey, Page } from "@shirase/sdk";
 import { type Command, Option } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
@@ -7,6 +7,7 @@ import { once, repeatable } from "../flags.ts";
 import { LARGEST_PAGE } from "../listing.ts";
 import { asMember, type MemberCall } from "../member.ts";
 import { aligned, clipped, show, table } from "../output.ts";
+import { caps, describeCap } from "./restraint-flags.ts";
 
 interface CreateFlags {
   json?: boolean;
@@ -23,6 +24,8 @@ interface UpdateFlags {
   timezone?: string;
   allowOrigin?: string[];
   anyOrigin?: boolean;
+  cap?: Cap[];
+  uncapped?: boolean;
 }
 
 const EMAIL = "your dashboard login; the password is asked for, or read from SHIRASE_PASSWORD";
@@ -53,6 +56,8 @@ export function appsCommand(): Command {
     .option("--timezone <zone>", "for people whose own zone is unknown", once)
     .option("--allow-origin <url>", "add to the origins that alone may use the public key; repeatable", repeatable)
     .addOption(new Option("--any-origin", "let every origin use the public key").conflicts("allowOrigin"))
+    .option("--cap <rule>", "such as 3/1d or 1/6h:offers; repeatable, and replaces all frequency caps", caps)
+    .addOption(new Option("--uncapped", "remove all frequency caps").conflicts("cap"))
     .action(runUpdate);
 
   return group("apps", "List, make and change apps", [list, create, update]);
@@ -95,14 +100,20 @@ async function runCreate(flags: CreateFlags): Promise<void> {
 }
 
 async function runUpdate(flags: UpdateFlags): Promise<void> {
-  const { name, siteUrl, timezone, allowOrigin, anyOrigin } = flags;
-  if (!(name || siteUrl || timezone || allowOrigin || anyOrigin)) {
+  const { name, siteUrl, timezone, allowOrigin, anyOrigin, cap, uncapped } = flags;
+  if (!(name || siteUrl || timezone || allowOrigin || anyOrigin || cap || uncapped)) {
     throw new Error("Name something to change. See: shirase apps update --help");
   }
   const { apps } = connect();
   const app = await apps.current();
   const origins = allowOrigin && [...new Set([...app.allowedOrigins, ...allowOrigin.map((url) => webUrl(url).origin)])];
-  const change = { name, siteUrl: siteUrl && webUrl(siteUrl).href, timezone, allowedOrigins: anyOrigin ? [] : origins };
+  const change = {
+    name,
+    siteUrl: siteUrl && webUrl(siteUrl).href,
+    timezone,
+    allowedOrigins: anyOrigin ? [] : origins,
+    caps: uncapped ? [] : cap,
+  };
   show(flags, await apps.update(app.id, change), (changed) => describe([changed]));
 }
 
@@ -114,5 +125,6 @@ function describe(apps: App[]): string[] {
     site: (app) => app.siteUrl,
     zone: (app) => app.timezone,
     "allowed origins": (app) => app.allowedOrigins.join(" ") || "any",
+    caps: (app) => app.caps.map(describeCap).join(" ") || "none",
   });
 }

@@ -5,6 +5,7 @@ import { command } from "../command.ts";
 import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
+import { type RestraintFlags, restraintOf, withRestraint } from "./restraint-flags.ts";
 
 export interface AudienceFlags {
   user?: string[];
@@ -22,6 +23,7 @@ export interface AudienceFlags {
 
 type SendFlags = AudienceFlags &
   WaitFlags &
+  RestraintFlags &
   Omit<Notify, keyof AudienceInput | "tag"> & {
     in?: number;
     resource?: string[];
@@ -82,7 +84,7 @@ export function sendCommand(): Command {
     .option("--private", "keep the text out of the push; needs --inbox")
     .option("--event-key <key>", "each user gets an event once", once)
     .option("--resource <name>", "what it is about; repeatable", repeatable);
-  return send.action(runSend);
+  return withRestraint(send).action(runSend);
 }
 
 async function runSend(flags: SendFlags): Promise<void> {
@@ -145,7 +147,7 @@ function payloadOf(flags: SendFlags): Notify {
   const { bypassQuietHours, inbox, eventKey, resource: resources, extra = {} } = flags;
   const content = { title, body, url, icon, image, data };
   const policy = { category, bypassQuietHours, inbox, private: flags.private, eventKey, resources };
-  const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy };
+  const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy, ...restraintOf(flags) };
 
   if (typeof extra !== "object" || extra === null || Array.isArray(extra)) {
     throw new Error('--extra must be a JSON object, such as {"tag": "order-7"}.');

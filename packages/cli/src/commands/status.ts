@@ -2,9 +2,10 @@ import type { Canceled } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
+import { once, repeatable } from "../flags.ts";
 import { type ListFlags, showList, withPaging } from "../listing.ts";
 import { report, tally, type WaitFlags, withWait } from "../outcome.ts";
-import { clipped, show, time } from "../output.ts";
+import { clipped, counted, show, time } from "../output.ts";
 
 export function statusCommand(): Command {
   const examples = ["status", "status ntf_123", "status ntf_123 --wait"];
@@ -31,13 +32,32 @@ function describeCancel(id: string, previousStatus: Canceled["previousStatus"]):
     : `Canceled ${id}.`;
 }
 
+interface CancelFlags {
+  json?: boolean;
+  replaceKey?: string;
+  user?: string[];
+}
+
+async function runCancel(id: string | undefined, flags: CancelFlags): Promise<void> {
+  const { replaceKey, user: userIds } = flags;
+  if (id === undefined && replaceKey !== undefined) {
+    const result = await connect().notifications.cancelByKey({ replaceKey, ...(userIds && { userIds }) });
+    return show(flags, result, ({ canceled }) => [
+      canceled > 0 ? `Canceled for ${counted(canceled, "user")}.` : "Nothing was waiting under this key.",
+    ]);
+  }
+  if (id === undefined || replaceKey !== undefined || userIds)
+    throw new Error("Give either a notification's id, or --replace-key with or without --user.");
+  show(flags, await connect().notifications.cancel(id), ({ previousStatus, counts }) => [
+    describeCancel(id, previousStatus),
+    ...(counts.targeted > 0 ? [`Outcome: ${tally(counts)}`] : []),
+  ]);
+}
+
 export function cancelCommand(): Command {
-  return command("cancel <notification>", "Stop whatever is not yet sent", ["cancel ntf_123"]).action(
-    async (id: string, flags: { json?: boolean }) => {
-      show(flags, await connect().notifications.cancel(id), ({ previousStatus, counts }) => [
-        describeCancel(id, previousStatus),
-        ...(counts.targeted > 0 ? [`Outcome: ${tally(counts)}`] : []),
-      ]);
-    },
-  );
+  const examples = ["cancel ntf_123", "cancel --replace-key cart --user u_42"];
+  return command("cancel [notification]", "Stop whatever is not yet sent", examples)
+    .option("--replace-key <key>", "every send with this key, in place of an id", once)
+    .option("--user <id>", "with --replace-key, only for this user; repeatable", repeatable)
+    .action(runCancel);
 }

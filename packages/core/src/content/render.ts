@@ -3,6 +3,7 @@ import { type Content, hasLiquid, isAppLink } from "@shirase/contract/content";
 import { isLink } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { ReasonCode } from "@shirase/contract/reasons";
+import type { DigestSummary } from "@shirase/contract/restraint";
 import type { Vars } from "@shirase/contract/templating";
 import { measurePush, translate } from "@shirase/contract/wire";
 import { LiquidError } from "liquidjs";
@@ -12,7 +13,7 @@ import { Rendering, renderLink, renderText } from "./liquid.ts";
 /** What a Liquid text sees, besides the person. */
 export interface Scopes {
   vars?: Vars;
-  digest?: object;
+  digest?: DigestSummary;
   event?: object;
   item?: object;
 }

@@ -24,11 +24,12 @@ import { badCursor } from "../platform/pages.ts";
 import { among } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
 import { listHas } from "./erase/json-lists.ts";
+import { type RestraintLists, readRestraintLists } from "./export-restraint.ts";
 
 /** Of each list. A text can be 16 kB. */
 const ROWS_PER_PAGE = 500;
 
-type Lists = Omit<UserExport, "user" | "deliveries" | "notifications" | "nextCursor">;
+type Lists = Omit<UserExport, keyof RestraintLists | "user" | "deliveries" | "notifications" | "nextCursor">;
 
 /** The number of the page, and where the deliveries go on if they do. */
 function readCursor(cursor: string | undefined): { page: number; deliveries?: string } {
@@ -181,6 +182,7 @@ export async function exportUser(core: Core, app: App, userId: string, cursor?: 
   if (!row) throw notFound("user");
 
   const lists = await readLists(core, app, userId, offset);
+  const restraint = await readRestraintLists(core, row, { limit: ROWS_PER_PAGE, offset });
   const deliveries =
     from.page === 0 || from.deliveries
       ? await traceUser(core, app, userId, { limit: ROWS_PER_PAGE, cursor: from.deliveries })
@@ -193,7 +195,9 @@ export async function exportUser(core: Core, app: App, userId: string, cursor?: 
     .limit(ROWS_PER_PAGE)
     .offset(offset);
   const notificationIds = [...named, ...deliveries.data].map(({ notificationId }) => notificationId);
-  const full = [named, ...Object.values(lists)].some((list) => list.length === ROWS_PER_PAGE);
+  const full = [named, ...Object.values(lists), ...Object.values(restraint)].some(
+    (list) => list.length === ROWS_PER_PAGE,
+  );
   return {
     user: {
       ...toUser(row),
@@ -201,6 +205,7 @@ export async function exportUser(core: Core, app: App, userId: string, cursor?: 
       deviceLocale: row.deviceLocale ?? undefined,
     },
     ...lists,
+    ...restraint,
     deliveries: deliveries.data,
     notifications: await readNotifications(core, userId, notificationIds),
     nextCursor: full || deliveries.nextCursor ? `${from.page + 1}:${deliveries.nextCursor ?? ""}` : null,

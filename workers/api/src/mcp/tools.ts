@@ -2,6 +2,7 @@ import { KeyInput } from "@shirase/contract/apps";
 import { Key } from "@shirase/contract/fields";
 import { Outcome } from "@shirase/contract/notifications";
 import { Notify } from "@shirase/contract/notify";
+import { CancelByKey } from "@shirase/contract/restraint";
 import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { FEED_TOOLS } from "./feed-tools.ts";
@@ -25,6 +26,18 @@ export const TOOLS: Tool[] = [
     },
     (api, { idempotencyKey, ...body }) =>
       api("POST", "/notify", { body, headers: idempotencyKey ? { "Idempotency-Key": idempotencyKey } : {} }),
+  ),
+  tool(
+    {
+      name: "cancel_by_replace_key",
+      title: "Cancel by replace key",
+      description:
+        "Stops every send with this `replaceKey` that is scheduled, held or being retried. Without `userIds` it does so for all users.",
+      scope: "notify",
+      annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: false },
+      input: CancelByKey,
+    },
+    (api, body) => api("POST", "/notifications/cancel", { body }),
   ),
   tool(
     {

@@ -102,7 +102,8 @@ export async function getNotification(core: Core, app: App, id: string): Promise
   const timing = { sendAt: notification.sendAt ?? undefined, localTime: notification.localTime ?? undefined };
   const { message } = row;
   const results = message?.experiment && (await core.plugins.experimentResults(core, app, { ...row, message }));
-  return { ...notification, ...results, payload: message && { ...toPayload(message), ...timing } };
+  const collected = message?.collected ? message.scopes?.digest : undefined;
+  return { ...notification, ...results, collected, payload: message && { ...toPayload(message), ...timing } };
 }
 
 export async function ensureNotification(core: Core, app: App, id: string): Promise<void> {

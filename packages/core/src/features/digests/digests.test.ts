@@ -184,11 +184,15 @@ test("a full digest closes early", async () => {
   expect(ana.titles()).toEqual(["2 by 2: b,a"]);
 });
 
-test("a user's open digest is erased, and another's share of it stays", async () => {
+test("a user's open digest is exported and erased, and another's share of it stays", async () => {
   const { world, app } = await blog();
   const bo = await app.subscribe({ userId: "bo" });
   await app.send(like("a", { to: { userIds: ["ana", "bo"] } }));
   await app.send(like("secret-admirer"));
+  expect((await app.ok("GET", "/users/ana/export")).digestItems).toMatchObject([
+    { key: "likes", actor: "a", closesAt: "2027-03-10T12:10:00.000Z" },
+    { key: "likes", actor: "secret-admirer", content: { body: "From secret-admirer" } },
+  ]);
   await app.ok("DELETE", "/users/ana");
   expect([await findStored("secret-admirer"), await findStored('"ana"')]).toEqual([[], []]);
   await world.settle();

@@ -136,10 +136,11 @@ test("a send that is moved far ahead keeps its key", async () => {
   expect(ana.titles()).toEqual(["Moved"]);
 });
 
-test("a user's keys are erased", async () => {
+test("a user's keys are exported and erased", async () => {
   const { world, app } = await shop();
   await app.send(cart("1", { replaceKey: "secret-cart", inbox: true }));
   await app.send(cart("2", { replaceKey: "secret-cart", inbox: true }));
+  expect((await app.ok("GET", "/users/ana/export")).replaceKeys).toMatchObject([{ replaceKey: "secret-cart" }]);
   await app.ok("DELETE", "/users/ana");
   expect(await findStored("secret-cart")).toEqual([]);
   expect(await world.sql("SELECT 1 FROM inboxContents")).toEqual([]);
