@@ -2,7 +2,7 @@ import { type ErrorBody, ShiraseError } from "@shirase/contract/errors";
 import type { Hono } from "hono";
 import { authorizeKey } from "../http/access.ts";
 import type { ApiContext, HonoEnv } from "../http/context.ts";
-import type { CallApi } from "./tools.ts";
+import type { CallApi } from "./tool.ts";
 
 /** A tool goes through the API's own routes, so it meets the same scopes, limits and checks as any other caller. */
 function callAs(c: ApiContext, api: Hono<HonoEnv>): CallApi {
