@@ -25,8 +25,17 @@ const FILTER = `export type Filter =
     };
 `;
 
+const STEPS = `export type Steps = (
+  | { wait: number }
+  | { send: StepPayload }
+  | { if: Filter; then: Steps; else?: Steps }
+  | { waitFor: string; timeout: number; then?: Steps; else?: Steps }
+)[];
+`;
+
 async function declare(name: string, shape: z.ZodType): Promise<string> {
   if (shape === shapes.Filter) return FILTER;
+  if (shape === shapes.Steps) return STEPS;
   const { override } = jsonSchemaOptions("output");
   const schema = z.toJSONSchema(shape, {
     override(field) {
@@ -35,6 +44,7 @@ async function declare(name: string, shape: z.ZodType): Promise<string> {
       const { type, anyOf } = field.jsonSchema;
       if (!type && !anyOf) field.jsonSchema.tsType = "unknown";
       if (Object.is(field.zodSchema, shapes.Filter)) field.jsonSchema.tsType = "Filter";
+      if (Object.is(field.zodSchema, shapes.Steps)) field.jsonSchema.tsType = "Steps";
     },
   });
   return compile(schema as JSONSchema, name, {

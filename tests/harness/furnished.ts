@@ -31,6 +31,12 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
   world.push.device(feedUrl).answerAlways({ status: 200, body: rss([{ slug: secret }]) });
   await app.ok("PUT", `/feeds/${secret}`, { url: feedUrl, enabled: false });
 
+  await app.ok("PUT", `/journeys/${secret}`, {
+    trigger: { event: secret },
+    steps: [{ wait: 300 * 86_400 }, { send: payload }],
+  });
+  await app.ok("POST", "/events", { name: secret, userId, data: { secret } });
+
   const webhook = await app.ok("POST", "/webhooks", {
     url: `https://${secret}.example.com/`,
     events: ["quota.warning"],
@@ -53,6 +59,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     schedules: secret,
     segments: secret,
     feeds: secret,
+    journeys: secret,
     resources: secret,
     templates: secret,
     drafts: secret,

@@ -104,6 +104,18 @@ export const LIMITS = {
   /** One more closes the oldest. */
   socketsPerUser: 20,
   socketsPerApp: 40_000,
+  journeysPerApp: 50,
+  /** With those in branches. */
+  journeySteps: 50,
+  journeyLevels: 6,
+  /** Its definition as JSON. */
+  journeyBytes: 131_072,
+  journeyExits: 20,
+  journeyWait: 366 * 86_400,
+  /** Of one journey, that people are still in. */
+  journeyVersions: 50,
+  /** Under way at once in one journey, each with a key of its own. */
+  runsPerPerson: 100,
   keysPerApp: 100,
   webhooksPerApp: 10,
   allowedOrigins: 50,

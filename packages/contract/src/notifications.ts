@@ -14,7 +14,7 @@ export const NotificationStatus = z.enum(["scheduled", "queued", "sending", "don
 export type NotificationStatus = z.output<typeof NotificationStatus>;
 
 /** A `bulk` holds personal sends, a `reminder` all of an app's reminders of one minute, a `schedule` one day's run. */
-export const NOTIFICATION_KINDS = ["send", "bulk", "reminder", "schedule", "feed"] as const;
+export const NOTIFICATION_KINDS = ["send", "bulk", "reminder", "schedule", "feed", "journey"] as const;
 
 export const Reason = z.enum(Object.keys(REASONS) as ReasonCode[]);
 

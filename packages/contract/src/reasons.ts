@@ -68,6 +68,7 @@ export const REASONS = {
   resource_revoked: { text: "The user's access to one of its resources was revoked" },
   resource_resolved: { text: "One of its resources was resolved first" },
   reminder_changed: { text: "The reminder or schedule was changed, paused or deleted first" },
+  journey_left: { text: "The person had left the journey, or it had been stopped" },
   skipped_by_request: { text: "That day's reminder was skipped on request" },
   empty_title: {
     text: "Its title came out empty for this person",

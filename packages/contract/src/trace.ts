@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Name, PageQuery, pageOf, Timestamp, UserId } from "./fields.ts";
+import { JourneyRun } from "./journeys.ts";
 import { Delivery, NOTIFICATION_KINDS, Outcome, Reason } from "./notifications.ts";
 import { Preferences } from "./preferences.ts";
 
@@ -72,5 +73,8 @@ export const Obstacle = z.object({
 });
 export type Obstacle = z.output<typeof Obstacle>;
 
-export const Trace = pageOf(TraceItem).extend({ obstacles: z.array(Obstacle) });
+export const Trace = pageOf(TraceItem).extend({
+  obstacles: z.array(Obstacle),
+  journeys: z.array(JourneyRun).meta({ description: "Their latest runs: where each stands, or why it ended." }),
+});
 export type Trace = z.output<typeof Trace>;

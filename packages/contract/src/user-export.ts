@@ -2,6 +2,7 @@ import { z } from "zod";
 import { TrackedEvent } from "./events.ts";
 import { ExportedUser } from "./exports.ts";
 import { PageQuery, Timestamp } from "./fields.ts";
+import { JourneyRun } from "./journeys.ts";
 import { TracedDelivery } from "./notifications.ts";
 import { Subscription } from "./subscriptions.ts";
 import { User } from "./users.ts";
@@ -38,6 +39,9 @@ export const UserExport = z.object({
   schedules: z.array(z.object({ label: z.string(), excepted })),
   events: z.array(TrackedEvent),
   feeds: z.array(z.object({ label: z.string() })).meta({ description: "Those whose `to` names them." }),
+  journeys: z.array(
+    JourneyRun.extend({ trigger: z.unknown().optional().meta({ description: "The event that began it." }) }),
+  ),
   eventKeys: z.array(z.object({ eventKey: z.string(), notificationId: z.string(), createdAt: Timestamp })),
   cappedPushes: z.array(z.object({ sentAt: Timestamp })).meta({ description: "Those counted toward frequency caps." }),
   replaceKeys: z.array(z.object({ replaceKey: z.string(), notificationId: z.string() })),

@@ -17,6 +17,10 @@ import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
 import { replaceEntries } from "./features/inbox/replace-entries.ts";
 import { endSockets, inboxesChanged } from "./features/inbox/signals.ts";
+import { journeyLeft, refreshJourneyMessages } from "./features/journeys/recheck.ts";
+import { signalEvents, signalSubscriptions } from "./features/journeys/signals.ts";
+import { readJourneyPage } from "./features/journeys/source.ts";
+import { filtersOfJourneys } from "./features/journeys/versions.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { leftAudience } from "./features/reminders/left-audience.ts";
 import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
@@ -28,18 +32,24 @@ import type { Plugins } from "./platform/core.ts";
 /** Where everything plugs into the layers below it. In each list of policies, the first verdict holds. */
 export const PLUGINS: Plugins = {
   takeKeys,
-  sources: { audience: withExperiments(readAudiencePage), personal: readPersonalPage, reminders: readReminderPage },
+  sources: {
+    audience: withExperiments(readAudiencePage),
+    personal: readPersonalPage,
+    reminders: readReminderPage,
+    journey: readJourneyPage,
+  },
   audiencePolicies: [send.canceled, skippedBySource, send.suspended, replacedBeforePlan, resourceClosed],
   collect: collectDigests,
   planEntries,
   replaceEntries,
   pushPolicies: [localTimePassed, monthlyLimit, laterTurn],
 
-  refreshMessages: refreshReminders,
+  refreshMessages: async (core, messages) => refreshJourneyMessages(core, await refreshReminders(core, messages)),
   sendPolicies: [
     send.canceled,
     send.suspended,
     send.withdrawn,
+    journeyLeft,
     send.deviceInactive,
     send.userChanged,
     replacedSincePlan,
@@ -60,9 +70,10 @@ export const PLUGINS: Plugins = {
   endSockets,
   withOpenResources,
   clicked: markClickedRead,
-  eventListeners: [],
+  devicesJoined: signalSubscriptions,
+  eventListeners: [signalEvents],
   zonesChanged: rescheduleReminders,
-  storedFilters: [filtersOfFeeds, filtersOfSchedules, filtersOfSends],
+  storedFilters: [filtersOfFeeds, filtersOfJourneys, filtersOfSchedules, filtersOfSends],
   experimentResults,
   teamsOfApps,
 };

@@ -2,6 +2,7 @@ import { type ClientOptions, type Config, readConfig } from "./config.ts";
 import { Exports, Subscriptions, VapidKeys } from "./resources/devices.ts";
 import { Events } from "./resources/events.ts";
 import { Feeds } from "./resources/feeds.ts";
+import { Journeys } from "./resources/journeys.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
 import { Segments } from "./resources/segments.ts";
@@ -24,6 +25,7 @@ export class Shirase {
   readonly templates = new Templates(this.request);
   readonly drafts = new Drafts(this.request);
   readonly feeds = new Feeds(this.request);
+  readonly journeys = new Journeys(this.request);
   readonly deadLetters = new DeadLetters(this.request);
   readonly stats = new Statistics(this.request);
   readonly subscriptions = new Subscriptions(this.request);

@@ -19,6 +19,18 @@ export {
   ResourceState,
   Unread,
 } from "@shirase/contract/inbox";
+export {
+  Journey,
+  JourneyChange,
+  JourneyDeletion,
+  JourneyInput,
+  JourneyRun,
+  JourneySummary,
+  JourneyTest,
+  JourneyTested,
+  StepPayload,
+  Steps,
+} from "@shirase/contract/journeys";
 export { LabelsInUse } from "@shirase/contract/labels";
 export {
   Canceled,

@@ -6,6 +6,7 @@ import { deadLetterRoutes } from "./routes/dead-letters.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { feedRoutes } from "./routes/feeds.ts";
 import { inboxRoutes } from "./routes/inbox.ts";
+import { journeyRoutes } from "./routes/journeys.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { migrationRoutes } from "./routes/migration.ts";
 import { notificationRoutes } from "./routes/notifications.ts";
@@ -31,6 +32,7 @@ export const ROUTES: Route[] = [
   ...eventRoutes,
   ...reminderRoutes,
   ...feedRoutes,
+  ...journeyRoutes,
   ...inboxRoutes,
   ...deadLetterRoutes,
   ...statsRoutes,

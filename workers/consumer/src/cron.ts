@@ -2,6 +2,7 @@ import { syncTeams } from "@shirase/core/apps/team-state";
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { pruneAccounts } from "@shirase/core/control/prune";
 import { warnOfFailingFeeds } from "@shirase/core/features/feeds/warn";
+import { tidyJourneys } from "@shirase/core/features/journeys/tidy";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
@@ -46,6 +47,7 @@ const HOUSEKEEPING: Record<string, Duty> = {
   pruneAudience,
   pruneInboxes,
   pruneReplaceKeys,
+  tidyJourneys,
   purgeDeletedApps,
   reseal,
 };

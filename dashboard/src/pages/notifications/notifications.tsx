@@ -19,6 +19,7 @@ const KINDS: Record<Notification["kind"] | "", string> = {
   reminder: "Reminders",
   schedule: "Schedules",
   feed: "Feed posts",
+  journey: "Journeys",
 };
 
 export const TITLE_COLUMN: Column<Notification> = {

@@ -31,6 +31,7 @@ const UNTITLED = {
   reminder: "Reminders",
   schedule: "Scheduled run",
   feed: "Post",
+  journey: "Journey step",
 };
 
 export function titleOf({ title, kind }: Pick<Notification, "title" | "kind">): string {

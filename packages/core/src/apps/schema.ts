@@ -104,7 +104,7 @@ export const audienceCounts = sqliteTable(
  * `data` and `events` each count against the plan, and more is refused. In the other pools the oldest rows make room: the logs that no
  * send paid for, finished webhook messages, and the inactive devices that registered themselves.
  */
-export type Pool = "data" | "events" | "logs" | "webhooks" | "visitors";
+export type Pool = "data" | "events" | "runs" | "logs" | "webhooks" | "visitors";
 
 /** Cron looks at a team only once a pool of one of its apps has passed this. No plan's share may be lower. */
 export const LARGE_HISTORY: SQL = sql`pool IN ('logs', 'webhooks') AND bytes > 8000000`;

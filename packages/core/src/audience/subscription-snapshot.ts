@@ -20,6 +20,8 @@ export interface Snapshot {
   subscribers: number;
   /** The active devices of each user that a change names. */
   deviceCounts: Map<string, number>;
+  /** The endpoints that have no row, less those that a resync brings: these were subscribed before we knew them. */
+  unknown: Set<string>;
   /** Looked up only for changes that nobody has just asked for: an import's, and a resync's. */
   erasedEndpoints: Set<string>;
   /** Looked up only for an import. */
@@ -77,6 +79,7 @@ export async function readSnapshot(
     lastImportedKeyId: keys.findLast((key) => key.importedAt !== null)?.id,
     subscribers: keys[0]?.subscribers ?? 0,
     deviceCounts: new Map(counts.map(({ userId, devices }) => [userId, devices])),
+    unknown: new Set(changes.flatMap(({ endpoint, resync }) => (resync || byEndpoint.has(endpoint) ? [] : endpoint))),
     erasedEndpoints: await erasedEndpoints(core, app.id, unasked),
     erasedUsers: await erasedUsers(core, app.id, imported ? named : []),
   };

@@ -17,6 +17,13 @@ import { type Author, isActive, type SubscriptionState } from "./subscription-ch
 import type { Snapshot } from "./subscription-snapshot.ts";
 import { announceCreated, deactivate, type Newcomer } from "./subscriptions.ts";
 
+declare module "../platform/core.ts" {
+  interface Plugins {
+    /** What else is written when rows become active. `first` is true of a device that was not known in any way. */
+    devicesJoined(core: Core, app: App, newcomers: (Newcomer & { first: boolean })[]): Statement[];
+  }
+}
+
 function ensureUnchanged(appId: string, rows: SubscriptionState[], { byEndpoint }: Snapshot): Statement {
   const expected = rows.map(({ endpoint }) => [endpoint, byEndpoint.get(endpoint)?.revision ?? null]);
   const stored = sql`SELECT ${subscriptions.revision} FROM ${subscriptions}
@@ -116,6 +123,11 @@ export function writeSubscriptions(
     ...carryOverEventKeys(app.id, joining),
     ...joining.flatMap(({ endpoint, renews }) =>
       renews === null ? [] : carryOverEvents(app.id, renews, devicesAt(app.id, [endpoint])),
+    ),
+    ...core.plugins.devicesJoined(
+      core,
+      app,
+      joining.map((row) => ({ ...row, first: row.renews === null && snapshot.unknown.has(row.endpoint) })),
     ),
     ...reindexDevices(devicesAt(app.id, endpoints)),
     ...trimFormerRows(app.id, rows, snapshot),

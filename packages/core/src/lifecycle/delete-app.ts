@@ -39,6 +39,7 @@ import {
   resourceResolutions,
   resourceRules,
 } from "../features/inbox/schema.ts";
+import { journeyCounts, journeyRuns, journeySignals, journeys, journeyVersions } from "../features/journeys/schema.ts";
 import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
 import { replaceKeys } from "../features/replace-keys/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
@@ -51,6 +52,11 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   reminders,
   schedules,
   feeds,
+  journeys,
+  journeySignals,
+  journeyRuns,
+  journeyCounts,
+  journeyVersions,
   templates,
   drafts,
   webhooks,

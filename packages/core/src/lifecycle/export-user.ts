@@ -17,6 +17,7 @@ import { notifications } from "../delivery/store/schema.ts";
 import { feeds } from "../features/feeds/schema.ts";
 import { withRenderedText } from "../features/inbox/liquid-entries.ts";
 import { inboxContents, inboxEntries, resourceRules } from "../features/inbox/schema.ts";
+import { exportRuns } from "../features/journeys/runs.ts";
 import { ruleFields } from "../features/reminders/rule.ts";
 import { reminders, schedules } from "../features/reminders/schema.ts";
 import type { Core } from "../platform/core.ts";
@@ -148,6 +149,7 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
     schedules: naming,
     events: tracked.map(toTrackedEvent),
     feeds: namingFeeds,
+    journeys: await exportRuns(core, app, userPerson(userId), ROWS_PER_PAGE, offset),
     eventKeys: events.map((event) => ({ ...event, createdAt: iso(event.createdAt) })),
     resourceRules: rules,
     webhookMessages: messages.map(({ id, type, data, createdAt }) => ({ id, type, data, createdAt: iso(createdAt) })),

@@ -9,6 +9,8 @@ import { closeDigest } from "../features/digests/close.ts";
 import { digests } from "../features/digests/schema.ts";
 import { pollDueFeed } from "../features/feeds/poll.ts";
 import { feeds } from "../features/feeds/schema.ts";
+import { advanceJourney } from "../features/journeys/advance.ts";
+import { journeys } from "../features/journeys/schema.ts";
 import { deliverWebhook } from "../features/webhooks/deliver.ts";
 import type { Core } from "../platform/core.ts";
 import type { Wake } from "../platform/messages.ts";
@@ -72,6 +74,14 @@ export const WORK: WorkKind[] = [
     wake: "feed",
     vital: false,
     jobs: { feed: { each: (core, id) => pollDueFeed(core, Number(id)) } },
+    deadLettered: {},
+  },
+  {
+    table: journeys,
+    idName: "journeyId",
+    wake: "journey",
+    vital: true,
+    jobs: { journey: { each: (core, id) => advanceJourney(core, Number(id)) } },
     deadLettered: {},
   },
   {

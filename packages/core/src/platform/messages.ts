@@ -18,6 +18,7 @@ export type Wake =
   /** `more` are further small batches of the same app, which are sent under one claim. */
   | { kind: "send"; id: number; more?: number[] }
   | { kind: "bury"; id: number }
+  | { kind: "journey"; id: number }
   | { kind: "digest"; id: string }
   | { kind: "feed"; id: number }
   | { kind: "webhook"; id: string };

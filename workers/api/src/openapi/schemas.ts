@@ -7,6 +7,7 @@ import * as exported from "@shirase/contract/exports";
 import { listOf } from "@shirase/contract/fields";
 import * as imports from "@shirase/contract/imports";
 import * as inbox from "@shirase/contract/inbox";
+import * as journeys from "@shirase/contract/journeys";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
 import * as labels from "@shirase/contract/labels";
 import { LIMITS } from "@shirase/contract/limits";
@@ -44,6 +45,7 @@ const MODULES = [
   notify,
   reminders,
   segments,
+  journeys,
   stats,
   subscriptions,
   users,

@@ -81,6 +81,12 @@ export const TAGS = [
     description: "Recurring sends at a local time: a reminder for one user, a schedule for an audience.",
   },
   {
+    name: "Journeys",
+    paths: /\/journeys\b/,
+    description:
+      "A journey starts from an event or a first subscription, and then waits, sends and branches. Each person's way through it is a run.",
+  },
+  {
     name: "Feeds",
     paths: /^\/feeds/,
     description: "A site's RSS, Atom or JSON feed, each of whose new posts is pushed once.",

@@ -23,8 +23,20 @@ export interface PersonalSource {
   sends: { userId: string; at: number; message: Message }[];
 }
 
+/** One step's message, for the runs that have come to it. It names nobody, so erasing need not look here. */
+export interface JourneySource {
+  kind: "journey";
+  journeyId: number;
+  label: string;
+  version: number;
+  step: string;
+  test?: true;
+  runs: number[];
+  message: Message;
+}
+
 /** Where the planner finds a notification's recipients. `reminders` are those due at its `startAt`. */
-export type Source = AudienceSource | PersonalSource | { kind: "reminders" };
+export type Source = AudienceSource | PersonalSource | JourneySource | { kind: "reminders" };
 
 export interface Target {
   userId: string | null;

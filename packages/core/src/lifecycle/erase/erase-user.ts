@@ -13,6 +13,7 @@ import { notifications } from "../../delivery/store/schema.ts";
 import { deleteDigestsOf } from "../../features/digests/erase.ts";
 import { erasedRuleOwner } from "../../features/inbox/erased-rules.ts";
 import { entryResources, inboxContents, inboxEntries, resourceRules } from "../../features/inbox/schema.ts";
+import { deleteRunsOf } from "../../features/journeys/runs.ts";
 import { reminders } from "../../features/reminders/schema.ts";
 import { replaceKeys } from "../../features/replace-keys/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
@@ -43,6 +44,7 @@ function deleteOwnRows(appId: string, userId: string): Statement[] {
     deleteSome(reminders, rowsOfUser(reminders, appId, userId)),
     deleteSome(inboxContents, sql`${contents} AND NOT ${shared}`),
     deleteSome(inboxEntries, entries),
+    deleteRunsOf(appId, userRecipient(userId)),
     deleteSome(entryResources, rowsOfUser(entryResources, appId, userId)),
     deleteEventsOf(appId, [userPerson(userId)]),
     deleteSome(eventKeys, sql`${eventKeys.appId} = ${appId} AND ${eventKeys.recipient} = ${userRecipient(userId)}`),

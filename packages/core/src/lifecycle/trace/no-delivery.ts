@@ -67,7 +67,7 @@ function leftOutBy({ subject, send, message, unmet }: Case, device: Device): Ver
 
 /** Whether every active device of an addressed user gets a delivery, so that having none proves that they had none. */
 function takesEveryDevice({ kind, source }: Send): boolean {
-  if (!source) return kind === "bulk";
+  if (!source) return kind === "bulk" || kind === "journey";
   const { audience, localTime } = source;
   const narrowed = audience.and || audience.onlyLocales || audience.exceptErased?.length || localTime;
   return ["everyone", "users"].includes(audience.kind) && !narrowed;

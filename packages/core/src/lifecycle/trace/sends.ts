@@ -64,6 +64,13 @@ function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Pro
   const shared = sql`json_array(${factsOf(sql`${message}`, sql`NULL`)})`;
   const own = sql`(SELECT json_group_array(${factsOf(sql`(value -> 'message')`, sql`value ->> 'at'`)})
     FROM json_each(${source}, '$.sends') WHERE value ->> 'userId' = ${userId})`;
+  const runId = sql`('run_' || (${source} ->> '$.journeyId') || '_' || run.value)`;
+  const ofRuns = sql`(SELECT json_group_array(json_set(${factsOf(sql`(${source} -> 'message')`, sql`NULL`)}, '$.key', run.key))
+    FROM json_each(${source}, '$.runs') AS run WHERE ${among(
+      runId,
+      subject.journeys.map((run) => run.id),
+    )})`;
+  const personal = sql`iif(${kind} = 'journey', ${ofRuns}, iif(${mentioned}, ${own}, '[]'))`;
   const indexed = sql`EXISTS (SELECT 1 FROM ${namedRecipients} WHERE ${namedRecipients.appId} = ${app.id}
     AND ${namedRecipients.recipient} = ${userId && userRecipient(userId)} AND ${namedRecipients.notificationId} = ${id})`;
   return core.db
@@ -72,7 +79,7 @@ function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Pro
       source: sql`iif(${message} IS NULL, 'null', json_replace(${source}, '$.audience.userIds', json_array(),
         '$.audience.endpoints', json_array(), '$.audience.exceptUserIds', json_array(),
         ${onlyOwn("$.audience.subscriptionIds")}, ${onlyOwn("$.audience.and.subscriptionIds")}))`.mapWith(JSON.parse),
-      messages: sql`iif(${message} IS NULL, iif(${mentioned}, ${own}, '[]'), ${shared})`.mapWith(JSON.parse),
+      messages: sql`iif(${message} IS NULL, ${personal}, ${shared})`.mapWith(JSON.parse),
       namesUser: listed("$.audience.userIds"),
       exceptsUser: listed("$.audience.exceptUserIds"),
       endpoints: sql`(SELECT json_group_array(value) FROM json_each(${source}, '$.audience.endpoints')

@@ -1,11 +1,14 @@
 import { fieldError } from "@shirase/contract/errors";
+import type { JourneyRun } from "@shirase/contract/journeys";
 import type { TraceQuery } from "@shirase/contract/trace";
 import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { devicePerson, userPerson } from "../../audience/events/people.ts";
 import { type SubscriptionRow, subscriptions, type UserRow, users } from "../../audience/schema.ts";
 import { findSubscription } from "../../audience/subscriptions.ts";
 import { devicesEverOf } from "../../delivery/store/recipient-index.ts";
 import { formerDevices } from "../../delivery/store/recipient-schema.ts";
+import { listRuns } from "../../features/journeys/runs.ts";
 import { selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { type ReminderFacts, readReminders } from "./reminders.ts";
@@ -22,11 +25,14 @@ export interface Subject {
   /** The devices of the same users, each with its user. The batch of a send to one user begins with one of them. */
   related: { id: number; userId: string | null }[];
   reminders: ReminderFacts[];
+  /** The latest. */
+  journeys: JourneyRun[];
 }
 
 /** Each device is looked for in each notification of a page. The newest are taken. */
 const MAX_DEVICES = 100;
 const MAX_FORMER_USERS = 10;
+const RUNS_SHOWN = { limit: 50 };
 
 async function readUser(core: Core, app: App, userId: string | null): Promise<Pick<Subject, "user" | "reminders">> {
   if (userId === null) return { user: undefined, reminders: [] };
@@ -62,7 +68,16 @@ async function userSubject(core: Core, app: App, userId: string): Promise<Subjec
       .limit(MAX_DEVICES),
   ]);
   const deviceIds = [...new Set([...devices, ...related].map(({ id }) => id))];
-  return { kind: "user", userId, ...profile, devices, deviceIds, related: deviceIds.map((id) => ({ id, userId })) };
+  const { data: journeys } = await listRuns(core, app, [userPerson(userId)], RUNS_SHOWN);
+  return {
+    kind: "user",
+    userId,
+    ...profile,
+    journeys,
+    devices,
+    deviceIds,
+    related: deviceIds.map((id) => ({ id, userId })),
+  };
 }
 
 async function deviceSubject(core: Core, app: App, subscriptionId: string): Promise<Subject> {
@@ -82,7 +97,9 @@ async function deviceSubject(core: Core, app: App, subscriptionId: string): Prom
       [device, ...former].flatMap((row) => row.userId ?? []),
     ),
   ]);
-  return { kind: "device", userId, ...profile, devices: [device], deviceIds: [id], related };
+  const { data } = await listRuns(core, app, [userId === null ? devicePerson(id) : userPerson(userId)], RUNS_SHOWN);
+  const journeys = data.filter((run) => run.userId !== null || run.subscriptionId === subscriptionId);
+  return { kind: "device", userId, ...profile, journeys, devices: [device], deviceIds: [id], related };
 }
 
 export function readSubject(core: Core, app: App, { userId, subscriptionId }: TraceQuery): Promise<Subject> {

@@ -76,9 +76,9 @@ export async function trace(core: Core, app: App, query: TraceQuery): Promise<Tr
   const { notificationId } = query;
   const [from, limit] = [readCursor(query.cursor), Math.min(query.limit, MAX_ITEMS)];
   const subject = await readSubject(core, app, query);
-  const obstacles = findObstacles(app, subject, core.now());
+  const standing = { obstacles: findObstacles(app, subject, core.now()), journeys: subject.journeys };
   if (notificationId !== undefined)
-    return { obstacles, ...toTracePage(await traceOne(core, app, subject, notificationId), from, limit, null) };
-  if (subject.kind === "user" && !subject.user) return { obstacles, data: [], nextCursor: null };
-  return { obstacles, ...(await traceRecent(core, app, subject, from, limit)) };
+    return { ...standing, ...toTracePage(await traceOne(core, app, subject, notificationId), from, limit, null) };
+  if (subject.kind === "user" && !subject.user) return { ...standing, data: [], nextCursor: null };
+  return { ...standing, ...(await traceRecent(core, app, subject, from, limit)) };
 }
