@@ -5,8 +5,8 @@ import { type Delivery, isOpen, MAX_RETRIES, unpackDeliveries } from "@shirase/c
 import { expect } from "vitest";
 import { INJECTED } from "./faults.ts";
 import { checkPushes, checkWebhooks } from "./outside.ts";
+import type { Pledge } from "./pledges.ts";
 import type { Run } from "./run.ts";
-import type { Pledge } from "./stories.ts";
 import type { Device } from "./town.ts";
 import { checkTraces } from "./traces.ts";
 
@@ -56,7 +56,9 @@ function isJustified(run: Run, pledge: Pledge, device: Device, { code, attempts 
 }
 
 function checkOutcomes(run: Run, { deliveries, gone }: Stored) {
-  const logged = Map.groupBy(deliveries, ({ title, subscriptionId }) => `${title} to ${subscriptionId}`);
+  // A digest goes out under the title of its last event. Its story checks the events.
+  const pushed = deliveries.filter(({ code }) => code !== "digested");
+  const logged = Map.groupBy(pushed, ({ title, subscriptionId }) => `${title} to ${subscriptionId}`);
   const pushes = Map.groupBy(run.pushes, ({ title, device }) => `${title} to ${device.id}`);
   for (const pledge of run.pledges) {
     for (const device of pledge.devices) {

@@ -8,8 +8,9 @@ import { createDice } from "./dice.ts";
 import { type CallFault, type Fate, injectFaults } from "./faults.ts";
 import { checkInvariants } from "./invariants.ts";
 import { checkMove, MOVE_TIME, requestMove } from "./move.ts";
+import type { Pledge, Story } from "./pledges.ts";
 import { type Character, type Push, serve, type Told } from "./services.ts";
-import { broadcast, lastOfTheQuota, type Pledge, STORIES, type Story } from "./stories.ts";
+import { broadcast, lastOfTheQuota, STORIES } from "./stories.ts";
 import { type Device, RECEIVER, SPARE, type Town } from "./town.ts";
 
 export type Run = ReturnType<typeof createRun>;
@@ -94,7 +95,9 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   const [move] = moves ? await world.sql("SELECT step, resumeAt FROM moves") : [];
   if (move && move.step !== "purging") return world.now;
   const times = [
-    ...["notifications", "batches", "feeds", "webhooks"].map((table) => `SELECT sweepAt AS at FROM ${table}`),
+    ...["notifications", "batches", "digests", "feeds", "webhooks"].map(
+      (table) => `SELECT sweepAt AS at FROM ${table}`,
+    ),
     ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(
       (table) => `SELECT nextAt - ${LOOK_AHEAD} AS at FROM ${table} WHERE nextAt < ${start + DAY}`,
     ),

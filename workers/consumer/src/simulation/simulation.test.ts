@@ -37,7 +37,9 @@ const EFFECTS = [
     (event) => `logged ${event}`,
   ),
   ...["gone gone", "failed service_error", "missed expired"].map((ending) => `ended ${ending}`),
-  ...["canceled", "resource_revoked", "monthly_limit"].map((code) => `ended skipped ${code}`),
+  ...["canceled", "resource_revoked", "monthly_limit", "frequency_cap", "replaced", "digested"].map(
+    (code) => `ended skipped ${code}`,
+  ),
 ];
 
 const seeds = chosenSeeds();

@@ -2,46 +2,19 @@ import { PLANS } from "@shirase/contract/plans";
 import { expect } from "vitest";
 import { BLOG, rss } from "../../../../tests/harness/feed-shapes.ts";
 import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
+import { aMoment, notify, ofUsers, type Pledge, pledge, type Story } from "./pledges.ts";
+import { RESTRAINT_STORIES } from "./restraint-stories.ts";
 import type { Run } from "./run.ts";
 import { type Device, USERS, ZONES } from "./town.ts";
 
-/** What the customer has been promised about one message, which its title tells from all others. */
-export interface Pledge {
-  title: string;
-  devices: Device[];
-  /** No push may come before this. */
-  dueAt?: (device: Device) => number;
-  /** The users who get an inbox entry. */
-  inbox?: string[];
-  /** Set once the customer tries to stop it for some. `at` is when that was confirmed. */
-  stop?: { devices: Device[]; code: string; at?: number; leavesNoTrace?: boolean };
-  /** A reason for which any of its deliveries may be skipped or missed. */
-  excuse?: string;
-}
-
-/** What a customer does. It may return a check for when all has settled. */
-export type Story = (run: Run, title: string) => Promise<undefined | (() => Promise<void>)>;
-
-const ofUsers = ({ devices }: Run, userIds: string[]) => devices.filter(({ userId }) => userIds.includes(userId));
 const someUsers = ({ dice }: Run) => [...new Set([dice.pick(USERS), dice.pick(USERS), dice.pick(USERS.slice(0, 2))])];
 const members = (run: Run) => ofUsers(run, USERS);
-/** Sometimes inside the pipeline's first steps, and sometimes among its retries. */
-const aMoment = ({ dice, timeline }: Run) => timeline.wait(dice.between(0, dice.pick([300, 1000, 3 * MINUTE])));
 
 /** The run starts at 01:00 on a Wednesday in Pago Pago. */
 function localTime({ dice, start }: Run) {
   const minute = dice.between(5, 9);
   const dueAt = ({ zone }: Device) => start + minute * MINUTE - (ZONES[zone] + 11) * HOUR;
   return { time: `01:0${minute}`, dueAt };
-}
-
-function pledge(run: Run, title: string, devices: Device[], terms: Partial<Pledge> = {}): Pledge {
-  run.pledges.push({ title, devices, ...terms });
-  return run.pledges.at(-1);
-}
-
-function notify(run: Run, title: string, fields = {}, key = title) {
-  return run.ask(run.app, "POST", "/notify", { title, body: "Text", ...fields }, { "Idempotency-Key": key });
 }
 
 async function stop(run: Run, pledged: Pledge, terms: Pledge["stop"], ...request: [string, string, object?]) {
@@ -224,4 +197,5 @@ export const STORIES: Record<string, Story> = {
   feed,
   announcement,
   revoke,
+  ...RESTRAINT_STORIES,
 };

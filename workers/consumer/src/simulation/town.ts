@@ -38,6 +38,8 @@ const KEPT = `subscriptions subscriptionLabels users userTags appZones audienceC
 const RESTORED = KEPT.filter((name) => name !== "d1_migrations");
 const UNDO = [
   "UPDATE subscriptions SET inactiveReason = NULL WHERE inactiveReason = 'gone'",
+  "UPDATE apps SET settings = json_remove(settings, '$.caps')",
+  ...["users", "subscriptions"].map((table) => `UPDATE ${table} SET cappedPushes = NULL WHERE cappedPushes NOT NULL`),
   "UPDATE apiKeys SET lastUsedAt = NULL",
   "UPDATE users SET appliedRule = 0",
 ];

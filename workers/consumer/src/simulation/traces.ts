@@ -29,6 +29,7 @@ function peopleOf({ devices }: Run): Person[] {
 const pushesTo = ({ pushes }: Run, devices: Device[]) => pushes.filter(({ device }) => devices.includes(device));
 
 function agreesWithPushes(run: Run, { devices }: Person, { title, outcome, code, deliveries }: TraceItem): boolean {
+  if (code === "digested") return outcome === "skipped";
   const seen = pushesTo(run, devices).filter((push) => push.title === title);
   const answers = seen.map(({ answer }) => answer);
   if (seen.some(({ answer, sender }) => answer === "accepted" && !sender.faulted) && outcome !== "sent") return false;
