@@ -3,6 +3,7 @@ import type { SubscriptionQuery } from "@shirase/contract/subscriptions";
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
 import { withParams } from "./api/client.ts";
 import { ErrorNotice, Loading } from "./components/states.tsx";
+import type { ComposeSearch } from "./pages/compose/opening.ts";
 import { Gate } from "./shell/gate.tsx";
 import { AppPages, Home, NotFound, Shell } from "./shell/shell.tsx";
 
@@ -106,7 +107,18 @@ const appPages = [
     getParentRoute: () => app,
     path: "compose",
     component: lazy(() => import("./pages/compose/compose.tsx"), "ComposePage"),
-    validateSearch: search<{ user: string; inbox: string }>,
+    validateSearch: search<ComposeSearch>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "templates",
+    component: lazy(() => import("./pages/templates/templates.tsx"), "TemplatesPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "templates/edit",
+    component: lazy(() => import("./pages/templates/edit-template.tsx"), "EditTemplatePage"),
+    validateSearch: search<{ label: string }>,
   }),
   createRoute({
     getParentRoute: () => app,

@@ -61,7 +61,7 @@ const READS: RouteRequest[] = [
   ...plain("listDeadLetters", "getStats", "getDailyStats", "listLabels", "listWebhooks", "listWebhookMessages"),
   ...plain("listKeys", "listVapidKeys", "exportVapidKeys", "exportSubscriptions", "exportUsers"),
   ...plain("getOwnApp", "getApp", "getIdentitySecret"),
-  ...plain("listTemplates", "getTemplate", "listDrafts", "getDraft"),
+  ...plain("listTemplates", "getTemplate", "listDrafts", "getDraft", "copyNotification"),
   { route: "previewTemplate", body: ({ userId }) => ({ payload: GREETING, userId }) },
   ...plain("listUserEvents", "listSubscriptionEvents", "listKnownNames"),
   { route: "previewSchedule", body: { time: "09:00", timezone: "UTC" } },

@@ -8,6 +8,7 @@ import {
   CircleUser,
   Code,
   CreditCard,
+  FileText,
   KeyRound,
   ListFilter,
   type LucideIcon,
@@ -34,6 +35,7 @@ const APP_MENU: Item[][] = [
   [
     ["/apps/$appId", "Overview", ChartColumn],
     ["/apps/$appId/compose", "Compose", Send],
+    ["/apps/$appId/templates", "Templates", FileText],
     ["/apps/$appId/notifications", "Notifications", Bell],
     ["/apps/$appId/schedules", "Schedules", CalendarClock],
     ["/apps/$appId/feeds", "Feeds", Rss],

@@ -7,7 +7,7 @@ import { refusal } from "./parse.ts";
 /** Room for `data` at its deepest, inside a variant. */
 const DEPTH = LIMITS.dataDepth + 4;
 
-const UnfinishedSend = z
+export const UnfinishedSend = z
   .looseObject({})
   .refine((send) => nestsWithin(send, DEPTH), { message: `must not nest deeper than ${DEPTH} levels`, abort: true })
   .refine(
@@ -15,6 +15,10 @@ const UnfinishedSend = z
     refusal("PAYLOAD_TOO_LARGE", `must be at most ${LIMITS.draftBytes} bytes as JSON`),
   )
   .meta({ description: "Any of the fields of `POST /notify`. They are checked only when it is sent." });
+export type UnfinishedSend = z.output<typeof UnfinishedSend>;
+
+export const CopiedSend = z.object({ send: UnfinishedSend });
+export type CopiedSend = z.output<typeof CopiedSend>;
 
 export const DraftInput = z.strictObject({
   send: UnfinishedSend,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Content } from "./content.ts";
 import { Locale, Name, Timestamp, UserId } from "./fields.ts";
 import { Policy, Transport } from "./notify.ts";
+import { Restraint } from "./restraint.ts";
 import { OptionalWording, Templating, Vars, wordedOrTemplated } from "./templating.ts";
 
 const { category, bypassQuietHours, inbox, private: hidden } = Policy.shape;
@@ -25,7 +26,11 @@ export const Template = z.object({ label: z.string(), payload: TemplatePayload, 
 export type Template = z.output<typeof Template>;
 
 export const TemplatePreviewInput = z.strictObject({
-  payload: TemplateFields.extend({ ...OptionalWording.shape, ...Templating.shape }).check(wordedOrTemplated),
+  payload: TemplateFields.extend({
+    ...OptionalWording.shape,
+    ...Templating.shape,
+    digest: Restraint.shape.digest,
+  }).check(wordedOrTemplated),
   vars: Vars.optional(),
   userId: UserId.optional().meta({ description: "Whose attributes and language to use. Default: someone with none." }),
   subscriptionId: Name.optional().meta({ description: "Whose `device`. Default: the user's newest active one." }),

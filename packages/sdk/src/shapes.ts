@@ -1,7 +1,7 @@
 // Import only types from here, so that zod stays out of the SDK. Packing writes each schema out as a plain type.
 export { ApiKey, App, AppChange, CreatedKey, KeyInput } from "@shirase/contract/apps";
 export { KnownNames } from "@shirase/contract/attributes";
-export { Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
+export { CopiedSend, Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { EventInput, EventsAccepted, TrackedEvent } from "@shirase/contract/events";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";

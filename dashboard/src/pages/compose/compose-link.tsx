@@ -1,3 +1,4 @@
+import type { Notification } from "@shirase/contract/notifications";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { AppLink, useApp } from "../../current-app.ts";
@@ -7,6 +8,15 @@ export function ComposeLink(): ReactNode {
   return (
     <AppLink to="./compose" className="button primary">
       <Send /> New notification
+    </AppLink>
+  );
+}
+
+export function DuplicateLink({ notification: { id, kind } }: { notification: Notification }): ReactNode {
+  if (!useApp().canEdit || kind !== "send") return null;
+  return (
+    <AppLink to="./compose" search={{ duplicate: id }} className="button">
+      Duplicate
     </AppLink>
   );
 }

@@ -1,3 +1,4 @@
+import { describeDuration } from "@shirase/contract/durations";
 import type { WholeSend } from "@shirase/contract/notify";
 import type { ReactNode } from "react";
 import { Button } from "../../components/button.tsx";
@@ -15,7 +16,7 @@ export interface Question {
 }
 
 export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
-  const later = describeTiming(draft);
+  const later = draft.delay ? `In ${describeDuration(draft.delay)}` : describeTiming(draft);
   const verb = later ? "Schedule for" : "Send to";
   return (
     <Dialog title={`${verb} ${plural(devices, "device")}?`} onClose={() => answer(false)}>
@@ -24,7 +25,9 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
           Title: draft.title,
           Message: draft.body,
           Link: draft.url,
-          Audience: describeTo(draft.to),
+          Buttons: draft.actions?.map(({ title }) => title).join(", "),
+          Audience: draft.endpoint ? "One device" : describeTo(draft.to),
+          Except: draft.exceptUserIds && plural(draft.exceptUserIds.length, "user"),
           Languages: draft.onlyLocales?.join(", "),
           Inbox: draft.inbox ? "Each user gets an entry, with or without a device" : null,
           When: later ?? "Now. What has gone out cannot be taken back.",

@@ -1,27 +1,27 @@
-import type { Content } from "@shirase/contract/content";
+import type { Content, Translation } from "@shirase/contract/content";
 import { LIMITS } from "@shirase/contract/limits";
-import type { WholeSend } from "@shirase/contract/notify";
+import type { AudienceInput, WholeSend } from "@shirase/contract/notify";
 import { measurePush } from "@shirase/contract/wire";
 import { ApiError, fieldFault } from "../../api/client.ts";
 import type { Values } from "../../components/form.tsx";
 import { fromLocalInput, plural } from "../../format.ts";
 import { readTo } from "./audience-fields.tsx";
-import { readDisplay } from "./display-fields.tsx";
+import { readContent } from "./content-fields.tsx";
 import { checkRestraint, readRestraint } from "./restraint-fields.tsx";
-import { readWording } from "./wording-fields.tsx";
+import { checkVars, parseVars } from "./vars-field.tsx";
 
-/** `userId` is the one recipient, where the page was opened for a user. */
-export function readDraft(values: Values, userId?: string): WholeSend {
+/** A draft, a copy of a send, or a template. */
+export type Unfinished = Partial<WholeSend>;
+
+/** Every field that the form has a place for is a member, if only as undefined. The rest of `initial` is carried along. */
+export function readDraft(values: Values, initial: Unfinished): WholeSend {
   const when = values.text("when");
   const onlyLocales = values.list("onlyLocales");
   return {
-    ...readWording(values),
-    url: values.optional("url"),
-    icon: values.optional("icon"),
-    image: values.optional("image"),
-    ...readDisplay(values),
+    ...readContent(values, initial),
     ...readRestraint(values),
-    to: readTo(values, userId ? { userIds: [userId] } : undefined),
+    vars: values.checked("liquid") ? parseVars(values.text("vars")) : undefined,
+    to: readTo(values, initial.to),
     onlyLocales: onlyLocales.length > 0 ? onlyLocales : undefined,
     sendAt: when === "sendAt" ? fromLocalInput(values.text("sendAt")) : undefined,
     localTime: when === "localTime" ? values.text("localTime") : undefined,
@@ -35,16 +35,47 @@ export function readDraft(values: Values, userId?: string): WholeSend {
   };
 }
 
+export function isLiquid({ vars, digest }: Unfinished): boolean {
+  return vars !== undefined || digest !== undefined;
+}
+
+export function audienceOf({ to, endpoint, exceptUserIds, onlyLocales }: Unfinished): AudienceInput {
+  return { to, endpoint, exceptUserIds, onlyLocales };
+}
+
 /** What a draft says and how it is shown, without its audience, time and delivery. */
-export function contentOf(draft: WholeSend): Content {
-  const { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent } = draft;
-  return { title, body, locales, url, icon, image, tag, dir, renotify, requireInteraction, silent };
+export function contentOf(draft: WholeSend): Content & Pick<WholeSend, "vars"> {
+  const { title, body, locales, url, icon, badge, image, actions, data, expo } = draft;
+  const { tag, dir, renotify, requireInteraction, silent, timestamp, appBadge } = draft;
+  return {
+    ...{ title, body, locales, url, icon, badge, image, actions, data, expo },
+    ...{ tag, dir, renotify, requireInteraction, silent, timestamp, appBadge },
+    vars: isLiquid(draft) ? (draft.vars ?? {}) : undefined,
+  };
+}
+
+/** What stays when a template is put in. */
+export function withoutContent(draft: WholeSend): Unfinished {
+  const content = contentOf(draft);
+  return Object.fromEntries(Object.entries(draft).filter(([name]) => !(name in content)));
 }
 
 /** A link that is still being typed cannot be resolved, so it is left out until it can. */
 export function renderable(draft: Content, siteUrl: string): Content {
   const whole = (link?: string): string | undefined => (link && URL.canParse(link, siteUrl) ? link : undefined);
-  return { ...draft, url: whole(draft.url), icon: whole(draft.icon), image: whole(draft.image) };
+  const withWholeLinks = <Texts extends Translation>(texts: Texts): Texts => ({
+    ...texts,
+    url: whole(texts.url),
+    image: whole(texts.image),
+    actions: texts.actions?.map((button) => ({ ...button, url: whole(button.url), icon: whole(button.icon) })),
+  });
+  const locales = Object.entries(draft.locales ?? {}).map(([tag, texts]) => [tag, withWholeLinks(texts)]);
+  return {
+    ...withWholeLinks(draft),
+    icon: whole(draft.icon),
+    badge: whole(draft.badge),
+    locales: Object.fromEntries(locales),
+  };
 }
 
 export function pushBytes(draft: Content, siteUrl: string): ReturnType<typeof measurePush> {
@@ -76,10 +107,11 @@ export function checkDraft(draft: WholeSend, siteUrl: string): void {
   }
   if (draft.renotify && !draft.tag)
     throw fieldFault("tag", "is needed to alert again, since only a tag replaces a notification");
+  checkVars(draft.vars);
   checkTiming(draft);
   checkRestraint(draft);
   const { bytes, locale } = pushBytes(draft, siteUrl);
-  if (bytes > LIMITS.pushBytes && !draft.private) {
+  if (bytes > LIMITS.pushBytes && !draft.private && !isLiquid(draft)) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");
     throw fieldFault(locale ? `locales.${locale}.body` : "body", `the push is ${excess} too long. Shorten it`);
   }

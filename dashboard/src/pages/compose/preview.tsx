@@ -1,25 +1,24 @@
 import type { Content } from "@shirase/contract/content";
 import { LIMITS } from "@shirase/contract/limits";
 import type { WholeSend } from "@shirase/contract/notify";
+import type { TemplatePreview } from "@shirase/contract/templates";
 import { resolveContent } from "@shirase/contract/wire";
-import { Bell } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useGet } from "../../api/queries.ts";
 import { Bar } from "../../components/bars.tsx";
-import { Select } from "../../components/fields.tsx";
+import { Choices, Select, SuggestField } from "../../components/fields.tsx";
 import { languageName } from "../../components/language-field.tsx";
 import { Card } from "../../components/page.tsx";
+import { Notice } from "../../components/states.tsx";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
-import { pushBytes, renderable } from "./draft.ts";
+import { isLiquid, pushBytes, renderable } from "./draft.ts";
+import { PLATFORMS, type Platform, PushMock } from "./push-mock.tsx";
+import { useRendered } from "./use-rendered.ts";
+import { parseVars, VarsField } from "./vars-field.tsx";
 
 const UNWORDED_PRIVATE = { title: "New notification", body: "Open the app to read it." };
-
-export function Picture({ url, fallback }: { url?: string; fallback?: ReactNode }): ReactNode {
-  const src = useSettled(url ?? "");
-  const [broken, setBroken] = useState("");
-  return src && src !== broken ? <img src={src} alt="" onError={() => setBroken(src)} /> : fallback;
-}
 
 function BytesLeft({ bytes }: { bytes: number }): ReactNode {
   const left = LIMITS.pushBytes - bytes;
@@ -34,39 +33,92 @@ function BytesLeft({ bytes }: { bytes: number }): ReactNode {
   );
 }
 
-export function Preview({ draft }: { draft: WholeSend }): ReactNode {
+function PersonField({ person, onChange }: { person: string; onChange: (person: string) => void }): ReactNode {
+  const query = { search: useSettled(person.trim()), limit: 10 };
+  const users = useGet(useApp().api, "/users", { query, keepPrevious: true }).data?.data ?? [];
+  return (
+    <SuggestField
+      label="Preview for"
+      placeholder="A user id or a device id"
+      hint={person ? undefined : "Now shown for someone with no attributes."}
+      suggestions={Object.fromEntries(users.map(({ id }) => [id, ""]))}
+      value={person}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
+function withRendering(draft: Content, { title, body, url, icon, image, actions }: TemplatePreview): Content {
+  return { ...draft, title, body, url: url ?? undefined, icon, image, actions, locales: undefined };
+}
+
+/** With `tryVars` it has a field for the variables that a send would bring. */
+export function Preview({ draft, tryVars }: { draft: WholeSend; tryVars?: boolean }): ReactNode {
   const { siteUrl, privateWording, defaultIcon, defaultBadge } = useApp().app;
+  const [platform, setPlatform] = useState<Platform>("chrome");
   const [locale, setLocale] = useState("");
-  const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : renderable(draft, siteUrl);
-  const dressed = { ...content, icon: content.icon ?? defaultIcon ?? undefined, badge: defaultBadge ?? undefined };
+  const [typed, setTyped] = useState<string>();
+  const [vars, setVars] = useState("");
+  const person = typed ?? draft.to?.userIds?.[0] ?? "";
+  const { rendered, fault } = useRendered(draft, { person: person.trim(), locale, vars: parseVars(vars.trim()) });
+
+  const own = renderable(rendered ? withRendering(draft, rendered) : draft, siteUrl);
+  const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : own;
+  const dressed = {
+    ...content,
+    icon: content.icon ?? defaultIcon ?? undefined,
+    badge: content.badge ?? defaultBadge ?? undefined,
+  };
   // The server leaves the defaults out of a push that has no room for them.
   const sent = pushBytes(dressed, siteUrl).bytes <= LIMITS.pushBytes ? dressed : content;
   const { bytes } = pushBytes(sent, siteUrl);
   const shown = resolveContent(sent, { notificationId: "", siteUrl, locale });
-  const languages = Object.keys(content.locales ?? {}).map((tag) => [tag, languageName(tag)]);
+  const placeholders = { title: shown.title || "Your title", body: shown.body || "Your message appears here." };
+
+  const languages = Object.keys((draft.private ? content : draft).locales ?? {}).map((tag) => [tag, languageName(tag)]);
   const picker = languages.length > 0 && (
     <Select
       aria-label="Language of the preview"
-      options={{ "": "Default text", ...Object.fromEntries(languages) }}
+      options={{ "": rendered && person ? "Their language" : "Default text", ...Object.fromEntries(languages) }}
       value={locale}
       onChange={(event) => setLocale(event.target.value)}
     />
   );
   return (
     <Card title="Preview" actions={picker}>
-      <div className="screen">
-        <figure className="push" aria-label="The notification as a device shows it">
-          <span className="icon">
-            <Picture url={shown.icon} fallback={<Bell />} />
-          </span>
-          <div>
-            <strong dir={shown.dir ?? "auto"}>{shown.title || "Your title"}</strong>
-            <p dir={shown.dir ?? "auto"}>{shown.body || "Your message appears here."}</p>
-            <small>{new URL(siteUrl).host}</small>
-          </div>
-          <Picture url={shown.image} />
-        </figure>
-      </div>
+      <Choices
+        label="Shown in"
+        name="platform"
+        options={PLATFORMS}
+        chosen={["chrome"]}
+        onChoose={(chosen) => setPlatform(chosen as Platform)}
+      />
+      {rendered?.skipped ? (
+        <Notice tone="warn">Nothing would be sent. {rendered.skipped}.</Notice>
+      ) : (
+        <PushMock
+          platform={platform}
+          shown={rendered ? shown : { ...shown, ...placeholders }}
+          host={new URL(siteUrl).host}
+        />
+      )}
+      {rendered?.url && <small className="carried">Opens {rendered.url}</small>}
+      {fault && <Notice tone="warn">{fault}</Notice>}
+      {rendered?.warnings && (
+        <Notice tone="warn">
+          {rendered.warnings.map((warning) => (
+            <p key={warning}>{warning}</p>
+          ))}
+        </Notice>
+      )}
+      {isLiquid(draft) && <PersonField person={person} onChange={setTyped} />}
+      {tryVars && (
+        <VarsField
+          label="Try with variables"
+          hint="As a send would give them. They are not saved."
+          onChange={(event) => setVars(event.target.value)}
+        />
+      )}
       <BytesLeft bytes={bytes} />
       {sent !== dressed && bytes <= LIMITS.pushBytes && (
         <small>The default icon and badge no longer fit, and may be left out.</small>

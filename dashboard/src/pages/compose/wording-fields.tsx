@@ -51,7 +51,7 @@ function AddLanguage({ onAdd }: { onAdd: (tag: string) => void }): ReactNode {
 /** `at` is the path of the wording in the request's body, with its dot: `payload.` */
 interface WordingProps {
   at?: string;
-  initial?: Translated | null;
+  initial?: Partial<Translated> | null;
 }
 
 export function WordingFields({ at = "", initial }: WordingProps): ReactNode {
@@ -93,7 +93,7 @@ export function TranslationFields({ at = "", initial }: WordingProps): ReactNode
 }
 
 /** A translation's own link, image and buttons are not in the form, and are carried over from `before`. */
-export function readWording(values: Fields, at = "", before?: Translated): Translated {
+export function readWording(values: Fields, at = "", before?: Partial<Translated>): Translated {
   const read = (path: string): Wording => ({ title: values.text(`${path}title`), body: values.text(`${path}body`) });
   const locales = values
     .all("language")

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { ApiError } from "../../api/client.ts";
 import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
-import { Picture } from "../compose/preview.tsx";
+import { Picture } from "../compose/push-mock.tsx";
 
 /** Each look makes the server fetch the site, so half a host name is not tried. */
 const WHOLE_ADDRESS = /\.[^\s./]{2}|:\d/;

@@ -23,6 +23,8 @@ export function Details({ notification }: { notification: NotificationDetail }):
         facts={{
           Message: body && <span dir="auto">{body}</span>,
           Link: url,
+          Template: payload?.template,
+          Personalised: payload?.vars && "Each recipient gets this text filled in for them",
           Audience: capitalize(audience),
           Category: payload?.category,
           Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,

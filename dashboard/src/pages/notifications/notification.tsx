@@ -10,6 +10,7 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
 import { formatNumber, formatShare } from "../../format.ts";
 import { DeviceLink, UserLink } from "../audience/links.tsx";
+import { DuplicateLink } from "../compose/compose-link.tsx";
 import { NotificationActions } from "./actions.tsx";
 import { Details, Translations } from "./details.tsx";
 import { Restraint } from "./restraint.tsx";
@@ -125,7 +126,14 @@ export function NotificationPage(): ReactNode {
     <Page
       title={query.data ? titleOf(query.data) : "Notification"}
       back={<AppLink to="./notifications">Notifications</AppLink>}
-      actions={query.data && <NotificationActions notification={query.data} />}
+      actions={
+        query.data && (
+          <>
+            <DuplicateLink notification={query.data} />
+            <NotificationActions notification={query.data} />
+          </>
+        )
+      }
     >
       {warnings.map((warning) => (
         <Notice key={warning} tone="warn">

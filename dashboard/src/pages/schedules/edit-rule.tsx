@@ -22,7 +22,12 @@ function readPayload(fields: Fields, before?: ScheduleInput["payload"]): Schedul
 /** A save replaces the whole rule, so the person's changes are laid over what the server holds now. */
 function withChanges(current: Rule, values: Values, readSettings: (fields: Fields) => object): ScheduleInput {
   const { label, enabled, nextAt, nextDate, skippedDates, warnings, ...input } = current;
-  const payload = { ...input.payload, ...values.changes((fields) => readPayload(fields, input.payload)) };
+  // The rule has its own copy of its template, which may have been changed or deleted since.
+  const payload = {
+    ...input.payload,
+    template: undefined,
+    ...values.changes((fields) => readPayload(fields, input.payload)),
+  };
   return { ...input, ...values.changes(readSettings), payload };
 }
 

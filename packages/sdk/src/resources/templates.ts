@@ -31,6 +31,10 @@ export class Drafts extends Resource {
   async get(label: string, options?: RequestOptions): Promise<api.Draft> {
     return this.call("GET", path`/drafts/${label}`, options);
   }
+  /** An earlier send with its audience, to save as a draft or to send again. It stores nothing. */
+  async copyOf(notificationId: string, options?: RequestOptions): Promise<api.CopiedSend> {
+    return this.call("GET", path`/notifications/${notificationId}/copy`, options);
+  }
   async put(label: string, body: api.DraftInput, options?: RequestOptions): Promise<api.Draft> {
     return this.call("PUT", path`/drafts/${label}`, { ...options, body });
   }

@@ -1,9 +1,10 @@
-import { Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
+import { CopiedSend, Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 import { Name, PageQuery, pageOf } from "@shirase/contract/fields";
 import { Template, TemplateInput, TemplatePreview, TemplatePreviewInput } from "@shirase/contract/templates";
 import { deleteDraft, getDraft, listDrafts, putDraft } from "@shirase/core/content/drafts";
 import { previewTemplate } from "@shirase/core/content/preview";
 import { deleteTemplate, getTemplate, listTemplates, putTemplate } from "@shirase/core/content/templates";
+import { copyNotification } from "@shirase/core/delivery/log/copy";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { type Route, route } from "../http/route.ts";
@@ -86,5 +87,16 @@ export const templateRoutes: Route[] = [
     appAccess("notify"),
     { ...draft, id: "deleteDraft", method: "DELETE", summary: "Delete a draft" },
     ({ core, app, params }) => deleteDraft(core, app, params.label),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "copyNotification",
+      method: "GET",
+      path: "/notifications/:id/copy",
+      summary: "Get a send with its audience, to send it again",
+      response: CopiedSend,
+    },
+    ({ core, app, params }) => copyNotification(core, app, params.id),
   ),
 ];
