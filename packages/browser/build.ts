@@ -40,7 +40,8 @@ async function writeMinified(options: BuildOptions): Promise<Metafile> {
   for (const { path, text } of outputFiles) {
     const { code = text } = await minify(text, {
       module: options.format === "esm",
-      compress: { passes: 2, hoist_funs: true },
+      ecma: 2020,
+      compress: { passes: 3, hoist_funs: true },
     });
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, `${code}\n//! Licences: /${LICENSES}`);

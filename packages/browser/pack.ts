@@ -12,7 +12,8 @@ const { metafile } = await build({
   splitting: true,
   metafile: true,
   outdir: "dist",
-  entryPoints: { index: "src/index.ts", worker: "src/worker/index.ts" },
+  external: ["react"],
+  entryPoints: { index: "src/index.ts", react: "src/react.ts", worker: "src/worker/index.ts" },
 });
 await writeLicenses(join(PACKAGE_DIR, "dist/licenses.txt"), PACKAGE_DIR, Object.keys(metafile.inputs));
 for (const project of [".", "src/worker"]) {

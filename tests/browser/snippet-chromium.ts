@@ -36,8 +36,8 @@ export function useChromium(stackOptions = {}) {
     await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, userId));
   }
 
-  async function visitAs(userId: string | null, body: string, options = {}) {
-    const site = await startSite(rig.stack, { body, head: LIGHT_OR_DARK });
+  async function visitAs(userId: string | null, body: string, { live = false, ...options } = {}) {
+    const site = await startSite(rig.stack, { body, head: LIGHT_OR_DARK, live });
     const page = await visit(site, options);
     if (userId) await logIn(page, userId);
     return { site, page };

@@ -17,15 +17,17 @@ export type Site = Awaited<ReturnType<typeof startSite>>;
 
 /**
  * A customer's site under a strict content security policy, for one test: its port is new, so the browser's storage is
- * empty. It reaches the stack through a relay that notes the API calls and can drop or hold them.
+ * empty. It reaches the stack through a relay that notes the API calls and can drop or hold them. Unless it is
+ * `live`, the relay gives no tickets, so that an inbox changes only when the test makes it look.
  */
-export async function startSite(stack: Stack, { body = "", attributes = "", head = "" } = {}) {
+export async function startSite(stack: Stack, { body = "", attributes = "", head = "", live = false } = {}) {
   const calls: { route: string; body: string }[] = [];
   const faults = new Map<string, "drop" | "hang">();
 
   const api = await serve(async (request, response) => {
     const { method, url = "", headers } = request;
     const call = { route: `${method} ${url.replace("/api/v1", "").split("?")[0]}`, body: await text(request) };
+    if (!live && call.route.endsWith("/me/inbox/ticket")) return response.destroy();
     if (url.startsWith("/api/") && method !== "OPTIONS") calls.push(call);
     const fault = [...faults].find(([start]) => call.route.startsWith(start))?.[1];
     if (fault) return fault === "drop" && response.destroy();
@@ -50,7 +52,7 @@ export async function startSite(stack: Stack, { body = "", attributes = "", head
     const file = files.get(request.url?.split("?")[0] ?? "");
     response.writeHead(file ? 200 : 404, {
       "content-type": file?.type ?? "text/plain",
-      "content-security-policy": `default-src 'self'; script-src 'self' ${api}; connect-src 'self' ${api}`,
+      "content-security-policy": `default-src 'self'; script-src 'self' ${api}; connect-src 'self' ${api} ${stack.url.replace("http", "ws")}`,
     });
     response.end(file?.content);
   });

@@ -20,7 +20,7 @@ const LOAD_PATIENCE = 2000;
 /** Longer than the push service is given, so that `subscribe()` always has its result. */
 const CLICK_PATIENCE = 60_000;
 
-export function startClient(options: Options, load: LoadPart): Shirase {
+export function startClient(options: Options, load: LoadPart): Page {
   if (!options.key?.startsWith("pk_")) {
     throw new ShiraseError("INVALID_API_KEY", "Use the public key (pk_…). A secret key must never be in a page.");
   }
@@ -32,6 +32,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   const emit = (name: string): boolean => page.events.dispatchEvent(new Event(name));
   const requestAsUser: UserRequest = (...call) => requestAs(site, page.session, ...call);
   const page = {
+    site,
     events: new EventTarget(),
     request: requestAsUser,
     device: () => readDevice(site.scope),
@@ -59,14 +60,14 @@ export function startClient(options: Options, load: LoadPart): Shirase {
     for (const listener of listeners) queueMicrotask(() => listener(status));
   }
 
-  function useLocale(locale?: string | null): void {
+  function adoptLocale(locale?: string | null): void {
     if ((locale ?? null) === (page.locale ?? null)) return;
     page.locale = locale;
     emit("locale");
   }
 
   function resync(): Promise<void> {
-    return update((device) => useLocale(device.locale), LOAD_PATIENCE).catch(console.warn);
+    return update((device) => adoptLocale(device.locale), LOAD_PATIENCE).catch(console.warn);
   }
 
   function confirm(): Promise<void> {
@@ -119,10 +120,10 @@ export function startClient(options: Options, load: LoadPart): Shirase {
 
     async setLocale(tag) {
       const [locale] = Intl.getCanonicalLocales(tag?.replaceAll("_", "-"));
-      useLocale(locale);
+      adoptLocale(locale);
       await update((device) => {
         device.locale = locale;
-        useLocale(locale);
+        adoptLocale(locale);
       });
     },
 
@@ -143,7 +144,7 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   news.onmessage = async ({ data }: MessageEvent<News>): Promise<void> => {
     if (data === "device") {
       announce();
-      useLocale((await page.device())?.locale);
+      adoptLocale((await page.device())?.locale);
     } else if (data === "logout") logins.follow();
     else if (typeof data === "object") logins.follow(data);
     else emit(data);
@@ -156,5 +157,5 @@ export function startClient(options: Options, load: LoadPart): Shirase {
   followClicks(site);
   defineElements(page, load);
   if (options.prompt) (document.body ?? document.documentElement).append(document.createElement("shirase-prompt"));
-  return shirase;
+  return page;
 }

@@ -19,7 +19,7 @@ export interface Device extends App {
   syncedAt?: number;
 }
 
-const store = /* @__PURE__ */ createStore("shirase", "devices");
+export const store = /* @__PURE__ */ createStore("shirase", "devices");
 
 export function readDevice(scope: string): Promise<Device | undefined> {
   return get(scope, store);

@@ -2,6 +2,7 @@ import type { setAttributes, track } from "./audience.ts";
 import type { Device } from "./device.ts";
 import type { Session, UserRequest } from "./session.ts";
 import type { Inbox, InboxOptions, Shirase } from "./types.ts";
+import type { Site } from "./worker-registration.ts";
 
 /**
  * What the parts that load on demand may use of the page script. A browser may hold the script from one release and a
@@ -20,6 +21,8 @@ export interface Page {
   announceInbox(): void;
   /** Asks the server how the subscription stands, unless this page has. The first release's script lacks it. */
   confirm?(): void;
+  /** The first release's script lacks it. */
+  site?: Site;
 }
 
 /** Fills an element until `signal` says that it has left the page. */

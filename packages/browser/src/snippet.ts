@@ -11,6 +11,6 @@ if (!Object.hasOwn(page, "shirase")) {
     { ...dataset, url, key: dataset.key?.trim() ?? "", prompt: (dataset.prompt ?? "false") !== "false" },
     // A script from another origin has no base URL to import against.
     (part) => import(new URL(`shirase/${part}.js`, src).href),
-  );
+  ).shirase;
   dispatchEvent(new Event("shirase:ready"));
 }

@@ -103,6 +103,13 @@ export interface Me {
   };
 }
 
+export interface InboxAction {
+  action: string;
+  title: string;
+  url: string | null;
+  icon: string | null;
+}
+
 export interface InboxEntry {
   id: string;
   notificationId: string;
@@ -110,15 +117,19 @@ export interface InboxEntry {
   body: string;
   url: string | null;
   icon: string | null;
+  actions: InboxAction[];
+  tag: string | null;
   category: string | null;
   data?: unknown;
   createdAt: string;
   readAt: string | null;
+  archived: boolean;
 }
 
 export interface InboxState {
   /** Newest first. */
   entries: InboxEntry[];
+  /** Of the whole inbox, whatever the filter. */
   unread: number;
   hasMore: boolean;
   /** False until the user's first page has arrived. */
@@ -127,13 +138,23 @@ export interface InboxState {
   problem: Problem | null;
 }
 
-export interface InboxOptions {
+export interface InboxFilter {
+  /** True for only the unread entries, false for only the read ones. */
+  unread?: boolean;
+  /** True for the archived entries in place of the others. */
+  archived?: boolean;
+  category?: string;
+}
+
+export interface InboxOptions extends InboxFilter {
   /** Default: the one given to `setLocale`, else the user's, else the browser's. */
   locale?: string;
   /** Default: 20. */
   pageSize?: number;
   /** Seconds between refreshes while the page is visible. Default: 60. */
   pollInterval?: number;
+  /** False leaves the installed app's icon alone. By default it shows the unread count. */
+  appBadge?: boolean;
 }
 
 export interface Inbox {
@@ -144,8 +165,11 @@ export interface Inbox {
   /** Never rejects: a failure is in `state.problem`. */
   refresh(): Promise<void>;
   loadMore(): Promise<void>;
+  /** Replaces the filter, and reads the list anew if that is a change. */
+  setFilter(filter: InboxFilter): Promise<void>;
   read(id: string): Promise<void>;
-  /** Leaves unread what has arrived since the last refresh. */
+  markUnread(id: string): Promise<void>;
+  /** Leaves unread what has arrived since the last refresh, and what is outside the filter's category. */
   readAll(): Promise<void>;
   archive(id: string): Promise<void>;
   unarchive(id: string): Promise<void>;

@@ -1,14 +1,16 @@
-/** What passes over an inbox's WebSocket. */
-export const INBOX_SOCKET = {
-  path: "/api/socket",
-  changed: '{"type":"changed"}',
-  /** The one message that a client may send. It is answered without waking anything. */
-  ping: "ping",
-  pong: "pong",
-  /** Close code: the user's token has expired, or the socket has had its time. Get a new ticket. */
+export const SOCKET_PATH = "/api/socket";
+
+export const CHANGED = '{"type":"changed"}';
+
+/** The one message that a client may send, and its answer. */
+export const PING = "ping";
+export const PONG = "pong";
+
+export const CLOSE_CODES = {
+  /** The user's token has expired, or the socket has had its time. Get a new ticket. */
   expired: 4001,
-  /** Close code: the user was erased, the app deleted or its identity secret rotated. */
+  /** The user was erased, the app deleted or its identity secret rotated. */
   ended: 4002,
-  /** Close code: the user has opened too many newer ones. */
+  /** The user has opened too many others. */
   displaced: 4003,
 } as const;

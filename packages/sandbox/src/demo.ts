@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { SignJWT } from "jose";
-import { page, SCRIPT, STYLES } from "./demo/page.ts";
+import { MANIFEST, page, SCRIPT, STYLES } from "./demo/page.ts";
 import { LOOPBACK, listen } from "./loopback.ts";
 
 export interface DemoOptions {
@@ -37,18 +37,30 @@ function signUserToken(userId: string, identitySecret: string): Promise<string> 
     .sign(new TextEncoder().encode(identitySecret));
 }
 
-async function notify({ url, keys }: DemoOptions, userId: string | null): Promise<Answer> {
+const SHIPPED = {
+  title: "Your order has shipped",
+  body: "Order 7 is on its way.",
+  locales: { ja: { title: "ご注文の商品を発送しました", body: "注文番号7の商品を配送中です。" } },
+  url: "/orders/7",
+  category: "orders",
+};
+
+const INVITATION = {
+  title: "Mika invites you to lunch",
+  body: "Friday at noon, at the usual place.",
+  category: "invitations",
+  actions: [
+    { action: "accept", title: "Accept" },
+    { action: "decline", title: "Decline" },
+  ],
+  push: false,
+};
+
+async function notify({ url, keys }: DemoOptions, userId: string | null, content: object): Promise<Answer> {
   const response = await fetch(`${url}/api/v1/notify`, {
     method: "POST",
     headers: { authorization: `Bearer ${keys.notify}`, "content-type": "application/json" },
-    body: JSON.stringify({
-      title: "Your order has shipped",
-      body: "Order 7 is on its way.",
-      locales: { ja: { title: "ご注文の商品を発送しました", body: "注文番号7の商品を配送中です。" } },
-      url: "/orders/7",
-      category: "orders",
-      ...(userId && { to: { userIds: [userId] }, inbox: true }),
-    }),
+    body: JSON.stringify({ ...content, ...(userId && { to: { userIds: [userId] }, inbox: true }) }),
   });
   return { status: response.status, type: "application/json", body: await response.text() };
 }
@@ -66,6 +78,8 @@ async function answer(options: DemoOptions, request: IncomingMessage): Promise<A
       return { type: "text/html", body: page(options.url, options.keys.subscribe, user, path !== "/") };
     case "GET /shirase-sw.js":
       return { type: "text/javascript", body: `importScripts("${options.url}/shirase-sw.js");\n` };
+    case "GET /manifest.json":
+      return { type: "application/manifest+json", body: MANIFEST };
     case "GET /app.js":
       return { type: "text/javascript", body: SCRIPT };
     case "GET /app.css":
@@ -77,7 +91,9 @@ async function answer(options: DemoOptions, request: IncomingMessage): Promise<A
     case "POST /logout":
       return logIn("");
     case "POST /notify":
-      return notify(options, user);
+      return notify(options, user, SHIPPED);
+    case "POST /invite":
+      return user ? notify(options, user, INVITATION) : { status: 401 };
     default:
       return { status: 404, body: "Not found" };
   }
@@ -86,7 +102,7 @@ async function answer(options: DemoOptions, request: IncomingMessage): Promise<A
 /** A customer's site in miniature. It has its own origin and knows Shirase only through the snippet and the API. */
 export async function startDemoSite(options: DemoOptions): Promise<DemoSite> {
   const { url } = options;
-  const policy = `default-src 'none'; script-src 'self' ${url}; connect-src 'self' ${url}; worker-src 'self'; style-src 'self'; img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;
+  const policy = `default-src 'none'; manifest-src 'self'; script-src 'self' ${url}; connect-src 'self' ${url} ${url.replace("http", "ws")}; worker-src 'self'; style-src 'self'; img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const failed = (error: Error): Answer => ({ status: 502, body: error.message });

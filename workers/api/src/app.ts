@@ -1,5 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
-import { INBOX_SOCKET } from "@shirase/contract/inbox-socket";
+import { SOCKET_PATH } from "@shirase/contract/inbox-socket";
 import { LIMITS } from "@shirase/contract/limits";
 import { readHealth } from "@shirase/core/lifecycle/health";
 import type { Runtime } from "@shirase/core/platform/core";
@@ -45,7 +45,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     api.on(route.method, paths, limitBody(route.maxBytes ?? LIMITS.requestBytes), route.handle);
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
-  api.get(INBOX_SOCKET.path, serveInboxSocket);
+  api.get(SOCKET_PATH, serveInboxSocket);
   api.get("/healthz", async (c) => {
     await rateLimit(c, "IP_LIMITER", clientAddress(c));
     return c.json(await readHealth(c.var.control));

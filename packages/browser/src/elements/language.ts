@@ -17,7 +17,7 @@ export function closestLanguage(tag: string): Language {
   }
 }
 
-export function languageOf(page: Page, host?: HTMLElement): Language {
+export function tagOf(page: Page, host?: HTMLElement): string {
   const tag = host?.lang || page.locale || (host ?? document.body).closest<HTMLElement>("[lang]")?.lang;
-  return closestLanguage(tag || navigator.language);
+  return tag || navigator.language;
 }

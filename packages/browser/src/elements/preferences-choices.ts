@@ -1,15 +1,7 @@
-export type Choice = [name: string, label: string];
+import { type Choice, parseChoices } from "./choices.ts";
 
 const COMMON_LANGUAGES =
   "ar,bn,cs,da,de,el,en,es,fa,fi,fr,he,hi,hu,id,it,ja,ko,nb,nl,pl,pt,ro,ru,sv,th,tr,uk,vi,zh-Hans,zh-Hant";
-
-/** Names with their labels, from `meals, water` or from `{"meals": "Meal reminders"}`. */
-export function parseChoices(attribute: string | null, labelOf = (name: string): string => name): Choice[] {
-  const text = attribute?.trim() ?? "";
-  if (text.startsWith("{")) return Object.entries(JSON.parse(text));
-  const names = text.split(",").map((name) => name.trim());
-  return names.filter(Boolean).map((name) => [name, labelOf(name)]);
-}
 
 /** A language's name in that language, which its reader can find on a page in any other. */
 function nativeName(tag: string): string {

@@ -1,16 +1,22 @@
 import { html, noChange, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { environmentProblem } from "../environment.ts";
-import type { Language } from "./language.ts";
-import { type Choice, languageChoices, parseChoices } from "./preferences-choices.ts";
+import { type Choice, parseChoices } from "./choices.ts";
+import { languageChoices } from "./preferences-choices.ts";
 import { type Draft, type Fields, PAUSES, type Settings, toFields, withDraft } from "./preferences-draft.ts";
-import { WORDS } from "./preferences-words.ts";
+import type { PreferencesWords } from "./preferences-words.ts";
+import type { View } from "./view.ts";
 
 /** `saved` is what the field would show had the person not touched it. */
 export type Edit = (name: keyof Fields, value: string | boolean, saved: string | boolean) => void;
 
-export function fields(host: HTMLElement, settings: Settings, draft: Draft, edit: Edit, language: Language): unknown {
-  const words = WORDS[language];
+export function fields(
+  host: HTMLElement,
+  settings: Settings,
+  draft: Draft,
+  edit: Edit,
+  { words, lang }: View<PreferencesWords>,
+): unknown {
   const saved = toFields(settings);
   const shown = withDraft(settings, draft);
   const editValue = (name: "start" | "end" | "pause" | "locale") => (event: Event) =>
@@ -48,7 +54,7 @@ export function fields(host: HTMLElement, settings: Settings, draft: Draft, edit
     const end = new Date(`${settings.preferences.pausedUntil}`);
     pauses.splice(1, 0, [
       "until",
-      words.until(end.toLocaleString(language, { dateStyle: "medium", timeStyle: "short" })),
+      words.until.replace("{time}", end.toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" })),
     ]);
   }
   const languages = languageChoices(host.getAttribute("languages"), settings.locale);

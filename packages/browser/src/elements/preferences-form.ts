@@ -8,7 +8,7 @@ import { readSettings, saveSettings } from "./preferences-store.ts";
 import { type PreferencesWords, WORDS } from "./preferences-words.ts";
 import { createView } from "./view.ts";
 
-type Note = Exclude<keyof PreferencesWords, "until">;
+type Note = keyof PreferencesWords;
 
 export const preferences: Mount = (host, page, signal) => {
   let settings: Settings | undefined;
@@ -69,16 +69,16 @@ export const preferences: Mount = (host, page, signal) => {
     draw();
   };
 
-  const draw = createView(host, page, signal, styles, (language) => {
-    const words = WORDS[language];
+  const draw = createView(host, page, signal, styles, WORDS, (view) => {
+    const { words, lang, dir } = view;
     const retry = html`<button part="button" type="button" @click=${load}>${words.retry}</button>`;
     const button = settings
       ? html`<button part="button" class="primary" aria-disabled=${busy}>${words.save}</button>`
       : note === "loadFailed"
         ? retry
         : undefined;
-    return html`<form part="form" novalidate lang=${language} aria-label=${words.title} @submit=${save}>
-      ${settings && fields(host, settings, draft, edit, language)}
+    return html`<form part="form" novalidate lang=${lang} dir=${dir} aria-label=${words.title} @submit=${save}>
+      ${settings && fields(host, settings, draft, edit, view)}
       <div class="row">${button}<p part="message" role="status">${note && words[note]}</p></div>
     </form>`;
   });

@@ -33,19 +33,18 @@ export const prompt: Mount = async (host, page, signal) => {
     over = true;
     draw();
   };
-  const draw = createView(host, page, signal, styles, (language) => {
+  const draw = createView(host, page, signal, styles, WORDS, ({ words, lang, dir }) => {
     const { status, busy, failure } = subscribing;
     over ||= status?.state === "subscribed";
     const worthAsking = status?.state === "unsubscribed" || status?.problem?.code === "NEEDS_HOME_SCREEN";
     if (over || !(worthAsking || tried)) return nothing;
-    const words = WORDS[language];
     const problem = tried && (status?.problem ?? failure);
     const blocked = problem && problem.code === "BLOCKED";
     // It takes no focus and blocks nothing: the visitor came for the page.
-    return html`<div part="prompt" class="card" role="dialog" aria-labelledby="text" lang=${language}
+    return html`<div part="prompt" class="card" role="dialog" aria-labelledby="text" lang=${lang} dir=${dir}
       @keydown=${({ key }: KeyboardEvent) => key === "Escape" && decline()}>
       <p id="text" ?hidden=${blocked}>${host.getAttribute("message") ?? words.invitation}</p>
-      <p part="message" role="status">${problem ? explainIn(language, problem.code) : nothing}</p>
+      <p part="message" role="status">${problem ? explainIn(words, problem.code) : nothing}</p>
       <div class="choices">
         <button part="dismiss" ?hidden=${blocked} @click=${decline}>${words.notNow}</button>
         <button part="button" class="primary" aria-disabled=${busy} @click=${blocked ? decline : accept}>

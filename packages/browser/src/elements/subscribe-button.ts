@@ -9,17 +9,16 @@ import { createView } from "./view.ts";
 const WORTH_RETRYING = ["NETWORK_ERROR", "RATE_LIMITED", "INTERNAL_ERROR"];
 
 export const subscribe: Mount = (host, page, signal) => {
-  const draw = createView(host, page, signal, styles, (language) => {
+  const draw = createView(host, page, signal, styles, WORDS, ({ words, lang, dir }) => {
     const { status, busy, failure, run } = subscribing;
     if (!status) return nothing;
-    const words = WORDS[language];
     const subscribed = status.state === "subscribed";
     const action = subscribed ? "unsubscribe" : "subscribe";
     const problem = status.problem ?? failure;
-    const note = problem ? explainIn(language, problem.code) : subscribed ? words.subscribed : nothing;
+    const note = problem ? explainIn(words, problem.code) : subscribed ? words.subscribed : nothing;
     const button = html`<button part="button" class=${subscribed ? "" : "primary"} aria-disabled=${busy}
       @click=${() => run(page.shirase[action])}>${host.getAttribute(`${action}-label`) ?? words[action]}</button>`;
-    return html`<div lang=${language}>
+    return html`<div lang=${lang} dir=${dir}>
       ${!status.problem || WORTH_RETRYING.includes(status.problem.code) ? button : nothing}
       <p part="message" role="status">${note}</p>
     </div>`;

@@ -1,5 +1,5 @@
 import type { Page } from "../page.ts";
-import { type Language, languageOf } from "./language.ts";
+import { closestLanguage, type Language, tagOf } from "./language.ts";
 
 const en = {
   subscribe: "Turn on notifications",
@@ -73,11 +73,10 @@ export const WORDS: Record<Language, typeof en> = {
 /** Only the site's owner can mend these. */
 const MISCONFIGURED = /^(WORKER_|INVALID_API_KEY|ORIGIN_NOT_ALLOWED|TEAM_SUSPENDED)/;
 
-export function explainIn(language: Language, code: string): string {
-  const words: typeof en & Record<string, string> = WORDS[language];
+export function explainIn(words: typeof en & Record<string, string>, code: string): string {
   return words[code] ?? (MISCONFIGURED.test(code) ? words.misconfigured : words.failed);
 }
 
 export function explain(page: Page, code: string): string {
-  return explainIn(languageOf(page), code);
+  return explainIn(WORDS[closestLanguage(tagOf(page))], code);
 }

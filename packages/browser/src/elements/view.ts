@@ -1,15 +1,20 @@
-import { render } from "lit-html";
+import { nothing, render } from "lit-html";
 import type { Page } from "../page.ts";
 import base from "./base.css";
-import { type Language, languageOf } from "./language.ts";
+import { tagOf } from "./language.ts";
+import { type Translations, type Wording, wordingOf } from "./wording.ts";
+
+/** What an element's template is given. `lang` and `dir` go on its outermost tag. */
+export type View<Words> = Omit<Wording<Words>, "rightToLeft"> & { dir: "rtl" | typeof nothing };
 
 /** Shows `template` in the host's shadow root, and again when its attributes or language change. Returns the redraw. */
-export function createView(
+export function createView<Words>(
   host: HTMLElement,
   page: Page,
   signal: AbortSignal,
   styles: string,
-  template: (language: Language) => unknown,
+  translations: Translations<Words>,
+  template: (view: View<Words>) => unknown,
 ): () => void {
   const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
   const sheet = new CSSStyleSheet();
@@ -17,7 +22,9 @@ export function createView(
   root.adoptedStyleSheets = [sheet];
 
   const draw = (): void => {
-    if (!signal.aborted) render(template(languageOf(page, host)), root);
+    if (signal.aborted) return;
+    const { rightToLeft, ...wording } = wordingOf(translations, tagOf(page, host), host.getAttribute("words"));
+    render(template({ ...wording, dir: rightToLeft && !host.dir ? "rtl" : nothing }), root);
   };
   const observer = new MutationObserver(draw);
   observer.observe(host, { attributes: true });

@@ -1,36 +1,49 @@
 import type { InboxPage, Unread } from "@shirase/contract/inbox";
 import type { Page } from "../page.ts";
-import type { Inbox, InboxEntry, InboxOptions, InboxState, Problem } from "../types.ts";
+import type { Inbox, InboxEntry, InboxFilter, InboxOptions, InboxState, Problem } from "../types.ts";
+import { updateDevice } from "./device.ts";
+import { listen } from "./live.ts";
 
-const EMPTY: InboxState = { entries: [], unread: 0, hasMore: false, loaded: false, problem: null };
+export const EMPTY: InboxState = { entries: [], unread: 0, hasMore: false, loaded: false, problem: null };
 const LARGEST_PAGE = 1000;
 
 function mergeById(entries: InboxEntry[], more: InboxEntry[]): InboxEntry[] {
   return [...new Map([...entries, ...more].map((entry) => [entry.id, entry])).values()];
 }
 
+function toQuery({ unread, archived, category }: InboxFilter): Record<string, string> {
+  return JSON.parse(JSON.stringify({ unread, archived: archived || undefined, category: category || undefined }));
+}
+
 export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
-  const { pageSize = 20, pollInterval = 60 } = options;
+  const { pageSize = 20, pollInterval = 60, appBadge = true } = options;
   const listeners = new Set<(state: InboxState) => void>();
   const life = new AbortController();
   const { signal } = life;
   let state = EMPTY;
+  let filter = toQuery(options);
   let cursor: string | null = null;
   let userLocale: string | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let waitingRefresh: Promise<void> | undefined;
 
   function set(change: Partial<InboxState>): void {
+    const before = state;
     state = { ...state, ...change };
+    if (state.loaded || (before.loaded && !page.session)) {
+      const count = appBadge ? (page.session ? state.unread : null) : undefined;
+      updateDevice(page, { before: before.entries, now: state.entries, count }).catch(() => {});
+    }
     for (const listener of listeners) queueMicrotask(() => listener(state));
   }
 
-  /** One at a time, so that a slow list cannot undo a later read. An answer for an earlier user is dropped. */
+  /** One at a time, so that a slow list cannot undo a later read. An answer for an earlier user or filter is dropped. */
   function inOrder(work: () => Promise<Partial<InboxState>>): Promise<void> {
     const { session } = page;
     const done = queue.then(async () => {
+      const asked = filter;
       const change = session === page.session && (await work());
-      if (change && session === page.session) set(change);
+      if (change && session === page.session && asked === filter && !signal.aborted) set(change);
     });
     queue = done.catch(() => {});
     return done;
@@ -41,7 +54,7 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     let locale = options.locale ?? page.locale ?? userLocale;
     locale ??= userLocale = (await page.shirase.me.get()).locale ?? navigator.language;
     const limit = `${Math.min(size, LARGEST_PAGE)}`;
-    const query = new URLSearchParams({ locale, limit, ...(from && { cursor: from }) });
+    const query = new URLSearchParams({ ...filter, locale, limit, ...(from && { cursor: from }) });
     const { data, nextCursor, unread } = await page.request<InboxPage>("GET", `/inbox?${query}`);
     const merged = mergeById(entries, data);
     const [oldest, reached] = [state.entries.at(-1), data.at(-1)];
@@ -85,12 +98,32 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     const shown = state.loaded ? state : undefined;
     return inOrder(async () => {
       const upTo = (shown ?? state).entries[0]?.id;
-      if (upTo || !state.loaded) await post("read-all", { upTo });
+      if (upTo || !state.loaded) await post("read-all", { upTo, category: filter.category });
       return reload();
     });
   }
 
-  const asRead = (entry: InboxEntry): InboxEntry => ({ ...entry, readAt: entry.readAt ?? new Date().toISOString() });
+  function mark(id: string, action: "read" | "unread"): Promise<void> {
+    const marked = (entry: InboxEntry): InboxEntry => ({
+      ...entry,
+      readAt: action === "read" ? (entry.readAt ?? new Date().toISOString()) : null,
+    });
+    return save(id, action, (all) => all.map((entry) => (entry.id === id ? marked(entry) : entry)));
+  }
+
+  function move(id: string, action: "archive" | "unarchive"): Promise<void> {
+    const leaves = (action === "archive") === !filter.archived;
+    if (leaves) return save(id, action, (all) => all.filter((entry) => entry.id !== id));
+    return inOrder(() => post(`${encodeURIComponent(id)}/${action}`).then(() => reload(1)));
+  }
+
+  async function setFilter(given: InboxFilter): Promise<void> {
+    if (JSON.stringify(toQuery(given)) === JSON.stringify(filter)) return;
+    filter = toQuery(given);
+    set({ ...EMPTY, unread: state.unread });
+    await refresh();
+  }
+
   const refreshIfVisible = (): unknown => document.hidden || refresh();
   const startOver = (): void => {
     userLocale = waitingRefresh = undefined;
@@ -110,6 +143,7 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
   page.events.addEventListener("inbox", refresh, { signal });
   addEventListener("focus", refreshIfVisible, { signal });
   document.addEventListener("visibilitychange", refreshIfVisible, { signal });
+  listen(page, signal, refresh);
   refresh();
 
   return {
@@ -122,10 +156,12 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
     },
     refresh,
     loadMore: () => inOrder(async () => (state.hasMore ? list(state.entries, cursor, pageSize) : {})),
-    read: (id) => save(id, "read", (all) => all.map((entry) => (entry.id === id ? asRead(entry) : entry))),
+    setFilter,
+    read: (id) => mark(id, "read"),
+    markUnread: (id) => mark(id, "unread"),
     readAll,
-    archive: (id) => save(id, "archive", (all) => all.filter((entry) => entry.id !== id)),
-    unarchive: (id) => inOrder(() => post(`${encodeURIComponent(id)}/unarchive`).then(() => reload(1))),
+    archive: (id) => move(id, "archive"),
+    unarchive: (id) => move(id, "unarchive"),
     close() {
       clearInterval(timer);
       life.abort();

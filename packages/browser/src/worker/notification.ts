@@ -2,6 +2,7 @@ import type { DeclarativePush } from "@shirase/contract/wire";
 import { readDevice } from "../device.ts";
 import { openNews } from "../news.ts";
 import { announceRead, sendReceipt, takeReceipt } from "../receipts.ts";
+import { countOneMore } from "./inbox.ts";
 import { openTab } from "./tabs.ts";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -46,8 +47,12 @@ export async function showPush(event: PushEvent): Promise<void> {
     renotify: look.tag && look.renotify,
     actions: actions?.map(({ navigate: _, ...button }) => button),
   })).catch(() => show(() => plain));
-  if (kept.inbox) openNews(self.registration.scope).postMessage("inbox");
   const { app_badge: count } = push;
+  if (kept.inbox) {
+    // Before the pages hear of it, since theirs is the true count.
+    if (count === undefined) await countOneMore().catch(() => {});
+    openNews(self.registration.scope).postMessage("inbox");
+  }
   await Promise.allSettled([count !== undefined && navigator.setAppBadge?.(count), report(kept, "displayed")]);
 }
 

@@ -9,6 +9,36 @@ const LOGIN = `<form id="login" method="post" action="/login">
   <button>Log in</button>
 </form>`;
 
+const CATEGORIES = `{"orders": "Orders", "invitations": "Invitations", "water": "Water reminders"}`;
+
+const INBOX = `<section>
+  <h2>Inbox</h2>
+  <p>The bell changes at once, in every tab and with no permission. Install this site to see its count on the icon.</p>
+  <p><button id="invite">Put an invitation in my inbox</button> <span id="answer" role="status"></span></p>
+  <p><label><input type="checkbox" id="arabic"> Show the bell in Arabic, with this site's own words</label></p>
+</section>`;
+
+const ARABIC = {
+  title: "الإشعارات",
+  count: "غير المقروءة: {count}",
+  all: "الكل",
+  unread: "غير المقروءة",
+  archived: "المؤرشفة",
+  categories: "كل الفئات",
+  readAll: "تعليم الكل كمقروء",
+  markRead: "تعليم كمقروء",
+  markUnread: "تعليم كغير مقروء",
+  archive: "أرشفة",
+  unarchive: "استعادة",
+  unarchived: "تمت الاستعادة",
+  undo: "تراجع",
+  more: "عرض المزيد",
+  empty: "لا توجد إشعارات.",
+  loading: "جارٍ التحميل…",
+};
+
+export const MANIFEST = JSON.stringify({ name: "Shirase demo", start_url: "/", display: "standalone" });
+
 const REMINDER = `<section>
   <h2>Daily reminder</h2>
   <form id="reminder">
@@ -21,7 +51,7 @@ const REMINDER = `<section>
 
 export function page(shiraseUrl: string, publicKey: string, user: string | null, isOrder: boolean): string {
   const account = `<form id="logout" method="post" action="/logout">
-    <shirase-inbox></shirase-inbox> ${escapeHtml(user ?? "")} <button>Log out</button>
+    <shirase-inbox categories='${CATEGORIES}'></shirase-inbox> ${escapeHtml(user ?? "")} <button>Log out</button>
   </form>`;
   const home = `<h1>Try Shirase as a visitor</h1>
     <p>This site uses the snippet from another origin. Log in under any name to get an inbox and a daily reminder.</p>
@@ -30,10 +60,10 @@ export function page(shiraseUrl: string, publicKey: string, user: string | null,
       <shirase-subscribe></shirase-subscribe>
       <p><button id="notify">Send ${user ? "me" : "everyone"} a notification</button> <span id="sent" role="status"></span></p>
     </section>
-    ${user ? REMINDER : ""}
+    ${user ? INBOX + REMINDER : ""}
     <section>
       <h2>Preferences for ${user ? "your account" : "this device"}</h2>
-      <shirase-preferences categories='{"orders": "Orders", "water": "Water reminders"}' languages="en, ja"></shirase-preferences>
+      <shirase-preferences categories='${CATEGORIES}' languages="en, ja"></shirase-preferences>
     </section>`;
   const order = `<h1>Order 7</h1><p>The notification brought you here. <a href="/">Back to the demo</a></p>`;
   return `<!doctype html>
@@ -42,6 +72,7 @@ export function page(shiraseUrl: string, publicKey: string, user: string | null,
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Shirase demo</title>
 <link rel="icon" href="data:,">
+<link rel="manifest" href="/manifest.json">
 <link rel="stylesheet" href="/app.css">
 <script src="${shiraseUrl}/shirase.js" data-key="${publicKey}" defer></script>
 <script src="/app.js" type="module"></script>
@@ -65,6 +96,19 @@ if ($("logout")) {
   $("logout").onsubmit = (event) => {
     event.preventDefault();
     shirase.logout().finally(() => event.target.submit());
+  };
+}
+
+if ($("invite")) {
+  const bell = document.querySelector("shirase-inbox");
+  $("invite").onclick = () => {
+    const sending = fetch("/invite", { method: "POST" }).then((response) => response.json());
+    report($("answer"), sending.then(({ error }) => error ?? "Look at the bell."));
+  };
+  bell.addEventListener("shirase:action", ({ detail }) => ($("answer").textContent = "You chose: " + detail.action));
+  $("arabic").onchange = ({ target }) => {
+    bell.lang = target.checked ? "ar" : "";
+    bell.setAttribute("words", target.checked ? ${JSON.stringify(JSON.stringify(ARABIC))} : "");
   };
 }
 

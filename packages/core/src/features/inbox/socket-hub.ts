@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import { INBOX_SOCKET } from "@shirase/contract/inbox-socket";
+import { CHANGED, CLOSE_CODES, PING, PONG } from "@shirase/contract/inbox-socket";
 import { LIMITS } from "@shirase/contract/limits";
 import { HUBS_PER_APP, type Signal } from "./hubs.ts";
 
@@ -25,7 +25,7 @@ export class InboxHub extends DurableObject<unknown> {
 
   constructor(state: DurableObjectState, env: unknown) {
     super(state, env);
-    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(INBOX_SOCKET.ping, INBOX_SOCKET.pong));
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
   }
 
   override async fetch(request: Request): Promise<Response> {
@@ -35,7 +35,7 @@ export class InboxHub extends DurableObject<unknown> {
     }
     const { type, tags } = await request.json<Signal>();
     for (const socket of tags ? tags.flatMap((tag) => this.#sockets(tag)) : this.#sockets()) {
-      if (type === "ended") socket.close(INBOX_SOCKET.ended);
+      if (type === "ended") socket.close(CLOSE_CODES.ended);
       else this.#waiting.add(socket);
     }
     this.#tellWaiting();
@@ -44,14 +44,14 @@ export class InboxHub extends DurableObject<unknown> {
 
   override async alarm(): Promise<void> {
     const now = Date.now();
-    for (const socket of this.#sockets()) if (endOf(socket) <= now) socket.close(INBOX_SOCKET.expired);
+    for (const socket of this.#sockets()) if (endOf(socket) <= now) socket.close(CLOSE_CODES.expired);
     const ends = this.#sockets().map(endOf);
     if (ends.length > 0) await this.#sweepBy(Math.max(Math.min(...ends), now + ends.length * REST_PER_SOCKET));
   }
 
   /** Whatever is not a ping wakes the object, at the operator's cost. */
   override webSocketMessage(socket: WebSocket): void {
-    socket.close(1003, `Send nothing but "${INBOX_SOCKET.ping}".`);
+    socket.close(1003, `Send nothing but "${PING}".`);
   }
 
   override webSocketClose(socket: WebSocket): void {
@@ -65,7 +65,7 @@ export class InboxHub extends DurableObject<unknown> {
   async #accept(tag: string, end: number): Promise<Response> {
     // The newest wins, since a device that has lost its connection leaves a socket behind that still looks open.
     const own = this.#sockets(tag).sort((a, b) => endOf(b) - endOf(a));
-    for (const socket of own.slice(LIMITS.socketsPerUser - 1)) socket.close(INBOX_SOCKET.displaced);
+    for (const socket of own.slice(LIMITS.socketsPerUser - 1)) socket.close(CLOSE_CODES.displaced);
     if (this.ctx.getWebSockets().length >= LIMITS.socketsPerApp / HUBS_PER_APP)
       return new Response(null, { status: 429 });
 
@@ -89,8 +89,8 @@ export class InboxHub extends DurableObject<unknown> {
       this.#allowance--;
       this.#waiting.delete(socket);
       if (!isOpen(socket)) continue;
-      if (endOf(socket) <= now) socket.close(INBOX_SOCKET.expired);
-      else socket.send(INBOX_SOCKET.changed);
+      if (endOf(socket) <= now) socket.close(CLOSE_CODES.expired);
+      else socket.send(CHANGED);
     }
     if (this.#waiting.size === 0) return;
     this.#timer ??= setTimeout(() => {

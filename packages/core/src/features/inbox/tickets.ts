@@ -1,6 +1,6 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { InboxTicket } from "@shirase/contract/inbox";
-import { INBOX_SOCKET } from "@shirase/contract/inbox-socket";
+import { SOCKET_PATH } from "@shirase/contract/inbox-socket";
 import { LIMITS } from "@shirase/contract/limits";
 import { eq, sql } from "drizzle-orm";
 import { decodeJwt } from "jose";
@@ -28,7 +28,7 @@ export async function issueTicket(core: Core, { app, userId }: Inbox, userToken:
   const usableUntil = Math.min(end, now + LIMITS.ticketLifetime * 1000);
   const ticket: Ticket = [app.id, await tagOf(app.id, userId), usableUntil, end];
   const sealed = await core.keyring.seal(SEALED_FOR, JSON.stringify(ticket));
-  return { url: `${core.settings.publicUrl.replace(/^http/, "ws")}${INBOX_SOCKET.path}?ticket=${sealed}` };
+  return { url: `${core.settings.publicUrl.replace(/^http/, "ws")}${SOCKET_PATH}?ticket=${sealed}` };
 }
 
 async function readTicket(services: Services, sealed: string): Promise<Ticket> {

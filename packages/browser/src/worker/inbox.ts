@@ -1,0 +1,31 @@
+import { get, set } from "idb-keyval";
+import { store } from "../device.ts";
+import type { InboxReport } from "../news.ts";
+import type { InboxEntry } from "../types.ts";
+
+declare const self: ServiceWorkerGlobalScope;
+
+/** The number on the app's icon is kept because no browser lets it be read back. */
+const COUNT = "count";
+/** A bulk's further messages to one user have its id as their tag, but for the last characters. */
+const SAME_SEND = -4;
+
+/** Closes the notifications of the entries that are read now, or have left the list. */
+export async function followInbox({ before, now, count }: InboxReport): Promise<void> {
+  for (const shown of await self.registration.getNotifications()) {
+    const isIts = (entry: InboxEntry): boolean =>
+      shown.tag === (entry.tag ?? entry.notificationId) ||
+      (shown.body === entry.body && entry.notificationId.startsWith(shown.tag.slice(0, SAME_SEND)));
+    const isUnread = now.some((entry) => isIts(entry) && !entry.readAt);
+    if (shown.data?.shirase?.inbox && [...before, ...now].some(isIts) && !isUnread) shown.close();
+  }
+  await set(COUNT, count, store);
+}
+
+/** For an entry's push, which may come with no page open. The next page to read the inbox puts the number right. */
+export async function countOneMore(): Promise<void> {
+  const count = await get<InboxReport["count"]>(COUNT, store);
+  if (typeof count !== "number") return;
+  await set(COUNT, count + 1, store);
+  await navigator.setAppBadge(count + 1);
+}
