@@ -19,7 +19,8 @@ const WATCH = `window.sockets = [];
 describeInChromium("a live inbox", () => {
   const rig = useChromium();
   const before = (blank) => blank.context().addInitScript(WATCH);
-  const visitAs = (userId: string, body = BELL, more = {}) => rig.visitAs(userId, body, { live: true, before, ...more });
+  const visitAs = (userId: string, body = BELL, more = {}) =>
+    rig.visitAs(userId, body, { live: true, before, ...more });
   const post = (userId: string, title: string, fields = {}) => postEntry(rig.stack, userId, title, fields);
   const bell = (page) => page.locator("[part=bell]");
   const press = (page, name: string) => page.getByRole("button", { name, exact: true }).click();

@@ -6,5 +6,8 @@ declare const self: ServiceWorkerGlobalScope;
 
 self.addEventListener("push", (event) => event.waitUntil(showPush(event)));
 self.addEventListener("notificationclick", (event) => event.waitUntil(followClick(event)));
-self.addEventListener("message", (event) => event.data?.shiraseInbox && event.waitUntil(followInbox(event.data.shiraseInbox)));
+self.addEventListener(
+  "message",
+  (event) => event.data?.shiraseInbox && event.waitUntil(followInbox(event.data.shiraseInbox)),
+);
 self.addEventListener("pushsubscriptionchange", (event) => event.waitUntil(renewSubscription()));
