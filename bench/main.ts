@@ -14,6 +14,7 @@ import { liveInbox } from "./parts/live-inbox.ts";
 import { million } from "./parts/million.ts";
 import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
+import { personalised } from "./parts/personalised.ts";
 import { reminders } from "./parts/reminders.ts";
 import { request } from "./parts/request.ts";
 import { restraint } from "./parts/restraint.ts";
@@ -41,6 +42,7 @@ const PARTS: Record<string, Part> = {
   accept,
   million,
   segment,
+  personalised,
   cron,
   "cron-fan-out": cronFanOut,
   move,

@@ -39,11 +39,11 @@ export async function whenRecorded(stack: MeteredStack, id: string): Promise<Not
   throw new Error(`The notification ${id} did not finish.`);
 }
 
-export async function sendToEveryone(audience: Audience): Promise<Sent> {
+export async function sendToEveryone(audience: Audience, send: object = CONTENT): Promise<Sent> {
   const { sink, subscribers } = audience;
   await sink.expect(subscribers);
   const startedAt = Date.now();
-  const { id } = await audience.call<Accepted>("POST", "/notify", CONTENT);
+  const { id } = await audience.call<Accepted>("POST", "/notify", send);
   await sink.filled();
   const { counts } = await whenRecorded(audience, id);
   if (counts.sent !== subscribers) throw new Error(`${counts.sent} of ${subscribers} pushes were recorded as sent.`);

@@ -14,6 +14,10 @@ const NOTIFY_TOOLS = [
   "list_segments",
   "save_segment",
   "delete_segment",
+  "list_templates",
+  "preview_template",
+  "save_template",
+  "delete_template",
   "list_feeds",
 ];
 const KEY_TOOLS = ["preview_feed", "put_feed", "list_api_keys", "create_api_key", "delete_api_key"];

@@ -17,6 +17,7 @@ import { sendCommand } from "./commands/send.ts";
 import { statsCommand } from "./commands/stats.ts";
 import { cancelCommand, statusCommand } from "./commands/status.ts";
 import { subscribersCommand } from "./commands/subscribers.ts";
+import { templatesCommand } from "./commands/templates.ts";
 import { traceCommand } from "./commands/trace.ts";
 import { usersCommand } from "./commands/users.ts";
 import { vapidCommand } from "./commands/vapid.ts";
@@ -41,6 +42,7 @@ function commands(installation: Installation): Command[] {
     subscribersCommand(),
     usersCommand(),
     segmentsCommand(),
+    templatesCommand(),
     remindersCommand(),
     feedsCommand(),
     deadLettersCommand(),

@@ -5,11 +5,11 @@ import { Policy, Transport } from "./notify.ts";
 import { Restraint } from "./restraint.ts";
 import { OptionalWording, Templating, Vars, wordedOrTemplated } from "./templating.ts";
 
-const { category, bypassQuietHours, inbox, private: hidden } = Policy.shape;
+const { category, bypassQuietHours, bypassCaps, inbox, private: hidden } = Policy.shape;
 
 const TemplateFields = Content.extend({
   ...Transport.shape,
-  ...{ category, bypassQuietHours, inbox, private: hidden },
+  ...{ category, bypassQuietHours, bypassCaps, inbox, private: hidden },
   vars: Vars.optional().meta({ description: "Values for those that a send leaves out." }),
 });
 

@@ -8,6 +8,7 @@ import { type Api, pagesOf } from "./api.ts";
 import { isObject } from "./json-shapes.ts";
 import type { Kind, Row } from "./own-format.ts";
 import { segmentStore } from "./segments.ts";
+import { templateStore } from "./templates.ts";
 
 /** Stores rows of one kind, or in a dry run says what storing them would do. */
 export type Store = (rows: Row[]) => Promise<ImportResult>;
@@ -89,6 +90,7 @@ export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): De
     store: {
       vapidKey: oneByOne(storeKey),
       segment: oneByOne(segmentStore(api, dryRun)),
+      template: oneByOne(templateStore(api, dryRun)),
       schedule: oneByOne(storeSchedule),
       user: (users) => api("POST", "/users/import", { users, dryRun }),
       subscription: (rows) => importSubscriptions(rows, dryRun),

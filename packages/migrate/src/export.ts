@@ -3,6 +3,7 @@ import type { Page } from "@shirase/contract/fields";
 import { type Api, pagesOf } from "./api.ts";
 import { APP_ZONE_COLUMN, type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
 import { segmentRows } from "./segments.ts";
+import { templateRows } from "./templates.ts";
 
 export type ExportCounts = Record<Kind, number>;
 
@@ -13,7 +14,14 @@ export interface ExportOptions {
   onProgress?(counts: ExportCounts): void;
 }
 
-export const NOTHING_EXPORTED: ExportCounts = { subscription: 0, user: 0, segment: 0, schedule: 0, vapidKey: 0 };
+export const NOTHING_EXPORTED: ExportCounts = {
+  subscription: 0,
+  user: 0,
+  segment: 0,
+  template: 0,
+  schedule: 0,
+  vapidKey: 0,
+};
 
 /** Other kinds are named only where there are some. */
 const ALWAYS_COUNTED = ["subscription", "user", "schedule", "vapidKey"];
@@ -31,6 +39,7 @@ export function describeCounts(counts: ExportCounts): string {
 const FOLLOWS_APP_ZONE: Record<Kind, (row: Row) => boolean> = {
   vapidKey: () => false,
   segment: () => false,
+  template: () => false,
   user: (row) => !row.timezone && !row.deviceTimezone,
   subscription: (row) => !row.timezone && !row.userId,
   schedule: (row) => !(row.schedule as Row).timezone,
@@ -49,6 +58,7 @@ export async function* exportApp(api: Api, { format, keys, onProgress }: ExportO
   }
 
   yield writer.head + write("vapidKey", keys ? (await api<Page<Row>>("GET", "/export/vapid-keys")).data : []);
+  yield write("template", await templateRows(api));
   for await (const rows of pagesOf<Row>(api, "/export/users")) yield write("user", rows);
   for await (const rows of pagesOf<Row>(api, "/export/subscriptions")) yield write("subscription", rows);
   yield write("segment", await segmentRows(api));

@@ -18,6 +18,7 @@ const AUDIENCE = ["attributes", "country", "lastSeenAt", "lastClickedAt"] as con
 /** In the order in which they must be imported. */
 const KINDS = {
   vapidKey: ["publicKey", "privateKey"],
+  template: ["template"],
   user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders", "attributes"],
   subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale", ...AUDIENCE],
   segment: ["segment"],
@@ -29,10 +30,28 @@ export type Row = Record<string, unknown>;
 
 const { subscription, user, schedule, vapidKey } = KINDS;
 const COLUMNS = [
-  ...new Set([KIND_COLUMN, ...subscription, ...user, ...schedule, ...vapidKey, APP_ZONE_COLUMN, ...KINDS.segment]),
+  ...new Set([
+    KIND_COLUMN,
+    ...subscription,
+    ...user,
+    ...schedule,
+    ...vapidKey,
+    APP_ZONE_COLUMN,
+    ...KINDS.segment,
+    ...KINDS.template,
+  ]),
 ];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
-const JSON_COLUMNS = new Set(["tags", "topics", "attributes", "preferences", "reminders", "segment", "schedule"]);
+const JSON_COLUMNS = new Set([
+  "tags",
+  "topics",
+  "attributes",
+  "preferences",
+  "reminders",
+  "segment",
+  "template",
+  "schedule",
+]);
 const NULLABLE = new Set(["userId", "timezone", "locale", "browserLocale", "inactiveReason"]);
 
 /** What a spreadsheet would run. It gets an apostrophe in front, and so does an apostrophe, so that it can be undone. */

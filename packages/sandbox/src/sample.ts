@@ -7,6 +7,7 @@ import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
 import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
 import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
+import { addTemplates } from "./sample/templates.ts";
 import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
 import { whenDone } from "./sample/when-done.ts";
 import { bodyOf } from "./stack/http.ts";
@@ -46,6 +47,7 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   for (const [label, where] of Object.entries(SEGMENTS))
     bodyOf(await api("PUT", `/segments/${encodeURIComponent(label)}`, { where }));
   await addRestraint(stack);
+  await addTemplates(stack);
   // Paused, since the sample must reach no other machine.
   const feed = { url: "https://recipes.example.com/", enabled: false };
   bodyOf(await api("PUT", "/feeds/sample-blog", feed));

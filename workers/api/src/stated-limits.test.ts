@@ -35,6 +35,9 @@ const SIZES: [what: string, limit: number, request: (size: number) => unknown[]]
   ["locales", 50, (size) => send({ locales: keyed(languages(size), HELLO) })],
   ["onlyLocales", 50, (size) => send({ onlyLocales: languages(size) })],
   ["actions", 4, (size) => send({ actions: list(size, (index) => ({ action: `${index}`, title: "Go" })) })],
+  ["vars", 16_384, (size) => send({ vars: { a: text(size - '{"a":""}'.length) } })],
+  ["a language's Liquid", 8192, (size) => send({ body: "{{ a }}".padEnd(size, "a"), vars: {} })],
+  ["a draft", 262_144, (size) => ["PUT", "/drafts/a", { send: { a: text(size - '{"a":""}'.length) } }]],
   ["a page", 1000, (size) => ["GET", `/notifications?limit=${size}`]],
 ];
 

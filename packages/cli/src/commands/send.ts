@@ -6,6 +6,7 @@ import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
 import { type RestraintFlags, restraintOf, withRestraint } from "./restraint-flags.ts";
+import { withWording, wordingOf } from "./wording-flags.ts";
 
 export interface AudienceFlags {
   user?: string[];
@@ -41,11 +42,9 @@ export function sendCommand(): Command {
   ]);
   withWait(send)
     .option("--dry-run", "count the devices in the audience, and send nothing")
-    .option("--idempotency-key <key>", "a repeat with the same key sends nothing", once)
+    .option("--idempotency-key <key>", "a repeat with the same key sends nothing", once);
 
-    .optionsGroup("Content:")
-    .requiredOption("--title <text>", "required", once)
-    .requiredOption("--body <text>", "required", once)
+  withWording(send.optionsGroup("Content:"))
     .option("--url <url>", "what a click opens: a URL, or a path on the app's site", once)
     .option("--icon <url>", "the small picture", once)
     .option("--image <url>", "the large picture", once)
@@ -142,10 +141,10 @@ export function audienceOf({
 }
 
 function payloadOf(flags: SendFlags): Notify {
-  const { title, body, url, icon, image, data, localTime, ttl, urgency, collapseKey, category } = flags;
+  const { url, icon, image, data, localTime, ttl, urgency, collapseKey, category } = flags;
   const sendAt = flags.in ? new Date(Date.now() + flags.in).toISOString() : flags.sendAt;
   const { bypassQuietHours, inbox, eventKey, resource: resources, extra = {} } = flags;
-  const content = { title, body, url, icon, image, data };
+  const content = { ...wordingOf(flags), url, icon, image, data };
   const policy = { category, bypassQuietHours, inbox, private: flags.private, eventKey, resources };
   const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy, ...restraintOf(flags) };
 

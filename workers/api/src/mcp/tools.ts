@@ -7,6 +7,7 @@ import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { FEED_TOOLS } from "./feed-tools.ts";
 import { SEGMENT_TOOLS } from "./segment-tools.ts";
+import { TEMPLATE_TOOLS } from "./template-tools.ts";
 import { Id, page, READS, type Tool, tool } from "./tool.ts";
 
 export const TOOLS: Tool[] = [
@@ -102,6 +103,7 @@ export const TOOLS: Tool[] = [
     },
   ),
   ...SEGMENT_TOOLS,
+  ...TEMPLATE_TOOLS,
   ...FEED_TOOLS,
   tool(
     {

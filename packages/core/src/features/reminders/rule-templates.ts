@@ -8,10 +8,17 @@ export type Whole<Input extends ReminderInput> = Input & Pick<RuleFields, "paylo
 
 const TAKEN = new Set([...Object.keys(Content.shape), "urgency", "vars"]);
 
+/** As a rule that was read back or exported does. It can be saved again after its template is deleted. */
+function holdsCopy<Input extends ReminderInput>(input: Input): input is Whole<Input> {
+  const { title, body, vars } = input.payload;
+  return title !== undefined && body !== undefined && vars !== undefined;
+}
+
 /** A rule has settings of its own for the rest of a template. Its category stands in, so that opt-outs hold. */
 export function withRuleTemplate<Input extends ReminderInput>(input: Input, found: Templates, path = ""): Whole<Input> {
   const label = input.payload.template ?? "";
   const template = found.get(label);
+  if (!template && holdsCopy(input)) return input;
   if (!template) return { ...input, payload: withTemplate(input.payload, found, `${path}payload.`) };
   if (template.private)
     throw fieldError(
@@ -28,13 +35,11 @@ export function withRuleTemplate<Input extends ReminderInput>(input: Input, foun
   };
 }
 
-/** An exported reminder holds all of its text, so it is imported as it is, whatever has become of its template. */
+/** An exported reminder is imported as it is, whatever its template has gained since. */
 export function withImportedTemplate<Input extends ReminderInput>(
   input: Input,
   found: Templates,
   path: string,
 ): Whole<Input> {
-  const { title, body, vars } = input.payload;
-  if (title === undefined || body === undefined || !vars) return withRuleTemplate(input, found, path);
-  return { ...input, payload: { ...input.payload, title, body } };
+  return holdsCopy(input) ? input : withRuleTemplate(input, found, path);
 }
