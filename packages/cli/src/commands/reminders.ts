@@ -5,16 +5,15 @@ import { command, group } from "../command.ts";
 import { once } from "../flags.ts";
 import { everything, type ListFlags, showList, withPaging } from "../listing.ts";
 import { clipped, show, time } from "../output.ts";
+import { type WordingFlags, withWording, wordingOf } from "./wording-flags.ts";
 
 interface UserFlags {
   json?: boolean;
   user: string;
 }
 
-interface SetFlags extends UserFlags {
+interface SetFlags extends UserFlags, WordingFlags {
   time: string;
-  title: string;
-  body: string;
   days?: string;
   url?: string;
   timezone?: string;
@@ -65,21 +64,21 @@ export function remindersCommand(): Command {
     },
   );
 
-  const set = ofUser("set <label>", "Make or replace a reminder", [
-    'reminders set lunch --user u_42 --time 12:30 --days mon,fri --title "Lunch" --body "Log it"',
-  ])
+  const set = withWording(
+    ofUser("set <label>", "Make or replace a reminder", [
+      'reminders set lunch --user u_42 --time 12:30 --days mon,fri --title "Lunch" --body "Log it"',
+    ]),
+  )
     .requiredOption("--time <HH:MM>", "the local time of day; required", once)
-    .requiredOption("--title <text>", "required", once)
-    .requiredOption("--body <text>", "required", once)
     .option("--days <list>", "such as mon,wed,fri (default: every day)", once)
     .option("--url <url>", "what a click opens", once)
     .option("--timezone <zone>", "such as Asia/Tokyo (default: the user's)", once)
     .option("--category <name>", "people can turn a category off", once)
     .option("--bypass-quiet-hours", "deliver in quiet hours too")
     .action(async (label: string, flags: SetFlags) => {
-      const { user, time, title, body, url, timezone, category, bypassQuietHours } = flags;
+      const { user, time, url, timezone, category, bypassQuietHours } = flags;
       const days = flags.days?.split(/[\s,;]+/).filter(Boolean) as Reminder["days"] | undefined;
-      const reminder = { time, days, timezone, category, bypassQuietHours, payload: { title, body, url } };
+      const reminder = { time, days, timezone, category, bypassQuietHours, payload: { ...wordingOf(flags), url } };
       show(flags, await connect().reminders.put(user, label, reminder), describeNext);
     });
 
