@@ -1,3 +1,4 @@
+import type { Issue } from "@shirase/contract/errors";
 import type { Filter } from "@shirase/contract/filters";
 import { LIMITS } from "@shirase/contract/limits";
 import { Plus, X } from "lucide-react";
@@ -17,6 +18,8 @@ interface PartProps<Item> {
   /** Such as `2.1`. Empty for the outermost group. */
   number: string;
   known: KnownNames;
+  /** Set if the fault lies in this item. */
+  issue: Issue | undefined;
   onChange: (item: Item) => void;
   remove?: ReactNode;
 }
@@ -32,8 +35,7 @@ function Fault({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-function Condition({ item, place, number, known, onChange, remove }: PartProps<Row>): ReactNode {
-  const issue = useIssue(place);
+function Condition({ item, number, known, issue, onChange, remove }: PartProps<Row>): ReactNode {
   const subject = /\.value(\.\d+)?$/.test(issue?.path ?? "") ? "The value" : "This";
   return (
     <fieldset className="condition" aria-label={`Condition ${number}`}>
@@ -52,11 +54,10 @@ function Condition({ item, place, number, known, onChange, remove }: PartProps<R
   );
 }
 
-function Conditions({ item: group, place, number, known, onChange, remove }: PartProps<Group>): ReactNode {
+function Conditions({ item: group, place, number, known, issue, onChange, remove }: PartProps<Group>): ReactNode {
   const { mode, items } = group;
-  const issue = useIssue(place);
   const places = items.map((_, index) => placeOf(group, place, index));
-  const isOwn = issue && !places.some((inner) => `${issue.path}.`.startsWith(`${inner}.`));
+  const atFault = places.findIndex((inner) => `${issue?.path}.`.startsWith(`${inner}.`));
   const add = (item: Row | Group): void => onChange({ mode, items: [...items, item] });
   const addButton = useRef<HTMLButtonElement>(null);
   const depth = number ? number.split(".").length : 0;
@@ -71,6 +72,7 @@ function Conditions({ item: group, place, number, known, onChange, remove }: Par
       place: places[index] as string,
       number: own,
       known,
+      issue: index === atFault ? issue : undefined,
       onChange: (changed: Row | Group) => onChange({ mode, items: items.with(index, changed) }),
       remove: (
         <Button variant="quiet" aria-label={`Remove ${"mode" in item ? "group" : "condition"} ${own}`} onClick={drop}>
@@ -99,7 +101,7 @@ function Conditions({ item: group, place, number, known, onChange, remove }: Par
         </div>
       )}
       {items.map(part)}
-      {isOwn && <Fault>{items.length === 0 ? "Add a condition" : `This ${issue.message}`}</Fault>}
+      {issue && atFault < 0 && <Fault>{items.length === 0 ? "Add a condition" : `This ${issue.message}`}</Fault>}
       <div className="row">
         <Button ref={addButton} variant="quiet" onClick={() => add(newRow("user"))}>
           <Plus /> Add a condition
@@ -132,6 +134,9 @@ interface FilterBuilderProps {
 export function FilterBuilder({ label, name, initial, hint, optional, onChange }: FilterBuilderProps): ReactNode {
   const known = useKnownNames();
   const [edited, setEdited] = useState<Group>();
+  // After an edit, its path may lead to another condition.
+  const [outdated, setOutdated] = useState<Issue>();
+  const issue = useIssue(name);
   const start: Group = initial ? toGroup(initial) : { mode: "all", items: optional ? [] : [newRow("user")] };
   const filterOf = (group: Group): Filter | undefined =>
     optional && group.items.length === 0 ? undefined : toFilter(group);
@@ -145,6 +150,7 @@ export function FilterBuilder({ label, name, initial, hint, optional, onChange }
 
   function change(group: Group): void {
     setEdited(group);
+    setOutdated(issue);
     onChange?.(filterOf(group));
   }
 
@@ -154,7 +160,14 @@ export function FilterBuilder({ label, name, initial, hint, optional, onChange }
         {label} {optional && <small>optional</small>}
       </legend>
       <input ref={input} type="hidden" name={name} value={json} />
-      <Conditions item={edited ?? start} place={name} number="" known={known} onChange={change} />
+      <Conditions
+        item={edited ?? start}
+        place={name}
+        number=""
+        known={known}
+        issue={issue === outdated ? undefined : issue}
+        onChange={change}
+      />
       <div className="remarks">{hint && <p>{hint}</p>}</div>
     </fieldset>
   );

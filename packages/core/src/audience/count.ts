@@ -24,8 +24,8 @@ const CANDIDATES_PER_PAGE = 5000;
 const NAMES_PER_PAGE = 1000;
 /** After this many the pages double in size, so that ten million devices take under 300 of a request's 1,000 queries. */
 const PAGES_OF_A_SIZE = 50;
-/** A filter costs more for each candidate, so its pages grow later: ten million devices take under 400 queries. */
-const FILTERED_PAGES_OF_A_SIZE = 80;
+/** A filter costs more for each candidate, so this many more of its pages keep the first size: a million devices. */
+const FURTHER_SMALL_PAGES = 150;
 /** A longer filter starts with smaller pages. */
 const CONDITIONS_OF_A_FULL_PAGE = 10;
 const SMALLEST_PAGE = 1250;
@@ -54,10 +54,9 @@ async function sumPages<Id>(
   { candidates, start, join, counts }: Count<Id>,
 ): Promise<number> {
   const { audience, filter } = walk;
-  const pagesOfASize = filter ? FILTERED_PAGES_OF_A_SIZE : PAGES_OF_A_SIZE;
   let [total, after] = [0, start];
-  for (let page = 0; ; page++) {
-    const size = firstPageSize(walk) * 2 ** Math.floor(page / pagesOfASize);
+  for (let page = filter ? -FURTHER_SMALL_PAGES : 0; ; page++) {
+    const size = firstPageSize(walk) * 2 ** Math.max(0, Math.floor(page / PAGES_OF_A_SIZE));
     const { read, last, counted } = await core.db.get<{ read: number; last: Id; counted: number }>(sql`
       SELECT count(*) AS read, max(candidate.id) AS last, count(*) FILTER (WHERE ${counts}) AS counted
       FROM (${candidates(audience, after)} ORDER BY 1 LIMIT ${size}) AS candidate ${join}`);
