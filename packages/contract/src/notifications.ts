@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Content } from "./content.ts";
-import { Instant, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
+import { Variants } from "./experiments.ts";
+import { Instant, identifier, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
 import { REASONS, type ReasonCode } from "./reasons.ts";
 import { Templating } from "./templating.ts";
 
@@ -35,6 +36,7 @@ export const Notification = z.object({
   id: z.string(),
   kind: z.enum(NOTIFICATION_KINDS),
   status: NotificationStatus,
+  campaign: z.string().nullable(),
   changeable: z.boolean().meta({ description: "Whether PATCH can still change it." }),
   counts: Counts,
   title: z.string().nullable().meta({ description: "Null where each recipient has a text of their own." }),
@@ -56,15 +58,29 @@ export const Canceled = Notification.extend({
 });
 export type Canceled = z.output<typeof Canceled>;
 
+const DayOrInstant = z.union([z.iso.date(), Instant], "must be a date such as 2027-01-05, or an ISO 8601 time");
+
 export const NotificationQuery = PageQuery.extend({
   status: NotificationStatus.optional(),
   kind: z.enum(NOTIFICATION_KINDS).optional(),
+  search: identifier(200).optional().meta({
+    description:
+      "Words of its title, body, variants or campaign, or its id. A page can be short and still have a cursor.",
+  }),
+  campaign: Name.optional(),
+  from: DayOrInstant.optional().meta({ description: "Created on or after this date (UTC) or ISO 8601 time." }),
+  to: DayOrInstant.optional().meta({ description: "Created on or before it." }),
 });
 export type NotificationQuery = z.output<typeof NotificationQuery>;
 
 /** A change to a notification that is still `changeable`. */
 export const NotificationChange = Content.partial()
-  .extend({ ...Templating.shape, sendAt: Instant.optional(), localTime: LocalDateTime.optional() })
+  .extend({
+    ...Templating.shape,
+    variants: Variants.optional(),
+    sendAt: Instant.optional(),
+    localTime: LocalDateTime.optional(),
+  })
   .refine((change) => !(change.sendAt && change.localTime), {
     path: ["localTime"],
     message: "cannot be used with sendAt",
@@ -81,6 +97,7 @@ export const Delivery = z.object({
   httpStatus: z.int().nullable(),
   attempts: z.int(),
   nextAttemptAt: Timestamp.nullable(),
+  variant: z.string().optional().meta({ description: "The name of the variant that it carries." }),
   displayed: z.boolean(),
   clicked: z.boolean(),
 });
@@ -98,7 +115,7 @@ export const TracedDelivery = Delivery.extend({ notificationId: z.string(), titl
 export type TracedDelivery = z.output<typeof TracedDelivery>;
 
 /** What an end user sees of their own. A title could be that of an entry whose resource has been revoked. */
-export const OwnDelivery = TracedDelivery.omit({ title: true });
+export const OwnDelivery = TracedDelivery.omit({ title: true, variant: true });
 export type OwnDelivery = z.output<typeof OwnDelivery>;
 
 export const DeadLetter = z.object({

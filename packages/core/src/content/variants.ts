@@ -1,4 +1,5 @@
 import type { Content } from "@shirase/contract/content";
+import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { EXPERIMENT_FIELDS, type Experiment, type Variant } from "@shirase/contract/experiments";
 import type { Message } from "./message.ts";
 
@@ -54,4 +55,22 @@ export function sharedTranslationWarnings({ content, experiment }: Pick<Message,
   const untranslated = experiment?.variants?.filter(({ title, body, locales }) => (title || body) && !locales) ?? [];
   if (!languages || untranslated.length < 2) return [];
   return [`Readers of ${languages} get the same translation in several variants. Give each variant its own locales.`];
+}
+
+/** The message with new variants, if any. It refuses a change to `text` that nobody would see. */
+export function changeVariants(
+  message: Message,
+  variants: Variant[] | undefined,
+  text: object,
+  fired: boolean,
+): Message {
+  const stored = message.experiment?.variants;
+  if (variants && !stored) throw fieldError("INVALID_INPUT", "variants", "can be changed only on a send that has some");
+  if (variants && fired)
+    throw new ShiraseError("CONFLICT", "Its variants have gone out in some zones, and their results would be mixed.");
+  const changed = variants ?? stored;
+  const hidden = Object.keys(text).find((field) => changed?.every((variant) => field in variant));
+  if (hidden && !variants)
+    throw fieldError("INVALID_INPUT", hidden, "would not be shown, since every variant has its own. Change variants");
+  return variants ? { ...message, experiment: { ...message.experiment, variants } } : message;
 }

@@ -98,7 +98,7 @@ export const profileRoutes: Route[] = [
     },
     async ({ core, app, userId, query }) => {
       const page = await traceUser(core, app, userId, query);
-      return { ...page, data: page.data.map(({ title, ...delivery }) => delivery) };
+      return { ...page, data: page.data.map(({ title, variant, ...delivery }) => delivery) };
     },
   ),
 ];

@@ -20,9 +20,9 @@ import {
   unpackDelivery,
 } from "../store/deliveries.ts";
 import { devicesEverOf } from "../store/recipient-index.ts";
-import { batches, notifications } from "../store/schema.ts";
+import { batches, notifications, TITLE } from "../store/schema.ts";
 import { type BatchSearch, findBatches } from "./find-batches.ts";
-import { ensureNotification } from "./notifications.ts";
+import { hasVariants } from "./notifications.ts";
 
 interface LogRow {
   batchId: number;
@@ -31,6 +31,7 @@ interface LogRow {
   epoch: number;
   displayed: 0 | 1;
   clicked: 0 | 1;
+  variant: string | null;
 }
 
 type TitledRow = LogRow & { notificationId: string; title: string };
@@ -53,9 +54,22 @@ function ownMessage(path: string): SQL {
   return sql`${batches.messages} ->> ('$[' || (${STORED.message}) || '].' || ${path})`;
 }
 
-const TITLED_COLUMNS = sql`${LOG_COLUMNS}, ${batches.notificationId} AS notificationId,
-  coalesce(${ownMessage("content.title")}, (SELECT ${notifications.message} ->> '$.content.title'
-    FROM ${notifications} WHERE ${notifications.id} = ${batches.notificationId})) AS title`;
+/** A field of the variant that the delivery carries. One that points past the variants carries their winner. */
+function ofVariant(field: "name" | "title"): SQL {
+  const { message } = notifications;
+  const index = sql`iif(${STORED.message} < json_array_length(${message}, '$.experiment.variants'),
+    ${STORED.message}, ${message} ->> '$.experiment.winner.index')`;
+  return sql`iif(${STORED.code} = 'holdout', NULL, ${message} ->> ('$.experiment.variants[' || ${index} || '].' || ${field}))`;
+}
+
+function ofNotification(value: SQL): SQL {
+  return sql`(SELECT ${value} FROM ${notifications} WHERE ${notifications.id} = ${batches.notificationId})`;
+}
+
+const VARIANT_NAME = ofNotification(ofVariant("name"));
+
+const TITLED_COLUMNS = sql`${LOG_COLUMNS}, ${batches.notificationId} AS notificationId, ${VARIANT_NAME} AS variant,
+  coalesce(${ownMessage("content.title")}, ${ofNotification(sql`coalesce(${ofVariant("title")}, ${TITLE})`)}) AS title`;
 
 function toLogged(row: LogRow): LoggedDelivery {
   const { subscriptionId, userId, outcome, code, detail, httpStatus, attempts, notBefore } = unpackDelivery(
@@ -71,6 +85,7 @@ function toLogged(row: LogRow): LoggedDelivery {
     httpStatus,
     attempts,
     nextAttemptAt: outcome === "pending" ? iso(notBefore) : null,
+    ...(row.variant !== null && { variant: row.variant }),
     displayed: row.displayed === 1,
     clicked: row.clicked === 1,
   };
@@ -96,7 +111,7 @@ export async function listDeliveries(
 ): Promise<Page<LoggedDelivery>> {
   const { limit, outcome, userId } = query;
   const [batchId, slot] = readCursor(query.cursor) ?? [0, 0];
-  await ensureNotification(core, app, notificationId);
+  const variant = (await hasVariants(core, app, notificationId)) ? VARIANT_NAME : sql`NULL`;
   const device = query.subscriptionId === undefined ? undefined : serialOf("sub", query.subscriptionId);
   const where = and(
     sql`${batches.notificationId} = ${notificationId} AND ${batches.id} >= ${batchId}`,
@@ -106,7 +121,8 @@ export async function listDeliveries(
     device === undefined ? undefined : sql`${mayDeliverToAny([device])} AND ${STORED.subscriptionId} = ${device}`,
   );
   // A batch's slots come in order by themselves. Naming them in ORDER BY would sort the whole log for each page.
-  const rows = await core.db.all<LogRow>(sql`SELECT ${LOG_COLUMNS} FROM ${batches} CROSS JOIN ${STORED.rows}
+  const rows =
+    await core.db.all<LogRow>(sql`SELECT ${LOG_COLUMNS}, ${variant} AS variant FROM ${batches} CROSS JOIN ${STORED.rows}
     WHERE ${where} ORDER BY ${batches.id} LIMIT ${limit + 1}`);
   return toLogPage(rows, limit, toLogged);
 }

@@ -14,17 +14,20 @@ import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { changeText } from "../../content/change-text.ts";
 import { checkMessage, type Message, toPayload } from "../../content/message.ts";
+import { changeVariants } from "../../content/variants.ts";
 import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
+import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
 import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
-import { batches, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
+import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
+import { narrowedBy, searchHistory } from "./history.ts";
 
 export type ShownExperiment = Pick<NotificationRow, "id" | "cursor" | "dueAt" | "canceledAt"> & { message: Message };
 
@@ -51,13 +54,14 @@ const shownColumns = {
   ...smallColumns,
   status: STATUS,
   title: TITLE,
+  campaign: CAMPAIGN,
   body: sql<string | null>`${notifications.message} ->> '$.content.body'`,
   url: sql<string | null>`${notifications.message} ->> '$.content.url'`,
   localTime: sql<string | null>`${notifications.source} ->> '$.localTime'`,
 };
 
 type ShownRow = Omit<NotificationRow, "message" | "source" | "answer"> &
-  Pick<Notification, "status" | "title" | "body" | "url" | "localTime">;
+  Pick<Notification, "status" | "title" | "body" | "url" | "campaign" | "localTime">;
 
 /** A send in local time stays so until its last zone has been reached. */
 function isChangeable({ kind, status, localTime, dueAt }: ShownRow): boolean {
@@ -74,6 +78,7 @@ function toNotification(row: ShownRow): Notification {
     id,
     kind,
     status,
+    campaign: row.campaign,
     changeable: isChangeable(row),
     counts: { targeted, pending, sent, failed, gone, skipped, missed, displayed, clicked },
     title,
@@ -106,33 +111,39 @@ export async function getNotification(core: Core, app: App, id: string): Promise
   return { ...notification, ...results, collected, payload: message && { ...toPayload(message), ...timing } };
 }
 
-export async function ensureNotification(core: Core, app: App, id: string): Promise<void> {
-  if ((await core.db.$count(notifications, named(app, id))) === 0) throw notFound("notification");
+/** Whether the notification, which must exist, has variants. */
+export async function hasVariants(core: Core, app: App, id: string): Promise<boolean> {
+  const varied = sql`json_type(${notifications.message}, '$.experiment.variants') IS NOT NULL`.mapWith(Boolean);
+  const [row] = await core.db.select({ varied }).from(notifications).where(named(app, id));
+  if (!row) throw notFound("notification");
+  return row.varied;
 }
 
 /** Newest first. */
-export async function listNotifications(
-  core: Core,
-  app: App,
-  { limit, cursor, status, kind }: NotificationQuery,
-): Promise<Page<Notification>> {
+export async function listNotifications(core: Core, app: App, query: NotificationQuery): Promise<Page<Notification>> {
+  const { limit, status, kind } = query;
+  const [search, below] = [query.search?.trim(), idCursor("ntf", query.cursor)];
   const unfinished = status !== undefined && status !== "done" && status !== "canceled";
-  const where = and(
-    eq(notifications.appId, app.id),
-    lt(notifications.id, idCursor("ntf", cursor)),
-    unfinished ? isNull(notifications.finishedAt) : undefined,
-    status === "canceled" ? isNotNull(notifications.canceledAt) : undefined,
-    kind && kind !== "send" ? FOR_MANY : undefined,
-    status && eq(STATUS, status),
-    kind && eq(notifications.kind, kind),
-  );
+  const selected = (before: string): SQL | undefined =>
+    and(
+      eq(notifications.appId, app.id),
+      lt(notifications.id, before),
+      narrowedBy(query),
+      unfinished ? isNull(notifications.finishedAt) : undefined,
+      status === "canceled" ? isNotNull(notifications.canceledAt) : undefined,
+      kind && kind !== "send" ? FOR_MANY : undefined,
+      status && eq(STATUS, status),
+      kind && eq(notifications.kind, kind),
+    );
+  const found = search ? await searchHistory(core, selected, { search, below, limit: limit + 1 }) : undefined;
   const rows = await core.db
     .select(shownColumns)
     .from(notifications)
-    .where(where)
+    .where(found ? among(notifications.id, found.ids) : selected(below))
     .orderBy(desc(notifications.id))
     .limit(limit + 1);
-  return toPage(rows.map(toNotification), limit);
+  const { data, nextCursor } = toPage(rows.map(toNotification), limit);
+  return { data, nextCursor: nextCursor ?? found?.searchedTo ?? null };
 }
 
 export async function cancelNotification(core: Core, app: App, id: string): Promise<Canceled> {
@@ -162,7 +173,7 @@ export async function changeNotification(
   core: Core,
   app: App,
   id: string,
-  { sendAt, localTime, ...text }: NotificationChange,
+  { sendAt, localTime, variants, ...text }: NotificationChange,
 ): Promise<NotificationDetail> {
   await untilCommitted(async () => {
     const [row] = await core.db
@@ -176,7 +187,12 @@ export async function changeNotification(
         row.kind !== "send" ? "is no single send" : row.status === "canceled" ? "was canceled" : "has gone out";
       throw new ShiraseError("CONFLICT", `Only a send that is still to come can be changed, and this one ${cause}.`);
     }
-    const message = await changeText(core, app, row.message, text);
+    const message = changeVariants(
+      await changeText(core, app, row.message, text),
+      variants,
+      text,
+      row.firedAt !== null,
+    );
     checkMessage(message, app, "");
     const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
     const { ok } = await commitWithinStorage(core, app, [

@@ -10,6 +10,7 @@ import { inboxEntries } from "../../features/inbox/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
+import { placementOf } from "./experiments.ts";
 import { dueFor, isAmongIds, notAddressed, REPEATED, type Verdict, whyNoDelivery } from "./no-delivery.ts";
 import { isDueAt } from "./reminders.ts";
 import { type Restrained, readRestrained } from "./restrained.ts";
@@ -34,8 +35,10 @@ async function readRecords(core: Core, app: App, subject: Subject, sends: Send[]
   const { userId, deviceIds } = subject;
   const recipient = userId === null ? `device:${deviceIds[0]}` : userRecipient(userId);
   const keys = sends.flatMap(({ messages }) => messages.flatMap(({ eventKey }) => eventKey ?? []));
-  const contentIds = sends.flatMap(({ id, messages }) =>
-    messages.flatMap(({ inbox, key }) => (inbox ? contentIdOf(id, { position: key }) : [])),
+  const contentIds = sends.flatMap((send) =>
+    send.messages.flatMap((message) =>
+      message.inbox ? contentIdOf(send.id, placementOf(send, subject, message)) : [],
+    ),
   );
   const ids = sends.flatMap(({ id, source }) => [id, ...(source?.earlierRuns ?? [])]);
   const [deliveries, events, entries] = await Promise.all([
@@ -95,14 +98,18 @@ function itemsOf(app: App, subject: Subject, send: Send, records: Records, now: 
     const deliveries = theirs.flatMap(({ key, delivery }) => (key === message.key ? delivery : []));
     const event = records.events.get(message.eventKey ?? "");
     const eventAt = event?.notificationId === id ? undefined : event?.createdAt;
-    const inbox = records.entries.has(contentIdOf(id, { position: message.key }));
+    const placement = placementOf(send, subject, message);
+    const inbox = records.entries.has(contentIdOf(id, placement));
     const found =
       verdict ??
       ofDeliveries(deliveries) ??
-      records.restrained(send, message, whyNoDelivery({ ...facts, eventAt, inEarlierRun, unmet: records.unmet }));
+      placement.explain(
+        records.restrained(send, message, whyNoDelivery({ ...facts, eventAt, inEarlierRun, unmet: records.unmet })),
+      );
     const outcome = inbox && found.outcome === "no_push" ? "inbox_only" : found.outcome;
     const sendAt = iso(dueFor(facts, subject.devices[0] ?? null));
-    return { notificationId: id, kind, title: message.title, audience, sendAt, ...found, outcome, inbox, deliveries };
+    const { title } = deliveries.length > 0 ? message : placement;
+    return { notificationId: id, kind, title, audience, sendAt, ...found, outcome, inbox, deliveries };
   }
 
   const messages = new Map(addressedMessages(subject, send, all).map((message) => [message.key, message]));

@@ -1,12 +1,14 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { byHash } from "../../audience/erased.ts";
+import type { StoredExperiment } from "../../content/variants.ts";
 import { userRecipient } from "../../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
 import type { AudienceSource } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
+import { experimentOf } from "./experiments.ts";
 import type { Subject } from "./subject.ts";
 
 /** What the trace needs of a message. */
@@ -21,6 +23,7 @@ export interface MessageFacts {
   digestKey?: string | null;
   inbox?: 0 | 1 | null;
   stopped?: 0 | 1 | null;
+  experiment?: StoredExperiment | null;
 }
 
 type Column = "id" | "kind" | "audience" | "startAt" | "dueAt" | "planned" | "createdAt" | "canceledAt" | "finishedAt";
@@ -45,6 +48,7 @@ function factsOf(stored: SQL, at: SQL): SQL {
   const field = (path: string): SQL => sql`${stored} ->> ${`$.${path}`}`;
   return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${field("content.title")}, 'at', ${at},
     'replaceKey', ${field("replaceKey")}, 'digestKey', iif(${field("collected")}, NULL, ${field("digest.key")}),
+    'experiment', ${experimentOf(stored)},
     'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'stopped', ${field("stopped")})`;
 }
 
