@@ -21,15 +21,15 @@ function replace(appId: string, successors: Successor[]): Statement[] {
   // An entry that did not fit the month's allowance is not there, and so replaces none.
   const stored = sql`${rowsOf(successors)} AS named CROSS JOIN ${inboxEntries} AS ${newer}
     ON ${newer.contentId} = ${field("contentId")} AND ${newer.userId} = ${field("userId")}`;
-  const replaced = sql`SELECT ${older.id}, ${older.contentId} FROM ${stored} CROSS JOIN ${inboxEntries} AS ${older}
+  const replaced = sql`SELECT ${older.id} AS entry, ${older.contentId} AS shown FROM ${stored} CROSS JOIN ${inboxEntries} AS ${older}
       ON ${older.appId} = ${appId} AND ${older.userId} = ${newer.userId} AND ${older.replaceKey} = ${field("replaceKey")}
       WHERE ${older.id} <> ${newer.id}
     UNION ALL SELECT ${older.id}, ${older.contentId} FROM ${stored} CROSS JOIN ${inboxEntries} AS ${older}
       ON ${older.contentId} = ${field("replacesEntry")} AND ${older.userId} = ${newer.userId}`;
-  const ids = sql`(SELECT id FROM (${replaced}))`;
+  const ids = sql`(SELECT entry FROM (${replaced}))`;
   return [
     // Erasure finds a text through its entries, so none may be left without one.
-    sql`DELETE FROM ${inboxContents} WHERE ${inboxContents.id} IN (SELECT contentId FROM (${replaced}))
+    sql`DELETE FROM ${inboxContents} WHERE ${inboxContents.id} IN (SELECT shown FROM (${replaced}))
       AND NOT EXISTS (SELECT 1 FROM ${inboxEntries}
         WHERE ${inboxEntries.contentId} = ${inboxContents.id} AND ${inboxEntries.id} NOT IN ${ids})`,
     sql`DELETE FROM ${entryResources} WHERE ${entryResources.entryId} IN ${ids}`,
