@@ -38,6 +38,9 @@ export const LIMITS = {
   attributeLength: 256,
   /** Of each kind: users' attributes, devices' attributes and events. More can be used, and are not offered in forms. */
   knownNames: 200,
+  /** Of each of campaigns, categories and labels. A day's further ones are counted together. */
+  reportKeysPerDay: 100,
+  reportRetention: 731 * 86_400,
   batchEvents: 1000,
   eventDataBytes: 4096,
   eventRetention: 90 * 86_400,

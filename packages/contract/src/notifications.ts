@@ -145,5 +145,9 @@ export const ReplayedAll = z.object({
 });
 export type ReplayedAll = z.output<typeof ReplayedAll>;
 
-export const Receipt = z.strictObject({ receipt: Name, event: z.enum(["displayed", "clicked"]) });
+export const Receipt = z.strictObject({
+  receipt: Name,
+  event: z.enum(["displayed", "clicked"]),
+  action: Name.optional().meta({ description: "The button that was pressed." }),
+});
 export type Receipt = z.output<typeof Receipt>;

@@ -7,6 +7,7 @@ import { Filter } from "./filters.ts";
 import { LIMITS } from "./limits.ts";
 import { Notification, NotificationStatus } from "./notifications.ts";
 import { refusal } from "./parse.ts";
+import { Reactions } from "./reports.ts";
 import { checkNamesUsers, DigestSummary, Restraint } from "./restraint.ts";
 import { Endpoint } from "./subscriptions.ts";
 import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
@@ -108,6 +109,7 @@ export type WholePayload = z.output<typeof WholePayload>;
 export const NotificationDetail = Notification.extend({
   collected: DigestSummary.optional().meta({ description: "Set where it is a digest that has closed." }),
   ...ExperimentResults.shape,
+  ...Reactions.shape,
   payload: WholePayload.nullable().meta({ description: "Null where each recipient has a text of their own." }),
 });
 export type NotificationDetail = z.output<typeof NotificationDetail>;

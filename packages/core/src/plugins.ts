@@ -1,4 +1,5 @@
 import { teamsOfApps } from "./apps/team-state.ts";
+import { creditEvents } from "./delivery/log/credit.ts";
 import { readAudiencePage } from "./delivery/plan/audience-source.ts";
 import { readPersonalPage } from "./delivery/plan/personal-source.ts";
 import { laterTurn, localTimePassed, monthlyLimit, skippedBySource } from "./delivery/plan/policies.ts";
@@ -27,6 +28,7 @@ import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
 import { replacedBeforePlan, replacedSincePlan } from "./features/replace-keys/policies.ts";
 import { takeKeys } from "./features/replace-keys/take-keys.ts";
+import { countUnsubscribed } from "./features/reports/audience-health.ts";
 import type { Plugins } from "./platform/core.ts";
 
 /** Where everything plugs into the layers below it. In each list of policies, the first verdict holds. */
@@ -71,7 +73,8 @@ export const PLUGINS: Plugins = {
   withOpenResources,
   clicked: markClickedRead,
   devicesJoined: signalSubscriptions,
-  eventListeners: [signalEvents],
+  unsubscribing: countUnsubscribed,
+  eventListeners: [creditEvents, signalEvents],
   zonesChanged: rescheduleReminders,
   storedFilters: [filtersOfFeeds, filtersOfJourneys, filtersOfSchedules, filtersOfSends],
   experimentResults,

@@ -59,7 +59,7 @@ const FORMULA = /^(\s*[=+\-@＝＋－＠]|['\t\r\n])/;
 
 export const isOwnColumn = (plain: string): boolean => [...PLAIN_NAMES.values()].includes(plain);
 
-function toCsv(rows: unknown[][]): string {
+export function toCsv(rows: unknown[][]): string {
   return rows.length > 0 ? `${Papa.unparse(rows, { quotes: true, escapeFormulae: FORMULA })}\r\n` : "";
 }
 

@@ -5,6 +5,7 @@ import { Feeds } from "./resources/feeds.ts";
 import { Journeys } from "./resources/journeys.ts";
 import { Apps, ExpoAccessToken, IdentitySecret, Keys, Webhooks } from "./resources/management.ts";
 import { Inbox, Reminders, Resources, Users } from "./resources/people.ts";
+import { Reports } from "./resources/reports.ts";
 import { Segments } from "./resources/segments.ts";
 import { Audience, DeadLetters, Notifications, Schedules, Statistics } from "./resources/sending.ts";
 import { Drafts, Templates } from "./resources/templates.ts";
@@ -28,6 +29,7 @@ export class Shirase {
   readonly journeys = new Journeys(this.request);
   readonly deadLetters = new DeadLetters(this.request);
   readonly stats = new Statistics(this.request);
+  readonly reports = new Reports(this.request);
   readonly subscriptions = new Subscriptions(this.request);
   readonly vapidKeys = new VapidKeys(this.request);
   readonly exports = new Exports(this.request);

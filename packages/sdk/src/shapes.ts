@@ -68,6 +68,7 @@ export {
   SkipInput,
 } from "@shirase/contract/reminders";
 export { Removal, Removed } from "@shirase/contract/removals";
+export { AudienceHealth, Conversions, Report, ReportQuery } from "@shirase/contract/reports";
 export { CancelByKey, CanceledByKey, Cap, Digest } from "@shirase/contract/restraint";
 export { AudienceSample, SampleInput, Segment, SegmentInput } from "@shirase/contract/segments";
 export { DailyStats, Health, Stats } from "@shirase/contract/stats";

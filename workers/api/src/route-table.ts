@@ -12,6 +12,7 @@ import { migrationRoutes } from "./routes/migration.ts";
 import { notificationRoutes } from "./routes/notifications.ts";
 import { notifyRoutes } from "./routes/notify.ts";
 import { reminderRoutes } from "./routes/reminders.ts";
+import { reportRoutes } from "./routes/reports.ts";
 import { segmentRoutes } from "./routes/segments.ts";
 import { statsRoutes } from "./routes/stats.ts";
 import { subscriptionRoutes } from "./routes/subscriptions.ts";
@@ -36,6 +37,7 @@ export const ROUTES: Route[] = [
   ...inboxRoutes,
   ...deadLetterRoutes,
   ...statsRoutes,
+  ...reportRoutes,
   ...webhookRoutes,
   ...keyRoutes,
   ...migrationRoutes,

@@ -6,6 +6,7 @@ import { tidyJourneys } from "@shirase/core/features/journeys/tidy";
 import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder-runs";
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
+import { sendWeeklyReports } from "@shirase/core/features/reports/weekly";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
@@ -43,6 +44,7 @@ const HOUSEKEEPING: Record<string, Duty> = {
   warnOfFullDatabase: (core, _, control, env) => warnOfFullDatabase(core, control, env),
   sendLimitWarnings,
   warnOfFailingFeeds,
+  sendWeeklyReports,
   pruneLogs,
   pruneAudience,
   pruneInboxes,

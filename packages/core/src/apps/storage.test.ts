@@ -34,8 +34,10 @@ const BOUNDS = {
   arrivals: "one row, during a move",
   audienceCounts: "one for each VAPID key and push service",
   batches: WITH_LOG,
+  conversions: WITH_LOG,
   cronRuns: "one row",
   dailyCounts: "one for each day, outcome and reason",
+  dailyResults: "101 for each day and dimension, and pruned",
   deadLetters: WITH_LOG,
   digestEvents: METERED,
   digestItems: METERED,
@@ -62,6 +64,7 @@ const BOUNDS = {
   moveChanges: "emptied as a move goes",
   namedRecipients: WITH_LOG,
   notifications: METERED,
+  reactions: WITH_LOG,
   reminderGroups: METERED,
   reminders: METERED,
   replaceKeys: METERED,
@@ -85,6 +88,7 @@ const BOUNDS = {
   variantCounts: WITH_LOG,
   webhookMessages: METERED,
   webhooks: "10 for each app",
+  weeklyReports: "one for each app and owner",
 };
 
 const METERED_TABLES = Object.keys(BOUNDS).filter((table) => BOUNDS[table] === METERED);

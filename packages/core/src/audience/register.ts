@@ -7,11 +7,11 @@ import {
   type SubscriptionInput,
   type Unsubscribe,
 } from "@shirase/contract/subscriptions";
-import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { restrictionOf } from "../apps/app.ts";
 import { verifyUserToken } from "../apps/identity.ts";
-import { commit } from "../platform/commit.ts";
+import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toBase64Url } from "../platform/secrets.ts";
 import { endpointOf, readAddress, required } from "./address.ts";
@@ -21,6 +21,13 @@ import { type SubscriptionRow, subscriptions } from "./schema.ts";
 import { notOwned, provesOwnership, type SubscriptionChange } from "./subscription-changes.ts";
 import { deactivate, toSubscription } from "./subscriptions.ts";
 import { noteVisit } from "./visits.ts";
+
+declare module "../platform/core.ts" {
+  interface Plugins {
+    /** What else is written just before a device unsubscribes itself. It counts only if `wasActive` holds. */
+    unsubscribing(appId: string, wasActive: SQL): Statement[];
+  }
+}
 
 /** What a resync of an erased device is told. Nothing is stored until the person asks again. */
 const ERASED: Registration = {
@@ -103,7 +110,11 @@ export async function unsubscribe(core: Core, app: App, trusted: boolean, input:
   if (!row) return;
   if (!trusted && !provesOwnership(row, { auth: auth && toBase64Url(auth), deviceId: input.deviceId }))
     throw notOwned(row);
-  await commit(core, deactivate(core, app.id, [row.id], "unsubscribed"));
+  const wasActive = sql`EXISTS (SELECT 1 FROM ${subscriptions} WHERE ${named} AND ${subscriptions.inactiveReason} IS NULL)`;
+  await commit(core, [
+    ...core.plugins.unsubscribing(app.id, wasActive),
+    ...deactivate(core, app.id, [row.id], "unsubscribed"),
+  ]);
 }
 
 export function importSubscriptions(core: Core, app: App, rows: unknown[], dryRun?: boolean): Promise<ImportResult> {

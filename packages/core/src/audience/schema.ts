@@ -12,9 +12,12 @@ export const LAPSED_VISITOR: SQL = sql`selfRegistered AND inactiveReason IS NOT 
 /** The push that was last clicked on a device, with what a conversion is counted under. */
 export interface LastClick {
   notificationId: string;
-  variant?: number;
-  category?: string;
-  label?: string;
+  variant: number;
+  at: number;
+  goal?: string;
+  /** When it first led to that goal. */
+  goalAt?: number;
+  under: { day: string; campaign?: string; category?: string; label?: string };
 }
 
 /** A push that counts toward a frequency cap: when it left, and short hashes of which message it was and of its category. */

@@ -34,6 +34,8 @@ export interface Message
   variant?: number;
   /** Its index among a bulk's messages, or among those of a send with variants. */
   position?: number;
+  /** Names its feed or journey in reports. */
+  label?: string;
   experiment?: StoredExperiment;
   /** Set on each of the messages that a send with variants comes to. The rest of a test are not `compared`. */
   variantName?: string;

@@ -13,7 +13,7 @@ export interface MailEnv {
 
 /** Plain text only, so that a team's name can never become markup. */
 export interface OutgoingEmail {
-  kind: "verification" | "reset" | "address" | "invitation" | "warning";
+  kind: "verification" | "reset" | "address" | "invitation" | "warning" | "report";
   subject: string;
   text: string;
 }

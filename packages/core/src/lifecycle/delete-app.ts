@@ -19,6 +19,7 @@ import { segments } from "../audience/segment-schema.ts";
 import { knownNames, trackedEvents } from "../audience/tracking-schema.ts";
 import { drafts, templates } from "../content/schema.ts";
 import { formerDevices, namedRecipients } from "../delivery/store/recipient-schema.ts";
+import { conversions, dailyResults, reactions } from "../delivery/store/result-schema.ts";
 import {
   batches,
   deadLetters,
@@ -42,6 +43,7 @@ import {
 import { journeyCounts, journeyRuns, journeySignals, journeys, journeyVersions } from "../features/journeys/schema.ts";
 import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
 import { replaceKeys } from "../features/replace-keys/schema.ts";
+import { weeklyReports } from "../features/reports/schema.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { cancelNewest } from "./wind-down.ts";
@@ -69,6 +71,8 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   deadLetters,
   taggedBatches,
   variantCounts,
+  conversions,
+  reactions,
   batches,
   notifications,
   subscriptionLabels,
@@ -95,6 +99,8 @@ export const APP_TABLES: (SQLiteTable & { appId: SQLiteColumn })[] = [
   vapidTokens,
   vapidKeys,
   apiKeys,
+  weeklyReports,
+  dailyResults,
   dailyCounts,
   storedBytes,
 ];

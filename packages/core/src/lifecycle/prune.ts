@@ -12,6 +12,7 @@ import { DISPOSABLE, eventKeys, subscriptionLabels, subscriptions } from "../aud
 import { trackedEvents } from "../audience/tracking-schema.ts";
 import { pruneFormerDevices } from "../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../delivery/store/recipient-schema.ts";
+import { conversions, dailyResults, reactions } from "../delivery/store/result-schema.ts";
 import {
   batches,
   deadLetters,
@@ -28,7 +29,7 @@ import type { Core } from "../platform/core.ts";
 import { teamStates } from "../platform/schema.ts";
 import { among, bare } from "../platform/sql.ts";
 import { deleteSome, firstRows, inSteps, ROWS_PER_STEP } from "../platform/steps.ts";
-import { DAY, HOUR } from "../platform/time.ts";
+import { DAY, HOUR, utcDay } from "../platform/time.ts";
 
 const STEPS = 25;
 /** A batch row is hundreds of deliveries wide. */
@@ -62,7 +63,9 @@ function deleteLogs(old: SQL): SQL[] {
   return [
     sql`DELETE FROM ${deadLetters} WHERE ${deadLetters.notificationId} IN (${old})`,
     sql`DELETE FROM ${taggedBatches} WHERE ${taggedBatches.batchId} IN (${firstRows(batches, ofOld, BATCHES_PER_STEP)})`,
-    sql`DELETE FROM ${variantCounts} WHERE ${variantCounts.notificationId} IN (${old})`,
+    ...[variantCounts, conversions, reactions].map(
+      (table) => sql`DELETE FROM ${table} WHERE ${table.notificationId} IN (${old})`,
+    ),
     deleteSome(batches, ofOld, BATCHES_PER_STEP),
     deleteSome(namedRecipients, sql`${namedRecipients.notificationId} IN (${old})`),
     deleteSome(
@@ -105,6 +108,7 @@ export async function pruneLogs(core: Core, round: number): Promise<boolean> {
     ...(anyOld ? deleteLogs(old(BATCHES_PER_STEP)) : []),
     ...pruneFormerDevices(cutoff, core.now(), BATCHES_PER_STEP),
     ...pruneOrigins(core.now()),
+    deleteSome(dailyResults, lt(dailyResults.day, utcDay(core.now() - LIMITS.reportRetention * 1000))),
   ]);
   return (await trimHistory(core)) || more;
 }

@@ -28,6 +28,9 @@ export interface ReceiptMessage {
   batchId: number;
   slot: number;
   event: "displayed" | "clicked";
+  /** When it was reported. The first release left it out. */
+  at?: number;
+  action?: string;
 }
 
 /** Runs cron's duties for one database. */

@@ -15,6 +15,7 @@ import * as notifications from "@shirase/contract/notifications";
 import * as notify from "@shirase/contract/notify";
 import { NARROWING_FIELDS } from "@shirase/contract/null-fields";
 import * as reminders from "@shirase/contract/reminders";
+import * as reports from "@shirase/contract/reports";
 import * as segments from "@shirase/contract/segments";
 import * as stats from "@shirase/contract/stats";
 import * as subscriptions from "@shirase/contract/subscriptions";
@@ -46,6 +47,7 @@ const MODULES = [
   reminders,
   segments,
   journeys,
+  reports,
   stats,
   subscriptions,
   users,

@@ -103,8 +103,8 @@ export const TAGS = [
   },
   {
     name: "Stats",
-    paths: /^\/(stats|healthz)\b/,
-    description: "Counts, the use of the plan, and the service's health.",
+    paths: /^\/(stats|reports|healthz)\b/,
+    description: "Counts, reports, the use of the plan, and the service's health.",
   },
   { name: "Webhooks", paths: /^\/webhooks\b/, description: "Events sent to your server, signed as Standard Webhooks." },
   {

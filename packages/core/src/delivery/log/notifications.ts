@@ -28,6 +28,7 @@ import { ensureRevision } from "../store/revision.ts";
 import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
 import { narrowedBy, searchHistory } from "./history.ts";
+import { readReactions } from "./reactions.ts";
 
 export type ShownExperiment = Pick<NotificationRow, "id" | "cursor" | "dueAt" | "canceledAt"> & { message: Message };
 
@@ -108,7 +109,13 @@ export async function getNotification(core: Core, app: App, id: string): Promise
   const { message } = row;
   const results = message?.experiment && (await core.plugins.experimentResults(core, app, { ...row, message }));
   const collected = message?.collected ? message.scopes?.digest : undefined;
-  return { ...notification, ...results, collected, payload: message && { ...toPayload(message), ...timing } };
+  return {
+    ...notification,
+    ...results,
+    ...(await readReactions(core, id)),
+    collected,
+    payload: message && { ...toPayload(message), ...timing },
+  };
 }
 
 /** Whether the notification, which must exist, has variants. */

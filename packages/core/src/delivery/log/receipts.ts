@@ -10,6 +10,7 @@ import type { Delivery } from "../store/deliveries.ts";
 import { unpackDeliveries } from "../store/deliveries.ts";
 import { type BatchRow, batches, notifications } from "../store/schema.ts";
 import { tallyVariantReceipts } from "../store/variant-counts.ts";
+import { type Click, clickWrites, describeClicks } from "./clicks.ts";
 
 /** Each batch row is read whole, and a hundred receipts can name a hundred batches. */
 const BATCHES_AT_ONCE = 20;
@@ -22,15 +23,24 @@ declare module "../../platform/core.ts" {
 }
 
 /** The user is looked up again, since they may have been erased after the batch was read. */
-function clickEvents({ appId, notificationId }: BatchRow, deliveries: Delivery[]): SQL {
-  const clicks = deliveries.map(({ subscriptionId, userId }) => [`sub_${subscriptionId}`, userId]);
+function clickEvents({ appId, notificationId }: BatchRow, own: Click[]): SQL {
+  const clicks = own.map(({ delivery, action }) => [`sub_${delivery.subscriptionId}`, delivery.userId, { action }]);
   const userId = sql`SELECT ${users.id} FROM ${users}
     WHERE ${users.appId} = ${appId} AND ${users.id} = click.value ->> 1`;
-  return sql`SELECT json_object('notificationId', ${notificationId}, 'subscriptionId', click.value ->> 0,
-    'userId', (${userId})) AS data FROM ${rowsOf(clicks)} AS click`;
+  return sql`SELECT json_patch(json_object('notificationId', ${notificationId}, 'subscriptionId', click.value ->> 0,
+    'userId', (${userId})), click.value -> 2) AS data FROM ${rowsOf(clicks)} AS click`;
 }
 
-function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Statement[] {
+function firstClicks(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Click[] {
+  const fresh = receipts.filter(({ event, slot }) => event === "clicked" && !batch.clicked.includes(slot));
+  const deliveries = fresh.length > 0 ? unpackDeliveries(batch.deliveries, batch.createdAt) : [];
+  return fresh.flatMap(({ slot, at = core.now(), action }, index) => {
+    const delivery = deliveries[slot];
+    return delivery && fresh.findIndex((other) => other.slot === slot) === index ? { batch, delivery, at, action } : [];
+  });
+}
+
+function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[], clicks: Click[]): Statement[] {
   const fresh = (event: ReceiptMessage["event"]): number[] =>
     [...new Set(receipts.flatMap((receipt) => (receipt.event === event ? receipt.slot : [])))].filter(
       (slot) => !batch[event].includes(slot),
@@ -73,7 +83,15 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[]):
       batch.createdAt,
       counts.filter(({ count }) => count > 0),
     ),
-    raise(core, appId, "notification.clicked", clickEvents(batch, clickedDeliveries)),
+    raise(
+      core,
+      appId,
+      "notification.clicked",
+      clickEvents(
+        batch,
+        clicks.filter((click) => click.batch === batch),
+      ),
+    ),
     ...core.plugins.clicked(core, batch, clickedDeliveries),
   ];
 }
@@ -84,10 +102,15 @@ export async function recordReceipts(core: Core, receipts: ReceiptMessage[]): Pr
   for (const ids of chunked([...byBatch.keys()], BATCHES_AT_ONCE)) {
     await untilCommitted(async () => {
       const rows = await core.db.select().from(batches).where(among(batches.id, ids));
-      const { ok } = await commit(
+      const receiptsOf = (batch: BatchRow): ReceiptMessage[] => byBatch.get(batch.id) ?? [];
+      const clicks = await describeClicks(
         core,
-        rows.flatMap((batch) => receiptWrites(core, batch, byBatch.get(batch.id) ?? [])),
+        rows.flatMap((batch) => firstClicks(core, batch, receiptsOf(batch))),
       );
+      const { ok } = await commit(core, [
+        ...rows.flatMap((batch) => receiptWrites(core, batch, receiptsOf(batch), clicks)),
+        ...(await clickWrites(core, clicks)),
+      ]);
       return ok || null;
     });
   }

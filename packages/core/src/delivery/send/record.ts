@@ -9,6 +9,7 @@ import { among, rowsOf } from "../../platform/sql.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE, homeQueue, nextDue } from "../store/batches.ts";
 import { hurryCanceled } from "../store/cancel.ts";
+import { addDailyResults, newlySent } from "../store/daily-results.ts";
 import { adoptErasure, isExhausted, packDeliveries, STORED, unpackDeliveries } from "../store/deliveries.ts";
 import { batches } from "../store/schema.ts";
 import { difference, tally, total } from "../store/tally.ts";
@@ -95,6 +96,7 @@ function recordWrites(core: Core, claims: Claim[]): Statement[] {
     ...refunds,
     ...claims.flatMap(dropUnsentTexts),
     ...tally(core, app.id, tallies),
+    ...addDailyResults(app.id, claims.flatMap(newlySent)),
     ...claims.flatMap((claim) => tallyVariants(claim.notification, claim.messages, claim.recorded, claim.deliveries)),
     ...claims.flatMap((claim) => deviceWrites(core, claim)),
   ];

@@ -51,11 +51,11 @@ export async function signReceipt(core: Core, batchId: number, slot: number): Pr
 }
 
 /** Checks the signature and enqueues. It never touches D1, so a flood of clicks cannot slow a send. */
-export async function acceptReceipt(services: Services, { receipt, event }: Receipt): Promise<void> {
+export async function acceptReceipt(services: Services, { receipt, event, action }: Receipt): Promise<void> {
   const place = receipt.slice(0, receipt.startsWith(MARK) ? PLACE_LENGTH : FIRST_FORMAT.placeLength);
   const signatures = await services.keyring.signAll("receipt", place);
   if (!signatures.some((signature) => sameSecret(receiptFor(place, signature), receipt))) {
     throw fieldError("INVALID_INPUT", "receipt", "must be the one that came with the push");
   }
-  await services.queues.events.send({ kind: "receipt", event, ...readPlace(place) });
+  await services.queues.events.send({ kind: "receipt", event, action, at: services.now(), ...readPlace(place) });
 }

@@ -25,6 +25,7 @@ import { type ErasedUser, type Erasure, startErasure } from "./erasure.ts";
 import { scrubUserFromDrafts } from "./scrub-drafts.ts";
 import { scrubFeeds } from "./scrub-feeds.ts";
 import { scrubDelivered, scrubNamed, scrubUnplanned } from "./scrub-logs.ts";
+import { deleteOwnLabels } from "./scrub-reports.ts";
 import { scrubSchedules } from "./scrub-schedules.ts";
 
 function rowsOfUser(table: Record<"appId" | "userId", SQLiteColumn>, appId: string, userId: string): SQL {
@@ -60,6 +61,7 @@ async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser): Promis
     const ids = rows.map((row) => row.id);
     await silence(erasure, ids);
   }
+  await erasure.repeat([deleteOwnLabels(appId, id)]);
   await erasure.repeat(deleteOwnRows(appId, id));
   await erasure.commit([
     // For what has come since: planners rely on the user of an active device being there.
