@@ -78,9 +78,10 @@ function countButtons(appId: string, clicks: Click[]): Statement[] {
 
 /** Notes each device's last click, and counts the clicks for their buttons and in the reports. */
 export async function clickWrites(core: Core, clicks: Click[]): Promise<Statement[]> {
-  const writes = [...Map.groupBy(clicks, ({ batch }) => batch.appId)].map(async ([appId, own]) => {
+  const writes: Statement[] = [];
+  for (const [appId, own] of Map.groupBy(clicks, ({ batch }) => batch.appId)) {
     const fresh = own.map(toNewClick);
-    return [
+    writes.push(
       ...(await creditOvertakingEvents(core, appId, fresh)),
       updateDevices(core, fresh),
       ...countButtons(appId, own),
@@ -88,7 +89,7 @@ export async function clickWrites(core: Core, clicks: Click[]): Promise<Statemen
         appId,
         fresh.map(({ click }) => ({ under: click.under, clicked: 1 })),
       ),
-    ];
-  });
-  return (await Promise.all(writes)).flat();
+    );
+  }
+  return writes;
 }

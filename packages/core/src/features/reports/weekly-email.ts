@@ -23,10 +23,9 @@ function table({ by, data }: Report): string[] {
 export async function weeklyEmail(core: Core, app: App, weekEnd: number): Promise<OutgoingEmail> {
   const week = (end: number): { from: string; to: string } => ({ from: utcDay(end - 7 * DAY), to: utcDay(end - DAY) });
   const { from, to } = week(weekEnd);
-  const [before, ...reports] = await Promise.all([
-    readReport(core, app.id, { ...week(weekEnd - 7 * DAY), by: "campaign" }),
-    ...DIMENSIONS.map((by) => readReport(core, app.id, { from, to, by })),
-  ]);
+  const before = await readReport(core, app.id, { ...week(weekEnd - 7 * DAY), by: "campaign" });
+  const reports: Report[] = [];
+  for (const by of DIMENSIONS) reports.push(await readReport(core, app.id, { from, to, by }));
   const page = `${core.settings.publicUrl}/apps/${app.id}/reports`;
   const paragraphs = [
     `From ${from} to ${to}: ${describe((reports[0] as Report).total)}.\nThe week before: ${describe(before.total)}.`,
