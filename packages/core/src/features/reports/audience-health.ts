@@ -1,8 +1,8 @@
 import type { AudienceHealth } from "@shirase/contract/reports";
+import { PUSH_SERVICES, type PushService } from "@shirase/contract/subscriptions";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { readDailyStats } from "../../apps/stats.ts";
-import { pushServiceOf } from "../../audience/push-services.ts";
 import { reactions } from "../../delivery/store/result-schema.ts";
 import { FOR_MANY, notifications, serviceStates, TITLE } from "../../delivery/store/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
@@ -61,6 +61,11 @@ async function readWeeks(core: Core, app: App): Promise<AudienceHealth["weeks"]>
   }));
 }
 
+/** A state is kept under its service's name or, for Expo and unknown services, under their URL. */
+function serviceOf(core: Core, origin: string): PushService {
+  return PUSH_SERVICES.find((service) => service === origin) ?? (origin === core.settings.expoUrl ? "expo" : "other");
+}
+
 /** One device can be throttled on its own. A service is held only once several are. */
 async function readThrottled(core: Core, appId: string): Promise<AudienceHealth["throttled"]> {
   const { origin, holdUntil, holdReason } = serviceStates;
@@ -71,7 +76,7 @@ async function readThrottled(core: Core, appId: string): Promise<AudienceHealth[
       sql`${serviceStates.appId} = ${appId} AND ${holdReason} = 'throttled' AND ${holdUntil} > ${core.now() - DAY}`,
     )
     .orderBy(holdUntil);
-  const latest = new Map(rows.map((row) => [pushServiceOf(core.settings, row.origin) ?? "expo", row.holdUntil]));
+  const latest = new Map(rows.map((row) => [serviceOf(core, row.origin), row.holdUntil]));
   return [...latest].map(([service, until]) => ({ service, until: iso(until) }));
 }
 
