@@ -11,6 +11,8 @@ export interface RouteRequest {
   name?: string;
   query?: OfScene<string>;
   body?: OfScene<object>;
+  /** Brings about what the request needs and no other request can. */
+  before?(scene): Promise<unknown>;
   /** In place of the furnished tenant's own ids. */
   ids?: OfScene<Record<string, string>>;
   /** For a member's route. Default: the owner, who is also the operator. */
@@ -121,6 +123,11 @@ const CHANGES: RouteRequest[] = [
     ...plain("markRead", "markUnread", "archiveEntry", "unarchiveEntry", "markAllRead"),
     { route: "putReminder", body: RULE },
     { route: "changeReminder", body: { enabled: true } },
+    {
+      route: "snoozeReminder",
+      body: { seconds: 600 },
+      before: ({ world, userId }) => world.sql("UPDATE reminders SET lastDate = '2020-01-01' WHERE userId = ?", userId),
+    },
     ...plain("skipReminder", "unskipReminder", "deleteReminder"),
   ),
   { route: "editSubscription", body: { attributes: { theme: "dark" }, addTags: ["edited"] } },

@@ -38,10 +38,13 @@ function linkOrLiquid(isValid: (text: string) => boolean, rule: string): z.ZodSt
 export const ContentLink = linkOrLiquid(isLink, LINK_RULE);
 const AppLink = linkOrLiquid(isAppLink, "must be a path, or a URL such as myapp://orders/7");
 
-const Actions = listOf(
-  z.strictObject({ action: Name, title: Text, url: ContentLink.optional(), icon: ContentLink.optional() }),
-  LIMITS.actions,
-);
+export const Action = z.strictObject({
+  action: Name,
+  title: Text,
+  url: ContentLink.optional(),
+  icon: ContentLink.optional(),
+});
+const Actions = listOf(Action, LIMITS.actions);
 
 /** From 1973 to 5138. Seconds or microseconds would fall outside, and show a wrong date. */
 const Milliseconds = z.int().min(1e11).max(1e14);

@@ -77,6 +77,15 @@ export const LIMITS = {
   /** A user's in a day, of those that have fired. Deleting one and setting it anew makes it fire again. */
   deletedReminders: 100,
   skippedDates: 50,
+  timesPerDay: 24,
+  /** How often a reminder with several times can gain one for the same day, each time after it has fired. */
+  timesRepeats: 5,
+  /** The longest gap between two dates of an `rrule`, and the longest that its COUNT may take. */
+  ruleYears: 10,
+  ruleCount: 1000,
+  /** Of one occurrence. */
+  snoozes: 10,
+  snoozeSeconds: 86_400,
   /** Of one filter, with its segments expanded. A condition is itself a level. */
   filterConditions: 50,
   filterLevels: 8,

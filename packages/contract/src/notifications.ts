@@ -147,7 +147,7 @@ export type ReplayedAll = z.output<typeof ReplayedAll>;
 
 export const Receipt = z.strictObject({
   receipt: Name,
-  event: z.enum(["displayed", "clicked"]),
+  event: z.enum(["displayed", "clicked", "snoozed"]),
   action: Name.optional().meta({ description: "The button that was pressed." }),
 });
 export type Receipt = z.output<typeof Receipt>;

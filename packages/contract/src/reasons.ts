@@ -70,6 +70,7 @@ export const REASONS = {
   reminder_changed: { text: "The reminder or schedule was changed, paused or deleted first" },
   journey_left: { text: "The person had left the journey, or it had been stopped" },
   skipped_by_request: { text: "That day's reminder was skipped on request" },
+  unless_matched: { text: "The user matched the reminder's `unless` when it was due" },
   empty_title: {
     text: "Its title came out empty for this person",
     fix: 'Give the title\'s variables a default, as in {{ user.name | default: "Hello" }}.',

@@ -20,6 +20,8 @@ export interface Envelope {
   reportClicked?: boolean;
   reportDisplayed?: boolean;
   inbox?: boolean;
+  /** Whether its `snooze` button is to be reported with the receipt, and open nothing. */
+  snooze?: boolean;
   /** Safari opens a link without running the worker, so the receipt has to ride in the link. */
   receiptInLinks?: boolean;
   /** Query parameters for each link that lacks them. */
@@ -54,7 +56,16 @@ export interface DeclarativePush {
   };
   app_badge?: number;
   /** For Shirase's service worker: the token to report with, which events to report, and whether the inbox changed. */
-  shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true };
+  shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true; snooze?: true };
+}
+
+/** How long a reminder's snooze button puts it off, in any language. Undefined if it has no such button. */
+export function snoozeSeconds({ actions = [], locales = {} }: Content): number | undefined {
+  const buttons: { action: string; seconds?: number }[] = [
+    ...actions,
+    ...Object.values(locales).flatMap((translation) => translation.actions ?? []),
+  ];
+  return buttons.find(({ seconds }) => seconds !== undefined)?.seconds;
 }
 
 /** The content with the translation that is closest to `locale` laid over it. */
@@ -137,7 +148,10 @@ function toDeclarative(shown: DeclarativePush["notification"], envelope: Envelop
         ? { ...withReceipt(shown, envelope), actions: shown.actions?.map((action) => withReceipt(action, envelope)) }
         : shown,
     app_badge: shown.app_badge,
-    shirase: receipt || inbox ? { receipt, ...reports, inbox: inbox || undefined } : undefined,
+    shirase:
+      receipt || inbox
+        ? { receipt, ...reports, inbox: inbox || undefined, snooze: envelope.snooze || undefined }
+        : undefined,
   };
 }
 
@@ -188,6 +202,7 @@ export function measurePush(content: Content, siteUrl: string): { bytes: number;
     reportClicked: true,
     reportDisplayed: true,
     inbox: true,
+    snooze: snoozeSeconds(content) !== undefined,
     siteUrl,
   };
   return [null, ...Object.keys(content.locales ?? {})]

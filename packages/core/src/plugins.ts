@@ -25,6 +25,8 @@ import { filtersOfJourneys } from "./features/journeys/versions.ts";
 import { readReminderPage, refreshReminders } from "./features/reminders/due-reminders.ts";
 import { leftAudience } from "./features/reminders/left-audience.ts";
 import { filtersOfSchedules } from "./features/reminders/schedule-filters.ts";
+import { snoozePushes } from "./features/reminders/snooze.ts";
+import { filtersOfReminders, unlessMatched } from "./features/reminders/unless.ts";
 import { rescheduleReminders } from "./features/reminders/zone-changes.ts";
 import { replacedBeforePlan, replacedSincePlan } from "./features/replace-keys/policies.ts";
 import { takeKeys } from "./features/replace-keys/take-keys.ts";
@@ -40,7 +42,7 @@ export const PLUGINS: Plugins = {
     reminders: readReminderPage,
     journey: readJourneyPage,
   },
-  audiencePolicies: [send.canceled, skippedBySource, send.suspended, replacedBeforePlan, resourceClosed],
+  audiencePolicies: [send.canceled, skippedBySource, send.suspended, unlessMatched, replacedBeforePlan, resourceClosed],
   collect: collectDigests,
   planEntries,
   replaceEntries,
@@ -75,8 +77,9 @@ export const PLUGINS: Plugins = {
   devicesJoined: signalSubscriptions,
   unsubscribing: countUnsubscribed,
   eventListeners: [creditEvents, signalEvents],
+  snoozed: snoozePushes,
   zonesChanged: rescheduleReminders,
-  storedFilters: [filtersOfFeeds, filtersOfJourneys, filtersOfSchedules, filtersOfSends],
+  storedFilters: [filtersOfFeeds, filtersOfJourneys, filtersOfReminders, filtersOfSchedules, filtersOfSends],
   experimentResults,
   teamsOfApps,
 };

@@ -66,6 +66,8 @@ export {
   Schedule,
   ScheduleInput,
   SkipInput,
+  Snoozed,
+  SnoozeInput,
 } from "@shirase/contract/reminders";
 export { Removal, Removed } from "@shirase/contract/removals";
 export { AudienceHealth, Conversions, Report, ReportQuery } from "@shirase/contract/reports";

@@ -67,6 +67,7 @@ async function measureAll(size: number): Promise<Map<string, Result>> {
     for (const request of requests) {
       const { route, linear, atMost } = request;
       const name = `${route} ${request.name ?? request.query ?? ""}`.trim();
+      await request.before?.(scene);
       async function succeed() {
         const { status, body } = await call(scene, request);
         expect.soft(status, `${name}: ${JSON.stringify(body)}`).toBeLessThan(300);

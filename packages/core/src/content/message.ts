@@ -23,9 +23,19 @@ export interface Message
   personal?: boolean;
   /** A reminder's TTL is its grace period, and only what is left of that goes on the wire. */
   recurring?: boolean;
-  reminder?: { id: number; revision: number; localTime: string; timezone?: string };
   /** `left` is set as it is sent, if the run no longer wants it. */
   journey?: { id: number; run: number; left?: boolean };
+  reminder?: {
+    id: number;
+    revision: number;
+    localTime: string;
+    timezone?: string;
+    /** Whether it has an `unless`, and whether its snooze button can still be used. */
+    conditional?: true;
+    snoozable?: true;
+    /** How many snoozes of the occurrence have led to this message. */
+    snoozes?: number;
+  };
   /** Set on a schedule's run once the schedule is paused or deleted, or no longer runs on that day. */
   stopped?: boolean;
   /** Set on a schedule's run to the schedule's id, once that has another audience than the run was planned for. */

@@ -1,4 +1,5 @@
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
+import { Filter } from "@shirase/contract/filters";
 import type { ImportResult } from "@shirase/contract/imports";
 import { parse } from "@shirase/contract/parse";
 import { UserImportRow } from "@shirase/contract/users";
@@ -6,6 +7,7 @@ import { z } from "zod";
 import type { App } from "../apps/app.ts";
 import { required } from "../audience/address.ts";
 import { erasedUsers, wasErased } from "../audience/erased.ts";
+import { type Definitions, expandWith, readDefinitions } from "../audience/expand-filter.ts";
 import { type Effect, importRows } from "../audience/imports.ts";
 import { saveUsers, type UserChange } from "../audience/users.ts";
 import { findTemplates, type Templates } from "../content/resolve.ts";
@@ -20,13 +22,16 @@ const NamingTemplates = z.object({
   reminders: z.array(z.object({ payload: z.object({ template: z.string().optional() }) })),
 });
 
-function readRow(app: App, row: unknown, templates: Templates): ImportedUser {
+const HavingFilters = z.object({ reminders: z.array(z.object({ unless: Filter.nullish() })) });
+
+function readRow(app: App, row: unknown, templates: Templates, segments: Definitions): ImportedUser {
   const input = parse(UserImportRow, row, "row");
   if (input.id && input.userId && input.id !== input.userId)
     throw fieldError("INVALID_INPUT", "userId", "differs from id");
   const reminders = input.reminders?.map((given, index) => {
     const reminder = withImportedTemplate(given, templates, `reminders.${index}.`);
     checkReminder(app, reminder, `reminders.${index}.`);
+    if (reminder.unless) expandWith(segments, reminder.unless, `reminders.${index}.unless`);
     return reminder;
   });
   return { ...input, reminders, id: required(input.id ?? input.userId, "id") };
@@ -51,5 +56,9 @@ export async function importUsers(core: Core, app: App, rows: unknown[], dryRun?
     (row) => NamingTemplates.safeParse(row).data?.reminders.map(({ payload }) => payload) ?? [],
   );
   const templates = await findTemplates(core, app, payloads);
-  return importRows(rows, (row) => readRow(app, row, templates), save);
+  const filters = rows.flatMap(
+    (row) => HavingFilters.safeParse(row).data?.reminders.flatMap(({ unless }) => unless ?? []) ?? [],
+  );
+  const segments = await readDefinitions(core, app.id, filters);
+  return importRows(rows, (row) => readRow(app, row, templates, segments), save);
 }

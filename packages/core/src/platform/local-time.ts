@@ -1,18 +1,26 @@
 import type { Preferences } from "@shirase/contract/preferences";
-import { WEEKDAYS, type Weekday } from "@shirase/contract/reminders";
+import type { Pattern } from "@shirase/contract/recurrence";
+import { WEEKDAYS, type Weekday, weekdayOf } from "@shirase/contract/rrule";
 import { Temporal } from "temporal-polyfill";
+import { firstRuleDate } from "./rule-dates.ts";
 import { DAY, HOUR, utcDay } from "./time.ts";
 
 export interface Recurrence {
   time: string;
   days: readonly Weekday[];
+  pattern?: Pattern | null;
 }
 
 export interface Occurrence {
   at: number;
-  /** Its local day. */
+  /** Its slot: the local day or, where the rule has several times a day, the local day and time. */
   date: string;
 }
+
+/** The last instant that a `Date` holds. */
+export const NEVER = 8.64e15;
+/** What comes next for a rule that has ended. */
+const ENDED: Occurrence = { at: NEVER, date: "9999-12-31" };
 
 /** A page of reminders asks for the same few instants a thousand times, and each is slow to work out. */
 const instants = new Map<string, number>();
@@ -46,11 +54,44 @@ function addDays(date: string, days: number): string {
   return utcDay(Date.parse(date) + days * DAY);
 }
 
-export function fallsOn({ days }: Pick<Recurrence, "days">, date: string): boolean {
-  return days.includes(WEEKDAYS[(new Date(date).getUTCDay() + 6) % 7] as Weekday);
+export function timesOf({ time, pattern }: Recurrence): string[] {
+  return pattern?.times ?? [time];
 }
 
-/** The first local day after `lastDate` on which the rule runs, and for which `timeOf` gives a time after `after`. */
+export function dayOf(slot: string): string {
+  return slot.slice(0, 10);
+}
+
+/** A rule with one time fires once a day wherever that time is moved, so its slot is the whole day. */
+export function slotOf(rule: Recurrence, localTime: string): string {
+  return timesOf(rule).length > 1 ? localTime : dayOf(localTime);
+}
+
+export function localTimeOf({ time }: Recurrence, slot: string): string {
+  return slot.includes("T") ? slot : `${slot}T${time}`;
+}
+
+/** Whether a local time lies in the slot or before it. */
+export function isUpTo(localTime: string, slot: string | null): boolean {
+  return slot !== null && localTime.slice(0, slot.length) <= slot;
+}
+
+/** The rule's first day from `from` to `to`. */
+export function firstDate({ days, pattern }: Recurrence, from: string, to = "9998-12-31"): string | undefined {
+  const { rrule, start = from, until = to } = pattern ?? {};
+  const last = until < to ? until : to;
+  let date = start > from ? start : from;
+  if (date > last) return undefined;
+  if (rrule) return firstRuleDate(rrule, start, date, last);
+  while (!days.includes(weekdayOf(date))) date = addDays(date, 1);
+  return date <= last ? date : undefined;
+}
+
+export function fallsOn(rule: Recurrence, slot: string): boolean {
+  return firstDate(rule, dayOf(slot), dayOf(slot)) !== undefined;
+}
+
+/** The rule's first slot after `lastDate` for which `timeOf` gives a time after `after`. */
 export function nextDay(
   rule: Recurrence,
   timeOf: (localTime: string) => number,
@@ -58,11 +99,16 @@ export function nextDay(
   lastDate: string | null = null,
 ): Occurrence {
   // No zone's date is more than a day from UTC's, and a gap can push a time one day on.
-  for (let date = utcDay(after - 2 * DAY); ; date = addDays(date, 1)) {
-    if (date <= (lastDate ?? "") || !fallsOn(rule, date)) continue;
-    const at = timeOf(`${date}T${rule.time}`);
-    if (at > after) return { at, date };
+  for (let day = firstDate(rule, utcDay(after - 2 * DAY)); day; day = firstDate(rule, addDays(day, 1))) {
+    let next = ENDED;
+    for (const localTime of timesOf(rule).map((time) => `${day}T${time}`)) {
+      const at = isUpTo(localTime, lastDate) ? after : timeOf(localTime);
+      // A time that a gap has moved onto or past a later one gives way to that.
+      if (at > after && at <= next.at) next = { at, date: slotOf(rule, localTime) };
+    }
+    if (next !== ENDED) return next;
   }
+  return ENDED;
 }
 
 export function nextOccurrence(

@@ -27,7 +27,7 @@ export interface ReceiptMessage {
   kind: "receipt";
   batchId: number;
   slot: number;
-  event: "displayed" | "clicked";
+  event: "displayed" | "clicked" | "snoozed";
   /** When it was reported. The first release left it out. */
   at?: number;
   action?: string;

@@ -75,6 +75,10 @@ export class Reminders extends Resource {
   async unskip(user: UserRef, label: string, options?: RequestOptions): Promise<api.Reminder> {
     return this.call("DELETE", ...locate(user, path`/reminders/${label}/skip`, options));
   }
+  /** Sends its latest occurrence again after that many seconds. A snooze that is still waiting moves. */
+  async snooze(user: UserRef, label: string, body: api.SnoozeInput, options?: RequestOptions): Promise<api.Snoozed> {
+    return this.call("POST", ...locate(user, path`/reminders/${label}/snooze`, { ...options, body, repeatable: true }));
+  }
 }
 
 export class Inbox extends Resource {

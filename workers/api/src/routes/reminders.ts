@@ -9,6 +9,8 @@ import {
   Schedule,
   ScheduleInput,
   SkipInput,
+  Snoozed,
+  SnoozeInput,
 } from "@shirase/contract/reminders";
 import {
   deleteReminder,
@@ -17,6 +19,7 @@ import {
   listReminders,
   putReminder,
   skipReminder,
+  snoozeReminder,
   undoSkips,
 } from "@shirase/core/features/reminders/reminders";
 import {
@@ -37,8 +40,21 @@ const params = z.object({ label: Name });
 /** All that a suspended team may ask for. Of a PUT, only the pause is then stored. */
 const pausing = z.object({ enabled: z.literal(false) });
 
+/** `unless` speaks of attributes, which are the customer's secret. */
+function withoutUnless(result: unknown): unknown {
+  if (typeof result !== "object" || result === null) return result;
+  if ("data" in result && Array.isArray(result.data)) return { ...result, data: result.data.map(withoutUnless) };
+  return { ...result, unless: undefined };
+}
+
+const ownReminderRoutes: typeof userRoutes = (spec, handler, ownBody) => {
+  const shown = async (input: Parameters<typeof handler>[0]): Promise<unknown> =>
+    input.trusted ? handler(input) : withoutUnless(await handler(input));
+  return userRoutes(spec, shown as typeof handler, ownBody);
+};
+
 export const reminderRoutes: Route[] = [
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "listReminders",
       method: "GET",
@@ -49,7 +65,7 @@ export const reminderRoutes: Route[] = [
     },
     ({ core, app, userId, query }) => listReminders(core, app, userId, query),
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "getReminder",
       method: "GET",
@@ -60,7 +76,7 @@ export const reminderRoutes: Route[] = [
     },
     ({ core, app, userId, params }) => getReminder(core, app, { userId, ...params }),
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "changeReminder",
       method: "PATCH",
@@ -73,7 +89,7 @@ export const reminderRoutes: Route[] = [
     },
     ({ core, app, userId, params, body }) => enableReminder(core, app, { userId, ...params }, body.enabled),
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "putReminder",
       method: "PUT",
@@ -84,17 +100,17 @@ export const reminderRoutes: Route[] = [
       body: ReminderInput,
       response: Reminder,
     },
-    ({ core, app, userId, params, body }) =>
+    ({ core, app, trusted, userId, params, body }) =>
       app.suspendedAt === null
-        ? putReminder(core, app, { ...body, userId, ...params })
+        ? putReminder(core, app, { ...body, userId, ...params, keepsUnless: !trusted })
         : enableReminder(core, app, { userId, ...params }, false),
     OwnReminderInput,
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     { id: "deleteReminder", method: "DELETE", path: "/reminders/:label", summary: "Delete a reminder", params },
     ({ core, app, userId, params }) => deleteReminder(core, app, { userId, ...params }),
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "skipReminder",
       method: "POST",
@@ -107,7 +123,7 @@ export const reminderRoutes: Route[] = [
     },
     ({ core, app, userId, params, body }) => skipReminder(core, app, { userId, ...params }, body.date),
   ),
-  ...userRoutes(
+  ...ownReminderRoutes(
     {
       id: "unskipReminder",
       method: "DELETE",
@@ -117,6 +133,18 @@ export const reminderRoutes: Route[] = [
       response: Reminder,
     },
     ({ core, app, userId, params }) => undoSkips(core, app, { userId, ...params }),
+  ),
+  ...ownReminderRoutes(
+    {
+      id: "snoozeReminder",
+      method: "POST",
+      path: "/reminders/:label/snooze",
+      summary: "Send a reminder's latest occurrence again, later",
+      params,
+      body: SnoozeInput,
+      response: Snoozed,
+    },
+    ({ core, app, userId, params, body }) => snoozeReminder(core, app, { userId, ...params }, body.seconds),
   ),
   route(
     appAccess("notify"),

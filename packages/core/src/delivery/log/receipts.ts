@@ -19,6 +19,8 @@ declare module "../../platform/core.ts" {
   interface Plugins {
     /** What else is written when these of a batch's deliveries are first clicked. */
     clicked(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[];
+    /** The snooze button of these was pressed. It may be told so more than once. */
+    snoozed(core: Core, batch: BatchRow, deliveries: Delivery[]): Promise<void>;
   }
 }
 
@@ -41,7 +43,7 @@ function firstClicks(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): C
 }
 
 function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[], clicks: Click[]): Statement[] {
-  const fresh = (event: ReceiptMessage["event"]): number[] =>
+  const fresh = (event: "displayed" | "clicked"): number[] =>
     [...new Set(receipts.flatMap((receipt) => (receipt.event === event ? receipt.slot : [])))].filter(
       (slot) => !batch[event].includes(slot),
     );
@@ -96,6 +98,17 @@ function receiptWrites(core: Core, batch: BatchRow, receipts: ReceiptMessage[], 
   ];
 }
 
+async function passOnSnoozes(core: Core, batch: BatchRow, receipts: ReceiptMessage[]): Promise<void> {
+  const slots = receipts.flatMap(({ event, slot }) => (event === "snoozed" ? slot : []));
+  if (slots.length === 0) return;
+  const deliveries = unpackDeliveries(batch.deliveries, batch.createdAt);
+  await core.plugins.snoozed(
+    core,
+    batch,
+    deliveries.filter((_, slot) => slots.includes(slot)),
+  );
+}
+
 /** Counts each receipt once for its delivery, with one write for each batch. A click also marks the inbox entry read. */
 export async function recordReceipts(core: Core, receipts: ReceiptMessage[]): Promise<void> {
   const byBatch = Map.groupBy(receipts, ({ batchId }) => batchId);
@@ -111,7 +124,9 @@ export async function recordReceipts(core: Core, receipts: ReceiptMessage[]): Pr
         ...rows.flatMap((batch) => receiptWrites(core, batch, receiptsOf(batch), clicks)),
         ...(await clickWrites(core, clicks)),
       ]);
-      return ok || null;
+      if (!ok) return null;
+      for (const batch of rows) await passOnSnoozes(core, batch, receiptsOf(batch));
+      return true;
     });
   }
 }

@@ -28,7 +28,8 @@ export async function composePush(core: Core, sendable: Sendable): Promise<Push>
   const { siteUrl, settings } = claim.app;
   // A click is what marks the inbox entry read, so it is reported even where the app does not count clicks.
   const reportClicked = settings.trackClicks || message.inbox;
-  const reports = reportClicked || settings.trackDisplays;
+  const snooze = message.reminder?.snoozable;
+  const reports = snooze || reportClicked || settings.trackDisplays;
   return {
     device,
     content: message.private ? privateContent(message.content, settings, locale) : message.content,
@@ -40,6 +41,7 @@ export async function composePush(core: Core, sendable: Sendable): Promise<Push>
       reportClicked,
       reportDisplayed: settings.trackDisplays,
       inbox: message.inbox,
+      snooze,
       utm: settings.utm
         ? {
             utm_source: settings.utm.source,

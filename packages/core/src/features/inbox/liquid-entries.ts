@@ -24,7 +24,18 @@ import { inboxEntries } from "./schema.ts";
 /** With `scopes` it is Liquid. */
 export type StoredContent = Content & { scopes?: Scopes };
 
-export function storedContent({ content, scopes }: Message): StoredContent {
+/** A snooze button works through a push's receipt, which an entry does not have. */
+function withoutSnooze(content: Content): Content {
+  const others = <Text extends Pick<Content, "actions">>(text: Text): Text => ({
+    ...text,
+    actions: text.actions?.filter(({ action }) => action !== "snooze"),
+  });
+  const locales = Object.entries(content.locales ?? {}).map(([tag, text]) => [tag, others(text)]);
+  return { ...others(content), locales: content.locales && Object.fromEntries(locales) };
+}
+
+export function storedContent({ scopes, reminder, ...message }: Message): StoredContent {
+  const content = reminder?.snoozable ? withoutSnooze(message.content) : message.content;
   return scopes ? { ...content, scopes } : content;
 }
 

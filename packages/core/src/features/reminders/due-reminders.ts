@@ -1,3 +1,5 @@
+import { LIMITS } from "@shirase/contract/limits";
+import { snoozeSeconds } from "@shirase/contract/wire";
 import { and, eq, gt, isNull, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { users } from "../../audience/schema.ts";
@@ -6,12 +8,12 @@ import { takeSends } from "../../delivery/plan/personal-source.ts";
 import type { NotificationRow } from "../../delivery/store/schema.ts";
 import type { SourcePage } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
-import { fallsOn } from "../../platform/local-time.ts";
+import { fallsOn, localTimeOf, timesOf } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { DAY } from "../../platform/time.ts";
 import { moveGroups, pastOccurrence, upToDate } from "./groups.ts";
 import { createReminderRuns } from "./reminder-runs.ts";
-import { nextTiming } from "./reminder-timing.ts";
+import { isSkipped, nextTiming } from "./reminder-timing.ts";
 import { ruleMessage } from "./rule.ts";
 import { type GroupRow, type ReminderRow, reminderGroups, reminders } from "./schema.ts";
 import {
@@ -28,10 +30,23 @@ const REMINDERS_PER_PAGE = 1000;
 /** After an outage, the occurrences of this long are logged as missed. Each holds up the one that can still go out. */
 const MISSED_LOGGED = 7 * DAY;
 
-function reminderMessage(row: ReminderRow, localTime: string): Message {
-  const { id, revision, timezone } = row;
-  const reminder = { id, revision, localTime, timezone: timezone ?? undefined };
-  return { ...ruleMessage(row), personal: true, variant: id, reminder };
+export function reminderMessage(row: ReminderRow, localTime: string, snoozes?: number): Message {
+  const { id, revision, timezone, script } = row;
+  const snoozable = snoozeSeconds(script.payload) !== undefined && (snoozes ?? 0) < LIMITS.snoozes;
+  const reminder = {
+    ...{ id, revision, localTime, timezone: timezone ?? undefined, snoozes },
+    conditional: script.unless && (true as const),
+    snoozable: snoozable || undefined,
+  };
+  // The position sets its inbox entry apart from those of the minute's other reminders.
+  const entry = script.inbox && { inbox: true, position: id };
+  return { ...ruleMessage(row), ...entry, personal: true, variant: id, reminder };
+}
+
+/** False once the reminder has been paused, or no longer has the time or the day of this occurrence. */
+export function stillWanted(row: ReminderRow, { revision, localTime }: Required<Message>["reminder"]): boolean {
+  if (revision === row.revision) return true;
+  return revision >= row.minRevision && timesOf(row).includes(localTime.slice(11)) && fallsOn(row, localTime);
 }
 
 /** A reminder that is due by itself has no `group`, and a group with no member left to plan has no `reminder`. */
@@ -99,7 +114,7 @@ export async function readReminderPage(
   const occurrences = read.map(occurrenceOf);
   const sends = occurrences.flatMap(([row], position) => {
     if (!row || row.zone !== row.currentZone) return [];
-    return { userId: row.userId, at: startAt, message: reminderMessage(row, `${row.nextDate}T${row.time}`), position };
+    return { userId: row.userId, at: startAt, message: reminderMessage(row, localTimeOf(row, row.nextDate)), position };
   });
   const { targets, taken } = await takeSends(core, app.id, sends);
   const page = read.slice(0, sends[taken]?.position);
@@ -115,7 +130,7 @@ export async function readReminderPage(
   });
   const groups = groupsAfter(page, isLast, after);
 
-  const skipped = firing.map(({ skippedDates, nextDate }) => skippedDates.includes(nextDate));
+  const skipped = firing.map((row) => isSkipped(row, localTimeOf(row, row.nextDate)));
   const nextLimit = taken < sends.length ? 2 * page.length : 2 * limit;
   return {
     targets: targets.map((target) => (skipped[target.message] ? { ...target, skip: "skipped_by_request" } : target)),
@@ -142,11 +157,11 @@ export async function refreshReminders(core: Core, messages: Message[]): Promise
   const current = new Map(changed.map(({ id, row }) => [id, row]));
 
   return messages.map((message) => {
-    const { id = 0, revision = 0, localTime = "" } = message.reminder ?? {};
-    const row = current.get(id);
-    if (row === undefined) return message;
-    const [date = "", time] = localTime.split("T");
-    if (row === null || revision < row.minRevision) return null;
-    return row.time === time && fallsOn(row, date) ? reminderMessage(row, localTime) : null;
+    const { reminder } = message;
+    const row = current.get(reminder?.id ?? 0);
+    if (!reminder || row === undefined) return message;
+    if (row === null || !stillWanted(row, reminder)) return null;
+    // Whether it has an inbox entry was settled when it was planned.
+    return { ...reminderMessage(row, reminder.localTime, reminder.snoozes), inbox: message.inbox };
   });
 }

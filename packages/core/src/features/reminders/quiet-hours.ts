@@ -4,7 +4,7 @@ import type { App } from "../../apps/app.ts";
 import { recipientPreferences, recipientZone } from "../../audience/recipient.ts";
 import { subscriptions, users } from "../../audience/schema.ts";
 import type { Core } from "../../platform/core.ts";
-import { quietUntil } from "../../platform/local-time.ts";
+import { instantOf, quietUntil, timesOf } from "../../platform/local-time.ts";
 import type { Rule } from "./rule.ts";
 
 export interface QuietHours {
@@ -39,13 +39,7 @@ export async function readQuietHours(core: Core, app: App, userId: string): Prom
   return [...new Map(found.map((each) => [JSON.stringify(each), each])).values()].slice(0, MAX_CHECKED);
 }
 
-/** What quiet hours would do to the rule's occurrence at `at`. */
-export function quietHoursWarnings(
-  { time, timezone, script }: Rule,
-  at: number,
-  quietHours: QuietHours[],
-  appZone: string,
-): string[] {
+function warningsAt({ time, timezone, script }: Rule, at: number, quietHours: QuietHours[], appZone: string): string[] {
   if (script.bypassQuietHours) return [];
   return quietHours.flatMap(({ hours, ...own }) => {
     const zone = own.zone ?? timezone ?? appZone;
@@ -55,4 +49,17 @@ export function quietHoursWarnings(
     const cause = `${time} falls in the user's quiet hours (${hours.start} to ${hours.end}, ${zone})`;
     return `${cause}, so this reminder will ${effect}. Choose another time, or set bypassQuietHours.`;
   });
+}
+
+/** What quiet hours would do to each of the rule's times on a local day. */
+export function quietHoursWarnings(
+  rule: Rule & { zone: string },
+  day: string,
+  quietHours: QuietHours[],
+  appZone: string,
+): string[] {
+  if (quietHours.length === 0) return [];
+  return timesOf(rule).flatMap((time) =>
+    warningsAt({ ...rule, time }, instantOf(`${day}T${time}`, rule.zone), quietHours, appZone),
+  );
 }

@@ -1,14 +1,15 @@
 import { fieldError, notFound } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import type { LabelledReminder, Reminder } from "@shirase/contract/reminders";
+import type { LabelledReminder, Reminder, Snoozed } from "@shirase/contract/reminders";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { checkFilter } from "../../audience/expand-filter.ts";
 import { users } from "../../audience/schema.ts";
 import { findTemplates } from "../../content/resolve.ts";
 import { commit, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { dateIn } from "../../platform/local-time.ts";
+import { dateIn, dayOf } from "../../platform/local-time.ts";
 import { toPage } from "../../platform/pages.ts";
 import { iso, utcDay } from "../../platform/time.ts";
 import { joinGroups, PLANNED_DATE, upToDate, withGroup } from "./groups.ts";
@@ -17,8 +18,9 @@ import { createReminderRuns } from "./reminder-runs.ts";
 import { comingSkips, nextSend, type TimingState, timingAfterSkip, timingAfterUndo } from "./reminder-timing.ts";
 import { checkReminder, ruleFields, toRule } from "./rule.ts";
 import { withRuleTemplate } from "./rule-templates.ts";
-import { changedColumns, deletedToday, saveReminders, writeReminders } from "./save-reminders.ts";
+import { changedColumns, deletedToday, saveReminders, type UserReminder, writeReminders } from "./save-reminders.ts";
 import { type ReminderRow, reminders } from "./schema.ts";
+import { snoozeWrites } from "./snooze.ts";
 import { ensureUnchanged, REMINDER_COLUMNS, type ReadReminder, reminderUser, zoneOf } from "./zone-changes.ts";
 
 type ReminderKey = Pick<ReminderRow, "userId" | "label">;
@@ -28,9 +30,9 @@ function toReminder(core: Core, app: App, row: ReminderRow, quietHours: QuietHou
   return {
     ...ruleFields(row),
     nextAt: next && iso(next.at),
-    nextDate: next?.date ?? null,
+    nextDate: next && dayOf(next.date),
     skippedDates: comingSkips(row, core.now()),
-    warnings: next ? quietHoursWarnings(row, next.at, quietHours, app.settings.timezone) : [],
+    warnings: next ? quietHoursWarnings(row, dayOf(next.date), quietHours, app.settings.timezone) : [],
   };
 }
 
@@ -74,9 +76,14 @@ export async function listReminders(
   return toPage(shown, limit);
 }
 
-export async function putReminder(core: Core, app: App, input: LabelledReminder & ReminderKey): Promise<Reminder> {
+export async function putReminder(
+  core: Core,
+  app: App,
+  input: LabelledReminder & ReminderKey & Pick<UserReminder, "keepsUnless">,
+): Promise<Reminder> {
   const reminder = withRuleTemplate(input, await findTemplates(core, app, [input.payload]));
   checkReminder(app, reminder);
+  if (reminder.unless) await checkFilter(core, app.id, reminder.unless, "unless");
   const refusal = (await saveReminders(core, app, [reminder])).refused.get(reminder.userId);
   if (refusal) throw refusal;
   return getReminder(core, app, reminder);
@@ -98,11 +105,11 @@ async function changeReminder(
   core: Core,
   app: App,
   key: ReminderKey,
-  writes: (row: ReadReminder, zone: string) => Statement[],
+  writes: (row: ReadReminder, zone: string) => Statement[] | Promise<Statement[]>,
 ): Promise<Reminder> {
   await untilCommitted(async () => {
     const { row, zone } = await findReminder(core, app, key);
-    return (await commit(core, writes(row, zone))).ok || null;
+    return (await commit(core, await writes(row, zone))).ok || null;
   });
   return getReminder(core, app, key);
 }
@@ -146,4 +153,9 @@ export function skipReminder(core: Core, app: App, key: ReminderKey, date?: stri
 
 export function undoSkips(core: Core, app: App, key: ReminderKey): Promise<Reminder> {
   return changeReminder(core, app, key, (row) => writeSkips(core, row, timingAfterUndo(row, core.now())));
+}
+
+export async function snoozeReminder(core: Core, app: App, key: ReminderKey, seconds: number): Promise<Snoozed> {
+  const at = core.now() + seconds * 1000;
+  return { ...(await changeReminder(core, app, key, (row) => snoozeWrites(core, row, at))), snoozedUntil: iso(at) };
 }

@@ -4,10 +4,12 @@ import type { LabelledReminder } from "@shirase/contract/reminders";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage, ROOM_TO_STOP } from "../../apps/storage.ts";
+import { ensureSegmentsExist } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { users } from "../../audience/schema.ts";
 import { ensure, type Statement, transact, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
+import { timesOf } from "../../platform/local-time.ts";
 import { among, chunked, rowsOf, upsert } from "../../platform/sql.ts";
 import { utcDay } from "../../platform/time.ts";
 import { joinGroups, upToDate, withGroup } from "./groups.ts";
@@ -25,7 +27,11 @@ import {
   zoneOf,
 } from "./zone-changes.ts";
 
-export type UserReminder = Whole<LabelledReminder> & { userId: string };
+export type UserReminder = Whole<LabelledReminder> & {
+  userId: string;
+  /** Set for the user's own request, which can neither see `unless` nor give it. */
+  keepsUnless?: boolean;
+};
 type NewRow = Omit<ReminderRow, "id" | "groupKey">;
 
 interface SavedReminders {
@@ -64,7 +70,7 @@ export function changedColumns(
   now: number,
 ): Omit<NewRow, "appId" | "userId"> {
   const revision = (old?.revision ?? 0) + 1;
-  const stopsPushes = !old || !rule.enabled || old.time !== rule.time;
+  const stopsPushes = !old || !rule.enabled || !timesOf(old).some((time) => timesOf(rule).includes(time));
   const minRevision = stopsPushes ? revision : old.minRevision;
   return { ...rule, ...timingAfterChange(rule, zone, old, now), revision, minRevision };
 }
@@ -79,6 +85,10 @@ export function writeReminders(core: Core, app: App, rows: NewRow[], replaced: R
   return [
     ensureUnchanged(replaced),
     ensure("remindersKnown", sql`(SELECT count(*) FROM ${written}) = ${replaced.length}`),
+    ...ensureSegmentsExist(
+      app.id,
+      rows.flatMap(({ script }) => script.unless ?? []),
+    ),
     ...nameUsers(app.id, userIds, core.now()),
     ...upsert(reminders, ["appId", "userId", "label"], members),
     ...joinGroups(app.id, members),
@@ -127,7 +137,7 @@ async function saveStep(
     }
     return [...inputs].flatMap(([label, input]) => {
       const old = own.get(label);
-      const rule = toRule(label, input, old);
+      const rule = toRule(label, input.keepsUnless ? { ...input, unless: old?.script.unless } : input, old);
       if (old && sameRule(old, rule)) return [];
       if (old) replaced.push(old);
       const zone = rule.timezone ?? owner?.zone ?? app.settings.timezone;

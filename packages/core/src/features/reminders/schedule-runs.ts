@@ -9,6 +9,7 @@ import { type NotificationRow, notifications } from "../../delivery/store/schema
 import { commit, ensure, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
+import { localTimeOf } from "../../platform/local-time.ts";
 import { among, chunked, rowsOf } from "../../platform/sql.ts";
 import { DAY, utcDay } from "../../platform/time.ts";
 import { due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
@@ -28,7 +29,7 @@ const DAYS_UNDER_WAY = 3;
 /** By then a day has ended in the last zone, and so has the longest grace. */
 const RUN_LIFETIME = 3 * DAY;
 
-/** A run's `occurrence` is `schedule:ID:REVISION:DATE`, and ";" is the character after ":". */
+/** A run's `occurrence` is `schedule:ID:REVISION:SLOT`, and ";" is the character after ":". */
 export function runsOf(appId: string | SQL, scheduleId: number | SQL): SQL {
   const { occurrence } = notifications;
   const prefix = sql`'schedule:' || CAST(${scheduleId} AS INTEGER)`;
@@ -36,7 +37,7 @@ export function runsOf(appId: string | SQL, scheduleId: number | SQL): SQL {
     AND ${occurrence} > ${prefix} || ':' AND ${occurrence} < ${prefix} || ';'`;
 }
 
-const RUN_DATE = sql<string>`substr(${notifications.occurrence}, -10)`;
+const RUN_DATE = sql<string>`substr(${notifications.occurrence}, iif(instr(${notifications.occurrence}, 'T'), -16, -10))`;
 
 export function isRecent(core: Core): SQL {
   return sql`(${RUN_DATE} >= ${utcDay(core.now() - RUN_LIFETIME)} OR ${notifications.finishedAt} IS NULL)`;
@@ -130,9 +131,9 @@ export function ensureScheduleUnchanged({ id, revision, nextDate }: ScheduleRow)
   return ensure("scheduleUnchanged", sql`EXISTS (SELECT 1 FROM ${schedules} WHERE ${same})`);
 }
 
-/** Moves the schedule on by one day, and makes that day's run unless it has or has had one. */
+/** Moves the schedule on by one slot, and makes that slot's run unless it has or has had one. */
 async function nextRunWrites(core: Core, schedule: ScheduleRow, runs: Run[]): Promise<Statement[]> {
-  const { id, appId, time, timezone, nextDate: date, nextAt, updatedAt } = schedule;
+  const { id, appId, timezone, nextDate: date, nextAt, updatedAt } = schedule;
   const writes = [
     ensureScheduleUnchanged(schedule),
     core.db
@@ -142,7 +143,9 @@ async function nextRunWrites(core: Core, schedule: ScheduleRow, runs: Run[]): Pr
   ];
   const ofDay = runs.filter((run) => run.date === date);
   if (!isDayOver(ofDay) && !ofDay.some((run) => run.open)) {
-    const zones = timezone ? { localTime: null, since: null } : { localTime: `${date}T${time}`, since: updatedAt };
+    const zones = timezone
+      ? { localTime: null, since: null }
+      : { localTime: localTimeOf(schedule, date), since: updatedAt };
     const start = { date, ...zones, startAt: nextAt, dueAt: nextAt, cursor: null };
     const audience = await leadWithRarestTag(core, appId, audienceOf(schedule));
     writes.push(insertRun(core, schedule, audience, start, ofDay));
@@ -165,8 +168,8 @@ function isDue(core: Core): SQL | undefined {
 }
 
 /** Makes the runs of the selected schedules' days that are under way or near. */
-export async function createScheduleRuns(core: Core, selected: SQL | undefined): Promise<void> {
-  for (let day = 0; day < DAYS_UNDER_WAY; day++) {
+export async function createScheduleRuns(core: Core, selected: SQL | undefined, timesPerDay = 1): Promise<void> {
+  for (let slot = 0; slot < DAYS_UNDER_WAY * timesPerDay; slot++) {
     const dueSchedules = await core.db
       .select()
       .from(schedules)

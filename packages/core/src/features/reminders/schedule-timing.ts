@@ -1,10 +1,19 @@
-import { fallsOn, instantOf, nextDay, windowOf } from "../../platform/local-time.ts";
-import { NEVER, type ScheduleRow } from "./schema.ts";
+import {
+  fallsOn,
+  instantOf,
+  localTimeOf,
+  NEVER,
+  nextDay,
+  slotOf,
+  timesOf,
+  windowOf,
+} from "../../platform/local-time.ts";
+import type { ScheduleRow } from "./schema.ts";
 
-type Recurrence = Pick<ScheduleRow, "time" | "days" | "timezone" | "enabled">;
+type Recurrence = Pick<ScheduleRow, "time" | "days" | "pattern" | "timezone" | "enabled">;
 type Timing = Pick<ScheduleRow, "nextDate" | "nextAt" | "updatedAt">;
 
-/** A notification that carries one local day of a schedule. A change can split a day over several. */
+/** A notification that carries one slot of a schedule: a local day, or one of its times. A change can split a slot over several. */
 export interface RunState {
   date: string;
   /** Set where it goes out in each recipient's zone, to zones whose time comes after `since`. */
@@ -19,18 +28,31 @@ export interface RunState {
   canceled: boolean;
 }
 
-/** The first day after `lastDate` whose time is still to come somewhere, and when it first comes. */
+/** The first slot after `lastDate` whose time is still to come somewhere, and when it first comes. */
 export function nextRun(rule: Recurrence, after: number, lastDate: string | null): Omit<Timing, "updatedAt"> {
   const { timezone } = rule;
   const lastTime = (localTime: string): number =>
     timezone ? instantOf(localTime, timezone) : windowOf(localTime).last;
   const { date, at } = nextDay(rule, lastTime, after, lastDate);
-  const nextAt = timezone ? at : windowOf(`${date}T${rule.time}`).first;
+  const nextAt = timezone || at === NEVER ? at : windowOf(localTimeOf(rule, date)).first;
   return { nextDate: date, nextAt: rule.enabled ? nextAt : NEVER };
 }
 
 function sameTime(a: Recurrence, b: Recurrence): boolean {
-  return a.time === b.time && a.timezone === b.timezone && a.enabled === b.enabled;
+  return String(timesOf(a)) === String(timesOf(b)) && a.timezone === b.timezone && a.enabled === b.enabled;
+}
+
+function sameDays(a: Recurrence, b: Recurrence): boolean {
+  const days = ({ days, pattern }: Recurrence): string =>
+    String([days, pattern?.rrule, pattern?.start, pattern?.until]);
+  return days(a) === days(b);
+}
+
+/** Whether the rule has the slot at the time that it had before. Its other times may have changed. */
+function keepsSlot(rule: Recurrence, old: Recurrence, slot: string): boolean {
+  const localTime = localTimeOf(old, slot);
+  const same = rule.timezone === old.timezone && rule.enabled === old.enabled;
+  return same && slotOf(rule, localTime) === slot && timesOf(rule).includes(localTime.slice(11));
 }
 
 export function timingAfterChange(rule: Recurrence, old: (Recurrence & Timing) | undefined, now: number): Timing {
@@ -38,7 +60,7 @@ export function timingAfterChange(rule: Recurrence, old: (Recurrence & Timing) |
   const { nextDate, nextAt, updatedAt } = old;
   // A day that is due, and that cron has not reached, outlasts a change that leaves it alone.
   const isDue = nextAt <= now && fallsOn(rule, nextDate);
-  if (isDue || String(old.days) === String(rule.days)) return { nextDate, nextAt, updatedAt };
+  if (isDue || sameDays(old, rule)) return { nextDate, nextAt, updatedAt };
   return { ...nextRun(rule, now, null), updatedAt: now };
 }
 
@@ -56,7 +78,7 @@ export function runAfterChange(
 ): "stop" | "continue" | "close" {
   if (!rule.enabled || !fallsOn(rule, run.date)) return "stop";
   const isUnderWay = run.localTime === null && run.startAt <= now;
-  return run.open && (sameTime(old, rule) || isUnderWay) ? "continue" : "close";
+  return run.open && (keepsSlot(rule, old, run.date) || isUnderWay) ? "continue" : "close";
 }
 
 /** Whether a day gets no further run: it was canceled, or went to everyone at once. Oldest run first. */
@@ -78,9 +100,10 @@ export function nextSendAt(
     return at > (since ?? 0) && at <= schedule.updatedAt;
   };
   const timeIn = (zone: string, localTime: string): number => {
-    const ofDay = runs.filter(({ date }) => localTime.startsWith(date));
+    const ofDay = runs.filter(({ date }) => date === slotOf(schedule, localTime));
     const isOver = isDayOver(ofDay) || ofDay.some((run) => hadIt(zone, run));
     return isOver ? Number.NEGATIVE_INFINITY : instantOf(localTime, zone);
   };
-  return Math.min(...zones.map((zone) => nextDay(schedule, (localTime) => timeIn(zone, localTime), now).at));
+  const next = Math.min(...zones.map((zone) => nextDay(schedule, (localTime) => timeIn(zone, localTime), now).at));
+  return next === NEVER ? null : next;
 }

@@ -1,7 +1,8 @@
 import { fieldError, notFound } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import { type PreviewInput, type Schedule, type ScheduleInput, WEEKDAYS } from "@shirase/contract/reminders";
+import type { PreviewInput, Schedule, ScheduleInput } from "@shirase/contract/reminders";
+import { snoozeSeconds } from "@shirase/contract/wire";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
@@ -12,14 +13,18 @@ import { commit, ensure, type Statement, untilCommitted } from "../../platform/c
 import type { Core } from "../../platform/core.ts";
 import { nextOccurrence } from "../../platform/local-time.ts";
 import { toPage } from "../../platform/pages.ts";
-import { iso } from "../../platform/time.ts";
+import { DAY, iso } from "../../platform/time.ts";
 import { zoneReader } from "./audience-zones.ts";
 import { changeRuns, stopAllRuns } from "./change-runs.ts";
+import { checkRecurrence, toRecurrence } from "./recurrence.ts";
 import { checkReminder, type Rule, ruleFields, sameRule, toRule } from "./rule.ts";
 import { withRuleTemplate } from "./rule-templates.ts";
 import { audienceOf, createScheduleRuns, ensureScheduleUnchanged, type Run, readRuns } from "./schedule-runs.ts";
 import { nextSendAt, timingAfterChange } from "./schedule-timing.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
+
+/** Each year of an `rrule` takes milliseconds to work out. */
+const PREVIEW_SPAN = 30 * 366 * DAY;
 
 type ScheduleRule = Rule & Pick<ScheduleRow, "audience">;
 
@@ -103,13 +108,15 @@ async function saveSchedule(
     const problem = `would be one too many: an app can have ${LIMITS.schedulesPerApp} schedules`;
     throw fieldError("INVALID_INPUT", "label", problem);
   });
-  await createScheduleRuns(core, named(app, label));
+  await createScheduleRuns(core, named(app, label), LIMITS.timesPerDay);
   return getSchedule(core, app, label);
 }
 
 export async function putSchedule(core: Core, app: App, label: string, given: ScheduleInput): Promise<Schedule> {
   const input = withRuleTemplate(given, await findTemplates(core, app, [given.payload]));
   checkReminder(app, input);
+  if (snoozeSeconds(input.payload) !== undefined)
+    throw fieldError("INVALID_INPUT", "payload.actions", "cannot snooze: only a user's reminder can");
   const audience = { to: input.to, exceptUserIds: input.exceptUserIds, onlyLocales: input.onlyLocales };
   return saveSchedule(core, app, label, (old) => ({ ...toRule(label, input, old), audience }));
 }
@@ -128,13 +135,15 @@ export async function deleteSchedule(core: Core, app: App, label: string): Promi
   await commit(core, [...stopAllRuns(core, row, runs), core.db.delete(schedules).where(eq(schedules.id, row.id))]);
 }
 
-export function previewOccurrences(
-  core: Core,
-  { time, days = [...WEEKDAYS], timezone, from, count }: PreviewInput,
-): string[] {
-  let after = from ? Date.parse(from) : core.now();
-  return Array.from({ length: count }, () => {
-    after = nextOccurrence({ time, days }, timezone, after).at;
-    return iso(after);
-  });
+/** Fewer than `count` if the rule ends. */
+export function previewOccurrences(core: Core, input: PreviewInput): string[] {
+  checkRecurrence(input);
+  const { timezone, from, count } = input;
+  const rule = toRecurrence(input);
+  const after = from ? Date.parse(from) : core.now();
+  const occurrences: string[] = [];
+  let next = nextOccurrence(rule, timezone, after);
+  while (next.at < after + PREVIEW_SPAN && occurrences.push(iso(next.at)) < count)
+    next = nextOccurrence(rule, timezone, next.at, next.date);
+  return occurrences;
 }

@@ -1,12 +1,16 @@
+import type { Pattern } from "@shirase/contract/recurrence";
 import type { Reminder, Schedule, Weekday } from "@shirase/contract/reminders";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 /** What a reminder or a schedule says, as opposed to when. */
-type RuleMessage = Pick<Reminder, "category" | "bypassQuietHours" | "grace" | "payload">;
+type RuleMessage = Pick<Reminder, "category" | "bypassQuietHours" | "grace" | "payload" | "inbox" | "unless">;
 
-/** The last instant that a `Date` holds. */
-export const NEVER = 8.64e15;
+/** Null for a rule that `time` and `days` say all of. */
+const pattern = text({ mode: "json" }).$type<Pattern>();
+
+/** True of a reminder whose `unless` may name a segment. */
+export const NAMES_SEGMENT: SQL = sql`instr(script -> '$.unless', '"segment"') > 0`;
 
 const ruleColumns = {
   id: integer().primaryKey({ autoIncrement: true }),
@@ -14,6 +18,7 @@ const ruleColumns = {
   label: text().notNull(),
   time: text().notNull(),
   days: text({ mode: "json" }).$type<Weekday[]>().notNull(),
+  pattern,
   /** Its own zone, if it has one. */
   timezone: text(),
   /** False while it is paused. Its `nextAt` is then `NEVER`, where cron does not look. */
@@ -31,14 +36,14 @@ export const reminders = sqliteTable(
     /** The zone in which `nextAt` was worked out. A row in a group is not written when it fires: see `upToDate`. */
     zone: text().notNull(),
     nextAt: integer().notNull(),
-    /** The local days of the next occurrence and of the last one that was planned. */
+    /** The slots (see `Occurrence`) of the next occurrence and of the last one that was planned. */
     nextDate: text().notNull(),
     lastDate: text(),
-    /** Local days on which it is planned as skipped, in order. */
+    /** Local days or slots that are planned as skipped, in order. */
     skippedDates: text({ mode: "json" }).$type<string[]>().notNull().default([]),
     /** The time of the occurrence that was last skipped without a date. */
     skippedUntil: integer().notNull().default(0),
-    /** The last local day for which a new time made it fire again, and how often. */
+    /** The last slot after which a new time made it fire again, and how often. */
     repeatDate: text(),
     repeats: integer().notNull().default(0),
     /** The revision that last moved or paused it. Pushes planned before that are not sent. */
@@ -49,6 +54,7 @@ export const reminders = sqliteTable(
   (table) => [
     uniqueIndex("reminders_label").on(table.appId, table.userId, table.label),
     index("reminders_due").on(table.nextAt, table.appId).where(sql`groupKey IS NULL`),
+    index("reminders_segments").on(table.appId).where(NAMES_SEGMENT),
     index("reminders_group").on(table.appId, table.groupKey).where(sql`groupKey IS NOT NULL`),
   ],
 );
@@ -64,8 +70,9 @@ export const reminderGroups = sqliteTable(
     zone: text().notNull(),
     time: text().notNull(),
     days: text({ mode: "json" }).$type<Weekday[]>().notNull(),
+    pattern,
     nextAt: integer().notNull(),
-    /** The local days of the next occurrence and of the last one that was planned in full. */
+    /** The slots of the next occurrence and of the last one that was planned in full. */
     nextDate: text().notNull(),
     lastDate: text(),
     /** The members up to this id have been planned for `nextDate`. */
@@ -85,7 +92,7 @@ export const schedules = sqliteTable(
     audience: text({ mode: "json" }).$type<Pick<Schedule, "to" | "exceptUserIds" | "onlyLocales">>().notNull(),
     /** The hashes of erased users who were in `exceptUserIds`. A change of the schedule keeps them. */
     exceptErased: text({ mode: "json" }).$type<string[]>().notNull().default([]),
-    /** The next local day that has no notification yet, and when its time first comes in any zone it can be in. */
+    /** The next slot that has no notification yet, and when its time first comes in any zone it can be in. */
     nextDate: text().notNull(),
     nextAt: integer().notNull(),
     /** When its time or days last changed. It does not reach back to zones where its time had passed by then. */

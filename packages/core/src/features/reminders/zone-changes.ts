@@ -58,12 +58,24 @@ export function moveReminders(core: Core, appId: string, moved: Moved[]): Statem
 /** Moves reminders whose zone has changed to their new local time: some users', or the whole app's. */
 export async function rescheduleReminders(core: Core, app: App, userIds?: string[]): Promise<void> {
   if (userIds?.length === 0) return;
-  const { id, time, days, enabled, zone, nextAt, nextDate, lastDate } = reminders;
+  const { id, time, days, pattern, enabled, zone, nextAt, nextDate, lastDate } = reminders;
   const theirs = and(eq(reminders.appId, app.id), userIds && among(reminders.userId, userIds));
   for (let step = 0, moved = STEP_SIZE; step < MAX_STEPS && moved === STEP_SIZE; step++) {
     moved = await untilCommitted(async () => {
       const stale = await core.db
-        .select({ id, time, days, enabled, zone, nextAt, nextDate, lastDate, ...PROGRESS, newZone: zoneOf(app) })
+        .select({
+          id,
+          time,
+          days,
+          pattern,
+          enabled,
+          zone,
+          nextAt,
+          nextDate,
+          lastDate,
+          ...PROGRESS,
+          newZone: zoneOf(app),
+        })
         .from(reminders)
         .leftJoin(users, reminderUser)
         .where(and(theirs, ne(reminders.zone, zoneOf(app))))
