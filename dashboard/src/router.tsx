@@ -75,6 +75,7 @@ const memberPages = [
   createRoute({
     getParentRoute: () => shell,
     path: "plan",
+    validateSearch: search<{ checkout: string }>,
     component: lazy(() => import("./pages/team/plan.tsx"), "PlanPage"),
   }),
   createRoute({

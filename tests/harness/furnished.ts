@@ -61,6 +61,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     feeds: secret,
     journeys: secret,
     resources: secret,
+    plans: "pro",
     templates: secret,
     drafts: secret,
   };

@@ -1,3 +1,4 @@
+import { PLANS } from "@shirase/contract/plans";
 import { PASSWORD, tokenIn } from "./members.ts";
 import { HELLO, SITE } from "./tenant.ts";
 
@@ -188,6 +189,16 @@ const ACCOUNTS: RouteRequest[] = [
   { route: "setUpOperator", body: { email: "operator@example.com", password: PASSWORD } },
   { route: "changeOperatorSettings", body: { signUpOpen: true } },
   { route: "changeTeam", body: { suspended: false } },
+  {
+    route: "putPlan",
+    ids: { plans: "large" },
+    body: { name: "Large", limits: { apps: 1, subscribers: 1, monthlySends: 1 } },
+  },
+  ...plain("listPlans", "listAllPlans"),
+  ...["getPlan", "deletePlan"].map((route) => ({ route, ids: { plans: "large" } })),
+  { route: "putPlan", name: "for sale", body: { name: "Pro", limits: PLANS.pro, stripePriceId: "price_pro" } },
+  { route: "startCheckout", body: { plan: "pro" } },
+  { route: "openPortal" },
   { route: "createResetLink", body: { email: "guest@example.com" } },
   { route: "createApp", body: { name: "Second", siteUrl: SITE } },
   { route: "setWeeklyReport", body: { enabled: true } },

@@ -16,12 +16,20 @@ const LogInAgain = lazy(() => import("./log-in-again.tsx"));
 const LAST_APP = "shirase.lastApp";
 
 function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }): ReactNode {
-  const { warnings = [] } =
+  const { warnings = [], billing } =
     useGet(rootApi, "/teams/:teamId", { params: { teamId: id }, enabled: role === "owner" }).data ?? {};
   return (
     <>
       {suspended && (
         <Notice tone="bad">This team is suspended and cannot send. Contact the operator of this service.</Notice>
+      )}
+      {billing?.status === "past_due" && (
+        <Notice tone="warn">
+          A payment failed, and the team loses its plan unless it is made up.{" "}
+          <Link to="/plan" search={{ team: id }}>
+            See the subscription
+          </Link>
+        </Notice>
       )}
       {warnings.map(({ meter, level, message }) => (
         <Notice key={meter} tone={level === 100 && meter !== "apps" ? "bad" : "warn"}>

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { App, AppInput } from "./apps.ts";
+import { Billing, LimitOverrides } from "./billing.ts";
 import { MoveProgress } from "./databases.ts";
 import { identifier, Name, PageQuery, pageOf, Timestamp } from "./fields.ts";
 import { PLAN_NAMES } from "./plans.ts";
@@ -51,7 +52,7 @@ export type LimitWarning = z.output<typeof LimitWarning>;
 const teamFields = {
   id: z.string(),
   name: z.string(),
-  plan: z.enum(PLAN_NAMES),
+  plan: z.string().meta({ description: "Its label." }),
   suspended: z.boolean(),
   createdAt: Timestamp,
 };
@@ -60,6 +61,9 @@ export const TeamSummary = z.object({ ...teamFields, role: Role.meta({ descripti
 export type TeamSummary = z.output<typeof TeamSummary>;
 
 export const Team = TeamSummary.extend({
+  planName: z.string(),
+  planSetByOperator: z.boolean().meta({ description: "A subscription then changes nothing, until a new checkout." }),
+  billing: Billing.nullable().meta({ description: "Null until the team has been to Stripe's checkout." }),
   usage: Usage,
   warnings: z.array(LimitWarning),
   checkoutUrl: z.string().nullable().meta({ description: "The operator's checkout or contact link." }),
@@ -157,6 +161,8 @@ export type OperatorTeamQuery = z.output<typeof OperatorTeamQuery>;
 export const OperatorTeam = z.object({
   ...teamFields,
   owners: z.array(z.string()),
+  planSetByOperator: z.boolean(),
+  limitOverrides: z.object(LimitOverrides.shape),
   usage: Usage,
   database: z.int(),
   moving: z.literal(true).optional().meta({ description: "It is on its way to another database." }),
@@ -165,7 +171,14 @@ export const OperatorTeam = z.object({
 });
 export type OperatorTeam = z.output<typeof OperatorTeam>;
 
-export const OperatorTeamChange = z.strictObject({ plan: z.enum(PLAN_NAMES), suspended: z.boolean() }).partial();
+export const OperatorTeamChange = z
+  .strictObject({
+    plan: z.string().meta({ description: "The label of a plan." }),
+    planSetByOperator: z.literal(false).meta({ description: "Hands the plan back to the team's subscription." }),
+    limitOverrides: LimitOverrides.meta({ description: "Replaces the team's own limits, which go before its plan's." }),
+    suspended: z.boolean(),
+  })
+  .partial();
 export type OperatorTeamChange = z.output<typeof OperatorTeamChange>;
 
 export const ResetLinkInput = z.strictObject({ email: Email });

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Reason } from "./notifications.ts";
-import { PLAN_NAMES } from "./plans.ts";
+
 import { PUSH_SERVICES } from "./subscriptions.ts";
 
 const Meter = z.object({ used: z.int(), limit: z.int().nullable() });
 
 /** A team's use of its plan, over all its apps. */
 export const Usage = z.object({
-  plan: z.enum(PLAN_NAMES),
+  plan: z.string(),
   month: z.string(),
   apps: Meter,
   subscribers: Meter,

@@ -4,6 +4,7 @@ import type { ImportResult } from "@shirase/contract/imports";
 import type { Accepted } from "@shirase/contract/notify";
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { pricePlans } from "./sample/plans.ts";
 import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
 import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
@@ -24,6 +25,8 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   if (bodyOf(await api<Page<unknown>>("GET", `/subscriptions?tag=${SAMPLE_TAG}&limit=1`)).data.length > 0) return;
   const { name } = bodyOf(await api<App>("GET", `/apps/${appId}`));
   bodyOf(await api("PATCH", `/apps/${appId}`, { name: name.replace(MARK, "") + MARK }));
+
+  await pricePlans(stack);
 
   const db = await stack.db();
   const backdater = await startBackdating(db, appId);

@@ -13,6 +13,8 @@ import type { Email } from "./stack/mailbox.ts";
 import { migrate } from "./stack/migrations.ts";
 import { portInUse, requireFreePort, requireUnusedFolder } from "./stack/ports.ts";
 import { type Runtime, type RuntimeOptions, startRuntime } from "./stack/runtime.ts";
+import { STRIPE_KEYS } from "./stripe/account.ts";
+import { startStripe } from "./stripe/service.ts";
 
 export interface StackOptions extends Pick<RuntimeOptions, "adapt"> {
   /** The folder that holds dist/, migrations/ and the wrangler.toml files. */
@@ -70,8 +72,13 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     );
     started.push(expo);
 
+    const paysElsewhere = "STRIPE_SECRET_KEY" in options.vars || "CHECKOUT_URL" in options.vars;
+    const stripe = paysElsewhere ? undefined : await startStripe((): string => url);
+    if (stripe) started.push(stripe);
+    const standIns = { EXPO_URL: expo.url, ...(stripe && { ...STRIPE_KEYS, STRIPE_URL: stripe.url }) };
+
     const { runtime, url, vars } = await startWorkers(
-      { ...options, databases, vars: { EXPO_URL: expo.url, ...options.vars } },
+      { ...options, databases, vars: { ...standIns, ...options.vars } },
       folder,
       push,
     );

@@ -9,6 +9,7 @@ import { PLUGINS } from "@shirase/core/plugins";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { handleAuth } from "./accounts/auth.ts";
+import { handleStripeEvent } from "./accounts/billing-routes.ts";
 import { limitBody } from "./http/body.ts";
 import type { HonoEnv } from "./http/context.ts";
 import { errorResponse } from "./http/errors.ts";
@@ -46,6 +47,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
   api.get(SOCKET_PATH, serveInboxSocket);
+  api.post("/api/stripe/webhook", limitBody(LIMITS.requestBytes), handleStripeEvent);
   api.get("/healthz", async (c) => {
     await rateLimit(c, "IP_LIMITER", clientAddress(c));
     return c.json(await readHealth(c.var.control));

@@ -4,6 +4,7 @@ import { furnishedTenant } from "../../../tests/harness/furnished.ts";
 import { join, operatorOf, setupHeader } from "../../../tests/harness/members.ts";
 import { type Cost, createMeter, type Measured } from "../../../tests/harness/meter.ts";
 import { ROUTE_REQUESTS, type RouteRequest } from "../../../tests/harness/route-requests.ts";
+import { addStripe } from "../../../tests/harness/stripe.ts";
 import { HELLO } from "../../../tests/harness/tenant.ts";
 import { createWorld, DAY, HOUR, MINUTE } from "../../../tests/harness/world.ts";
 import { ROUTES } from "./route-table.ts";
@@ -22,6 +23,7 @@ async function createScene(size: number) {
   const world = await createWorld({ start: `${new Date().toISOString().slice(0, 10)}T12:00Z`, databases: 3 });
   const measure = createMeter(world);
   world.fetch = (url, init) => (url.endsWith(".example.com/") ? new Response() : world.push.fetch(url, init));
+  addStripe(world);
   const owner = await operatorOf(world);
   const guest = await join(world, owner, "guest", "editor");
   await world.changeTeam(owner.teamId, { plan: "pro" });

@@ -7,6 +7,7 @@ import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
 import { sendWeeklyReports } from "@shirase/core/features/reports/weekly";
+import { reconcileCustomers } from "@shirase/core/lifecycle/billing/reconcile";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
@@ -58,7 +59,13 @@ const DATABASE_DUTIES = { ...TIMELY, ...HOUSEKEEPING };
 /** Between two rounds of housekeeping, so that it leaves the database's one thread to sends. */
 const REST_SECONDS = 1;
 
-const CONTROL_DUTIES: Duties<[control: Control]> = { resumeMoves, syncTeams, purgeDeletedTeams, pruneAccounts };
+const CONTROL_DUTIES: Duties<[control: Control, env: MailEnv]> = {
+  resumeMoves,
+  syncTeams,
+  purgeDeletedTeams,
+  pruneAccounts,
+  reconcileCustomers,
+};
 
 async function runDuties<Args extends [Services, ...unknown[]]>(
   duties: Duties<Args>,
@@ -102,5 +109,5 @@ async function fanOut(control: Control): Promise<void> {
 export async function runCron(control: Control, env: MailEnv): Promise<void> {
   await runDuties({ fanOut }, {}, control);
   await runDatabaseCron(control, { kind: "cron", database: FIRST_DATABASE }, env);
-  await runDuties(CONTROL_DUTIES, {}, control);
+  await runDuties(CONTROL_DUTIES, {}, control, env);
 }

@@ -1,5 +1,4 @@
 import type { OperatorTeam, ResetLink } from "@shirase/contract/accounts";
-import { PLAN_NAMES, type PlanName } from "@shirase/contract/plans";
 import { useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { rootApi } from "../../api/client.ts";
@@ -15,23 +14,42 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { useMember } from "../../current-member.ts";
 import { capitalize, formatNumber } from "../../format.ts";
 import { Databases, MoveTeam, pollMoves, TeamDatabase } from "./databases.tsx";
+import { LimitFields, readLimits } from "./limit-fields.tsx";
+import { OperatorPlans } from "./operator-plans.tsx";
 
-const PLAN_OPTIONS = Object.fromEntries(PLAN_NAMES.map((name) => [name, capitalize(name)]));
-
-function Manage({ id, name, plan, suspended }: OperatorTeam): ReactNode {
+function Manage({ id, name, plan, planSetByOperator, limitOverrides, suspended }: OperatorTeam): ReactNode {
+  const plans = useGet(rootApi, "/operator/plans").data?.data ?? [{ label: plan, name: plan }];
   const save = (values: Values): Promise<OperatorTeam> =>
     rootApi.patch("/operator/teams/:teamId", {
       params: { teamId: id },
-      body: values.changes(({ text, checked }) => ({
-        plan: text("plan") as PlanName,
-        suspended: checked("suspended"),
+      body: values.changes((fields) => ({
+        plan: fields.text("plan"),
+        planSetByOperator: fields.checked("followStripe") ? (false as const) : undefined,
+        limitOverrides: readLimits(fields, "limitOverrides"),
+        suspended: fields.checked("suspended"),
       })),
     });
   const done = (team: OperatorTeam): string =>
     `Saved. ${team.name} is on the ${team.plan} plan${team.suspended ? ", and suspended" : ""}.`;
   return (
     <DialogButton label="Manage" opener="quiet" title={name} submit="Save" editing done={done} onSubmit={save}>
-      <SelectField label="Plan" name="plan" options={PLAN_OPTIONS} defaultValue={plan} />
+      <SelectField
+        label="Plan"
+        name="plan"
+        options={Object.fromEntries(plans.map(({ label, name }) => [label, name]))}
+        defaultValue={plan}
+      />
+      {planSetByOperator && plans.some((each) => "purchasable" in each && each.purchasable) && (
+        <Checkbox
+          label="Follow its subscription again"
+          name="followStripe"
+          hint="A plan that you set stays, whatever the team pays for."
+        />
+      )}
+      <details open={Object.keys(limitOverrides).length > 0}>
+        <summary>Limits of its own</summary>
+        <LimitFields name="limitOverrides" limits={limitOverrides} hint="Left empty, the plan's holds." />
+      </details>
       <Checkbox
         label="Suspended"
         name="suspended"
@@ -81,7 +99,6 @@ function Teams(): ReactNode {
   const places = pages.query.data?.data.flatMap(({ id, database, move }) => (move ? `${id} ${database}` : []));
   return (
     <>
-      {" "}
       <Card title="Teams" actions={<TextFilter name="search" label="Name, address or id" />}>
         <PagedTable
           label="Teams"
@@ -151,6 +168,7 @@ export function OperatorPage(): ReactNode {
       {operator ? (
         <>
           <Teams />
+          <OperatorPlans />
           <div className="columns">
             <SignUp />
             <ResetLinks />

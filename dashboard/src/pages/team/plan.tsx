@@ -1,63 +1,92 @@
 import type { Team, TeamSummary } from "@shirase/contract/accounts";
-import { formatBytes } from "@shirase/contract/bytes";
-import { PLAN_NAMES, PLANS, type PlanName } from "@shirase/contract/plans";
+import type { Plan } from "@shirase/contract/billing";
+import { describeLimits, describePrice } from "@shirase/contract/plan-wording";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { rootApi } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
 import { UsageBars } from "../../components/bars.tsx";
+import { Form } from "../../components/form.tsx";
 import { Badge, Card, Page } from "../../components/page.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { useMember } from "../../current-member.ts";
-import { capitalize, plural } from "../../format.ts";
 import { NoTeam } from "./no-team.tsx";
+import { isSubscribed, Subscription } from "./subscription.tsx";
 
-function allowance(limit: number | null, noun: string, nouns = `${noun}s`): string {
-  return limit === null ? `Unlimited ${nouns}` : plural(limit, noun, nouns);
+function Choose({ plan, team, step }: { plan: Plan; team: Team; step: number }): ReactNode {
+  const label = `${step > 0 ? "Upgrade" : "Change"} to ${plan.name}`;
+  const variant = step === 1 ? "primary" : "plain";
+  if (!plan.purchasable) {
+    const { checkoutUrl } = team;
+    return (
+      step > 0 &&
+      checkoutUrl && (
+        <a href={checkoutUrl} className={`button ${variant}`}>
+          {label}
+        </a>
+      )
+    );
+  }
+  if (step === 0 || team.role !== "owner" || isSubscribed(team)) return null;
+  const request = { params: { teamId: team.id }, body: { plan: plan.label } };
+  const pay = async (): Promise<void> => location.assign((await rootApi.post("/teams/:teamId/checkout", request)).url);
+  return <Form submit={label} variant={variant} onSubmit={pay} />;
 }
 
-function Offer({ name, team }: { name: PlanName; team: Team }): ReactNode {
-  const { apps, subscribers, monthlySends, storageBytes } = PLANS[name];
-  const step = PLAN_NAMES.indexOf(name) - PLAN_NAMES.indexOf(team.plan);
+function howToChange(plans: Plan[], team: Team): ReactNode {
+  if (isSubscribed(team)) return "An owner changes or cancels the plan under Manage billing.";
+  if (plans.some(({ purchasable }) => purchasable))
+    return team.role !== "owner" && "Only an owner can change the plan.";
+  if (team.checkoutUrl || team.plan === "unlimited") return null;
   return (
-    <Card title={capitalize(name)} actions={step === 0 && <Badge tone="info">Your plan</Badge>}>
-      <ul className="stack tight">
-        <li>{allowance(apps, "app")}</li>
-        <li>{allowance(subscribers, "subscriber")}</li>
-        <li>{allowance(monthlySends, "send")} a month</li>
-        <li>{allowance(monthlySends, "inbox entry", "inbox entries")} a month</li>
-        <li>{storageBytes === null ? "Unlimited" : `${formatBytes(storageBytes)} of`} storage</li>
-      </ul>
-      {step > 0 && team.checkoutUrl && (
-        <a href={team.checkoutUrl} className={`button ${step === 1 ? "primary" : "plain"}`}>
-          Upgrade to {capitalize(name)}
-        </a>
-      )}
-    </Card>
+    <>
+      To change plan, ask the operator of this service and give them your team's id, <code>{team.id}</code>.
+    </>
+  );
+}
+
+function Offers({ plans, team }: { plans: Plan[]; team: Team }): ReactNode {
+  const own = plans.findIndex(({ label }) => label === team.plan);
+  const advice = howToChange(plans, team);
+  return (
+    <>
+      <div className="columns">
+        {plans.map((plan, index) => (
+          <Card key={plan.label} title={plan.name} actions={index === own && <Badge tone="info">Your plan</Badge>}>
+            {plan.price && <strong>{describePrice(plan.price)}</strong>}
+            <ul className="stack tight">
+              {describeLimits(plan.limits).map((limit) => (
+                <li key={limit}>{limit}</li>
+              ))}
+            </ul>
+            <Choose plan={plan} team={team} step={index - own} />
+          </Card>
+        ))}
+      </div>
+      {advice && <Notice>{advice}</Notice>}
+    </>
   );
 }
 
 function Plans({ id }: TeamSummary): ReactNode {
+  const returned = useSearch({ from: "/shell/plan" }).checkout === "done";
+  const isAwaited = (team: Team): boolean => returned && !isSubscribed(team);
+  const poll = (team: Team): number | false => isAwaited(team) && 3000;
+  const plans = useGet(rootApi, "/plans");
   return (
-    <Loaded query={useGet(rootApi, "/teams/:teamId", { params: { teamId: id } })}>
+    <Loaded query={useGet(rootApi, "/teams/:teamId", { params: { teamId: id }, poll })}>
       {(team) => (
         <>
+          {isAwaited(team) && <Notice>Stripe has not confirmed a payment yet. This page changes when it does.</Notice>}
           <Card
             title="Usage"
+            actions={<Badge tone="info">{team.planName} plan</Badge>}
             description="A send is one notification to one device. Months begin at midnight UTC, and what is skipped or missed is given back. Storage is what no send pays for: users, reminders, imported devices, rules and scheduled sends."
           >
             <UsageBars usage={team.usage} />
           </Card>
-          <div className="columns">
-            {PLAN_NAMES.map((name) => (
-              <Offer key={name} name={name} team={team} />
-            ))}
-          </div>
-          {!team.checkoutUrl && team.plan !== "unlimited" && (
-            <Notice>
-              To change plan, ask the operator of this service and give them your team's id, <code>{team.id}</code>.
-            </Notice>
-          )}
+          <Subscription {...team} />
+          <Loaded query={plans}>{({ data }) => <Offers plans={data} team={team} />}</Loaded>
         </>
       )}
     </Loaded>

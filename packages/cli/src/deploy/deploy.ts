@@ -23,6 +23,7 @@ import {
 import { closeRestore, restore } from "./restore.ts";
 import {
   addGithubSecret,
+  addStripeSecrets,
   applyEdits,
   isSet,
   readEdits,
@@ -77,6 +78,7 @@ export async function deploy(blueprint: Blueprint, wrangler: Wrangler, flags: De
     setDefault(settings[role], "VAPID_SUBJECT", `mailto:${first.operators[0] ?? operator?.email}`);
   }
   await addGithubSecret(settings.api);
+  if (!edits.unset.includes("STRIPE_SECRET_KEY")) addStripeSecrets(Object.values(settings), process.env);
   if (flags.var || settings.consumer.vars.VAPID_SUBJECT !== consumer?.vars.VAPID_SUBJECT) {
     await trySettings(blueprint.root, wrangler.folder, settings.api);
   }

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { applyEdits, readEdits, SETTING_NAMES } from "./settings.ts";
+import { addStripeSecrets, applyEdits, readEdits, SECRET_NAMES, SETTING_NAMES } from "./settings.ts";
 
 test("--var takes every setting that the Workers read, but the secrets, and the manual names them all", () => {
   const sources = ["platform", "control"].map((folder) => readFileSync(`packages/core/src/${folder}/settings.ts`));
   const read = sources.join("").match(/(?<=^ {4})[A-Z_]+(?=: )/gm);
-  expect([...SETTING_NAMES, "MASTER_KEY", "PREVIOUS_MASTER_KEY", "GITHUB_CLIENT_SECRET"].sort()).toEqual(read.sort());
+  expect([...SETTING_NAMES, "MASTER_KEY", "PREVIOUS_MASTER_KEY", ...SECRET_NAMES].sort()).toEqual(read.sort());
   const manual = readFileSync("docs/operating.md", "utf8");
   expect(read.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
@@ -33,4 +33,15 @@ test("turning GitHub off takes its secret away too, since one without the other 
     kept: ["EMAIL_FROM"],
     remove: ["GITHUB_CLIENT_SECRET"],
   });
+});
+
+test("Stripe's two secrets come and go together, in both Workers", () => {
+  const fresh = () => [undefined, undefined].map((worker) => applyEdits(worker, worker, readEdits({})));
+  expect(() => addStripeSecrets(fresh(), { SHIRASE_STRIPE_SECRET_KEY: "sk" })).toThrow("SHIRASE_STRIPE_WEBHOOK_SECRET");
+  const workers = fresh();
+  addStripeSecrets(workers, { SHIRASE_STRIPE_SECRET_KEY: "sk", SHIRASE_STRIPE_WEBHOOK_SECRET: "whsec" });
+  const both = { STRIPE_SECRET_KEY: "sk", STRIPE_WEBHOOK_SECRET: "whsec" };
+  expect(workers.map(({ secrets }) => secrets)).toEqual([both, both]);
+  const live = { vars: {}, secrets: Object.keys(both) };
+  expect(applyEdits(live, live, readEdits({ unset: ["stripe_secret_key"] })).remove).toEqual(Object.keys(both));
 });

@@ -5,6 +5,14 @@ import { KEY_SETTINGS } from "./master-key.ts";
 import type { LiveWorker } from "./resources.ts";
 
 const GITHUB_SECRET = "GITHUB_CLIENT_SECRET";
+const STRIPE_SECRETS = ["STRIPE_SECRET_KEY", "STRIPE_WEBHOOK_SECRET"];
+export const SECRET_NAMES: string[] = [GITHUB_SECRET, ...STRIPE_SECRETS];
+
+/** One without the other is a bad setting, so `--unset` of the second takes the first away too. */
+const GOES_WITH: Record<string, string> = {
+  [GITHUB_SECRET]: "GITHUB_CLIENT_ID",
+  STRIPE_WEBHOOK_SECRET: "STRIPE_SECRET_KEY",
+};
 
 /** What `--var` takes. A test holds this against the settings that the Workers read. */
 export const SETTING_NAMES: string[] = [
@@ -22,6 +30,7 @@ export const SETTING_NAMES: string[] = [
   "EMAIL_FROM",
   "GITHUB_CLIENT_ID",
   "CHECKOUT_URL",
+  "STRIPE_URL",
 ];
 
 export interface Edits {
@@ -42,14 +51,18 @@ export interface WorkerSettings {
 function settingName(typed: string): string {
   const name = typed.trim().toUpperCase();
   if (SETTING_NAMES.includes(name)) return name;
-  if (name === GITHUB_SECRET || name === "MASTER_KEY") {
+  if (SECRET_NAMES.includes(name) || name === "MASTER_KEY") {
     throw new Error(`${name} is a secret, and a command line is not private. Give it in SHIRASE_${name}.`);
   }
   throw new Error(`There is no setting ${name}. There are: ${SETTING_NAMES.join(", ")}.`);
 }
 
+function unsetName(typed: string): string {
+  return STRIPE_SECRETS.includes(typed.trim().toUpperCase()) ? "STRIPE_SECRET_KEY" : settingName(typed);
+}
+
 export function readEdits(flags: DeployFlags): Edits {
-  const edits: Edits = { set: {}, unset: (flags.unset ?? []).map(settingName) };
+  const edits: Edits = { set: {}, unset: (flags.unset ?? []).map(unsetName) };
   for (const pair of flags.var ?? []) {
     const [typed = "", ...rest] = pair.split("=");
     const name = settingName(typed);
@@ -66,7 +79,7 @@ export function applyEdits(own: LiveWorker | undefined, other: LiveWorker | unde
   const dropped = [...edits.unset, ...KEY_SETTINGS];
   const vars = Object.entries((own ?? other)?.vars ?? {}).filter(([name]) => !dropped.includes(name));
   const secrets = (own?.secrets ?? []).filter((name) => !KEY_SETTINGS.includes(name));
-  const goes = (name: string): boolean => edits.unset.includes(name === GITHUB_SECRET ? "GITHUB_CLIENT_ID" : name);
+  const goes = (name: string): boolean => edits.unset.includes(GOES_WITH[name] ?? name);
   return {
     vars: { ...Object.fromEntries(vars), ...edits.set },
     secrets: {},
@@ -89,6 +102,18 @@ export async function addGithubSecret(api: WorkerSettings): Promise<void> {
   if (!given && isSet(api, GITHUB_SECRET)) return;
   const otherwise = `GITHUB_CLIENT_ID needs its secret. Give it in SHIRASE_${GITHUB_SECRET}.`;
   api.secrets[GITHUB_SECRET] = given || (await ask("password", "The GitHub app's client secret", otherwise)).trim();
+}
+
+/** Both Workers need them: the API for checkouts and events, and the consumer for the daily reconciling. */
+export function addStripeSecrets(workers: WorkerSettings[], env: NodeJS.ProcessEnv): void {
+  const given = STRIPE_SECRETS.map((name) => [name, env[`SHIRASE_${name}`]?.trim() ?? ""] as const);
+  if (!given.some(([name, value]) => value || workers.some((worker) => isSet(worker, name)))) return;
+  for (const [name, value] of given) {
+    for (const worker of workers) {
+      if (value) worker.secrets[name] = value;
+      else if (!isSet(worker, name)) throw new Error(`Stripe needs ${name} too. Give it in SHIRASE_${name}.`);
+    }
+  }
 }
 
 /** A bad setting would fail every request, so the built Workers are started here and asked first. */

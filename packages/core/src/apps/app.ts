@@ -1,5 +1,6 @@
 import { type AppSettings, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { ShiraseError } from "@shirase/contract/errors";
+import { PLANS, type PlanLimits, type PlanName } from "@shirase/contract/plans";
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { type Core, openDatabase, type Services } from "../platform/core.ts";
 import { storageFull } from "../platform/database-size.ts";
@@ -8,11 +9,12 @@ import { apps } from "./schema.ts";
 
 type TeamState = typeof teamStates.$inferSelect;
 type AppRow = typeof apps.$inferSelect &
-  Pick<TeamState, "plan" | "suspendedAt" | "movedTo"> & { team: number; databaseFull: boolean | null };
+  Pick<TeamState, "plan" | "limits" | "suspendedAt" | "movedTo"> & { team: number; databaseFull: boolean | null };
 
 /** An app with its team's plan. Functions that take one keep to that app's data. */
 export interface App extends AppRow {
   settings: AppSettings;
+  limits: PlanLimits;
 }
 
 declare module "../platform/core.ts" {
@@ -26,6 +28,7 @@ declare module "../platform/core.ts" {
 export const appColumns = {
   ...getTableColumns(apps),
   plan: teamStates.plan,
+  limits: teamStates.limits,
   suspendedAt: teamStates.suspendedAt,
   team: teamStates.number,
   movedTo: teamStates.movedTo,
@@ -34,8 +37,12 @@ export const appColumns = {
 
 export const ofTeam = eq(teamStates.id, apps.teamId);
 
+export function limitsOf({ plan, limits }: Pick<TeamState, "plan" | "limits">): PlanLimits {
+  return limits ?? PLANS[plan as PlanName];
+}
+
 export function toApp(row: AppRow): App {
-  return { ...row, settings: { ...DEFAULT_APP_SETTINGS, ...row.settings } };
+  return { ...row, limits: limitsOf(row), settings: { ...DEFAULT_APP_SETTINGS, ...row.settings } };
 }
 
 export async function findApp(core: Core, appId: string): Promise<App | undefined> {

@@ -1,9 +1,9 @@
 import { type AppChange, type AppInput, type App as AppResponse, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { notFound } from "@shirase/contract/errors";
-import { PLANS } from "@shirase/contract/plans";
 import { generateVapidKeys } from "@shirase/webpush";
 import { and, eq, isNull, like, notExists, sql } from "drizzle-orm";
 import { addEntries, removeEntries } from "../control/directory.ts";
+import { readLimits } from "../control/plans.ts";
 import { readTeamRow } from "../control/teams.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
@@ -57,7 +57,7 @@ export async function createApp(
   idempotencyKey: string = crypto.randomUUID(),
 ): Promise<App> {
   const team = await readTeamRow(control, teamId);
-  const { plan } = team;
+  const payer = { teamId, plan: team.plan, limits: await readLimits(control, team) };
   const core = await syncTeam(control, team);
   const createdAt = core.now();
   const suffix = await idSuffixOf([teamId, idempotencyKey, name, siteUrl]);
@@ -69,7 +69,7 @@ export async function createApp(
   const vapidKey = await sealVapidKeys(core, id, await generateVapidKeys());
   const sealedIdentitySecret = await core.keyring.seal(id, newIdentitySecret());
   const snippetKey = await mintKey(core, id, { name: "Snippet", scope: "subscribe_only" });
-  const limit = PLANS[plan].apps;
+  const limit = payer.limits.apps;
   const entries = [id, snippetKey.digest];
   await addEntries(control, teamId, entries);
 
@@ -89,7 +89,7 @@ export async function createApp(
     }),
     core.db.insert(vapidKeys).values(vapidKey),
     core.db.insert(apiKeys).values(snippetKey.row),
-    ...watchLimit({ teamId, plan }, "apps", appsOf(teamId)),
+    ...watchLimit(payer, "apps", appsOf(teamId)),
   ]);
   if (ok) return reload(core, id);
   const [earlier] = await repeated;
@@ -99,7 +99,7 @@ export async function createApp(
     entries.filter((entry) => entry !== earlier?.id),
   );
   if (failedGuard === "databaseHasRoom") throw storageFull();
-  if (!earlier) throw planLimitExceeded({ teamId, plan }, "apps");
+  if (!earlier) throw planLimitExceeded(payer, "apps");
   return reload(core, earlier.id);
 }
 

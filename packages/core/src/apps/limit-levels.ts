@@ -1,13 +1,13 @@
 import { type LimitWarning, METERS, type Meter, WARNING_LEVELS } from "@shirase/contract/accounts";
 import { formatBytes } from "@shirase/contract/bytes";
-import { PLANS, type Plan, type PlanName } from "@shirase/contract/plans";
+import type { PlanLimits } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, sql } from "drizzle-orm";
 import type { Statement } from "../platform/commit.ts";
 import { bare } from "../platform/sql.ts";
 import { limitWarnings } from "./schema.ts";
 
-export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyond: string }> = {
+export const METER_RULES: Record<Meter, { limit: keyof PlanLimits; name: string; beyond: string }> = {
   apps: { limit: "apps", name: "apps", beyond: "no further app can be created" },
   subscribers: { limit: "subscribers", name: "active subscribers", beyond: "new subscribers are turned away" },
   sends: { limit: "monthlySends", name: "monthly sends", beyond: "a notification that does not fit is refused" },
@@ -21,9 +21,8 @@ export const METER_RULES: Record<Meter, { limit: keyof Plan; name: string; beyon
 };
 
 /** A limit of one is reached by the first use, and a warning would stand on every page from then on. */
-function watchedLimit(plan: PlanName, meter: Meter): number | null {
-  const limit = PLANS[plan][METER_RULES[meter].limit];
-  return limit === 1 ? null : limit;
+function watched(limit: number | null): number | null {
+  return limit === 0 || limit === 1 ? null : limit;
 }
 
 export function toWarning(reading: Omit<LimitWarning, "message">): LimitWarning {
@@ -38,7 +37,7 @@ export function toWarning(reading: Omit<LimitWarning, "message">): LimitWarning 
 /** The highest level that each meter stands at now. */
 export function warningsOf(usage: Usage): LimitWarning[] {
   return METERS.flatMap((meter) => {
-    const limit = watchedLimit(usage.plan, meter);
+    const limit = watched(usage[meter].limit);
     if (limit === null) return [];
     const { used } = usage[meter];
     const level = WARNING_LEVELS.findLast((percent) => used * 100 >= limit * percent);
@@ -51,12 +50,12 @@ export function warningsOf(usage: Usage): LimitWarning[] {
  * stands at a level, and cron sends the warning from that row. With `month`, that is once a month.
  */
 export function watchLimit(
-  { teamId, plan }: { teamId: string; plan: PlanName },
+  { teamId, limits }: { teamId: string; limits: PlanLimits },
   meter: Meter,
   used: SQL<number>,
   month = "",
 ): Statement[] {
-  const limit = watchedLimit(plan, meter);
+  const limit = watched(limits[METER_RULES[meter].limit]);
   if (limit === null) return [];
   const row = limitWarnings;
   return [
@@ -68,7 +67,11 @@ export function watchLimit(
   ];
 }
 
-export function toUsage(plan: PlanName, month: string, used: Record<Meter, number>): Usage {
-  const meters = METERS.map((meter) => [meter, { used: used[meter], limit: PLANS[plan][METER_RULES[meter].limit] }]);
+export function toUsage(
+  { plan, limits }: { plan: string; limits: PlanLimits },
+  month: string,
+  used: Record<Meter, number>,
+): Usage {
+  const meters = METERS.map((meter) => [meter, { used: used[meter], limit: limits[METER_RULES[meter].limit] }]);
   return { plan, month, ...Object.fromEntries(meters) };
 }

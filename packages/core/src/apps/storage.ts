@@ -1,6 +1,6 @@
 import { formatBytes } from "@shirase/contract/bytes";
 import { ShiraseError } from "@shirase/contract/errors";
-import { PLANS, type PlanName } from "@shirase/contract/plans";
+import type { PlanLimits } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
 import { commit, ensure, type Statement, type Transaction } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -16,18 +16,18 @@ export const ROOM_TO_STOP = 1.25;
 /** For each pool in which the oldest rows make room, as a share of the plan's storage. */
 const HISTORY_SHARE = 0.25;
 
-export function storageAllowance(plan: PlanName): number {
-  return PLANS[plan].storageBytes ?? Number.POSITIVE_INFINITY;
+export function storageAllowance(limits: PlanLimits): number {
+  return limits.storageBytes ?? Number.POSITIVE_INFINITY;
 }
 
-export function historyAllowance(plan: PlanName): number {
-  return storageAllowance(plan) * HISTORY_SHARE;
+export function historyAllowance(limits: PlanLimits): number {
+  return storageAllowance(limits) * HISTORY_SHARE;
 }
 
-export function storageExceeded({ teamId, plan }: Payer): ShiraseError {
+export function storageExceeded({ teamId, plan, limits }: Payer): ShiraseError {
   return new ShiraseError(
     "PLAN_LIMIT_EXCEEDED",
-    `This does not fit the ${plan} plan's ${formatBytes(storageAllowance(plan))} of storage. Erase users or devices, delete reminders, cancel scheduled sends, or move to a larger plan.`,
+    `This does not fit the ${plan} plan's ${formatBytes(storageAllowance(limits))} of storage. Erase users or devices, delete reminders, cancel scheduled sends, or move to a larger plan.`,
     { teamToUpgrade: teamId },
   );
 }
@@ -42,7 +42,7 @@ export async function commitWithinStorage(
   statements: Statement[],
   room = 1,
 ): Promise<Transaction> {
-  const allowance = storageAllowance(payer.plan) * room;
+  const allowance = storageAllowance(payer.limits) * room;
   if (statements.length === 0 || !Number.isFinite(allowance)) return commit(core, statements);
   const stored = storedBy(payer.teamId, "data");
   const commitUpTo = (bytes: number): Promise<Transaction> =>

@@ -1,5 +1,6 @@
 import type { SQLWrapper } from "drizzle-orm";
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { readLimits } from "../control/plans.ts";
 import { teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { readTeamRow } from "../control/teams.ts";
@@ -12,29 +13,30 @@ import { among } from "../platform/sql.ts";
 import { apps } from "./schema.ts";
 import { watchAllLimits } from "./usage.ts";
 
-/** Each takes two calls, and a cron run may make 1,000. */
+/** Each takes three calls, and a cron run may make 1,000. */
 const TEAMS_PER_RUN = 50;
 
 export function openTeamOf(control: Control, { number, database }: Pick<TeamRow, "number" | "database">): Core {
   return openTeam(control, { team: number, database });
 }
 
-/** Brings the copy of the team's plan and suspension in its own database up to date. An older version never wins. */
+/** Brings the copy of the team's plan, limits and suspension in its own database up to date. An older version never wins. */
 export async function syncTeam(control: Control, team: TeamRow): Promise<Core> {
   const core = openTeamOf(control, team);
   const { id, number, plan, suspendedAt, version } = team;
   if (team.syncedVersion === version) return core;
+  const limits = await readLimits(control, team);
   await commit(core, [
     core.db
       .insert(teamStates)
-      .values({ id, number, plan, suspendedAt, version })
+      .values({ id, number, plan, limits, suspendedAt, version })
       .onConflictDoUpdate({
         target: teamStates.id,
-        set: { plan, suspendedAt, version },
+        set: { plan, limits, suspendedAt, version },
         setWhere: lt(teamStates.version, version),
       }),
     // A smaller plan can put a team over a level with no meter rising.
-    ...watchAllLimits(core, { teamId: id, plan }),
+    ...watchAllLimits(core, { teamId: id, plan, limits }),
   ]);
   const behind = and(eq(teams.id, id), lt(teams.syncedVersion, version));
   await commitOne(control, control.db.update(teams).set({ syncedVersion: version }).where(behind));

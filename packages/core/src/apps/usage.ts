@@ -1,7 +1,7 @@
 import type { Meter } from "@shirase/contract/accounts";
 import { METERS } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import { PLANS, type PlanName } from "@shirase/contract/plans";
+import type { PlanLimits } from "@shirase/contract/plans";
 import type { Usage } from "@shirase/contract/stats";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { ensure, type Statement } from "../platform/commit.ts";
@@ -19,7 +19,8 @@ export interface Amounts {
 
 export interface Payer {
   teamId: string;
-  plan: PlanName;
+  plan: string;
+  limits: PlanLimits;
 }
 
 function liveApps(teamId: string | SQLWrapper): SQL {
@@ -66,16 +67,16 @@ export function watchAllLimits(core: Core, payer: Payer): Statement[] {
 }
 
 /** What is left of the month's allowances. */
-export function remaining(plan: PlanName, used: Amounts): Amounts {
-  const allowance = PLANS[plan].monthlySends ?? Number.POSITIVE_INFINITY;
+export function remaining(limits: PlanLimits, used: Amounts): Amounts {
+  const allowance = limits.monthlySends ?? Number.POSITIVE_INFINITY;
   return { sends: Math.max(0, allowance - used.sends), inboxEntries: Math.max(0, allowance - used.inboxEntries) };
 }
 
 /** Adds to the month's usage, and fails the transaction if that passes the plan. A negative amount gives back. */
-export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts): Statement[] {
+export function charge({ teamId, limits }: Payer, month: string, amounts: Amounts): Statement[] {
   const { sends, inboxEntries } = amounts;
   if (sends === 0 && inboxEntries === 0) return [];
-  const allowance = PLANS[plan].monthlySends;
+  const allowance = limits.monthlySends;
   const raised = (["sends", "inboxEntries"] as const).filter((meter) => allowance !== null && amounts[meter] > 0);
   return [
     sql`INSERT INTO ${usage} (${bare(usage.teamId, usage.month, usage.sends, usage.inboxEntries)})
@@ -83,18 +84,18 @@ export function charge({ teamId, plan }: Payer, month: string, amounts: Amounts)
         ON CONFLICT DO UPDATE SET ${bare(usage.sends)} = ${usage.sends} + ${sends},
           ${bare(usage.inboxEntries)} = ${usage.inboxEntries} + ${inboxEntries}`,
     ...raised.map((meter) => ensure("monthlyLimit", sql`${usedBy(teamId, month, meter)} <= ${allowance}`)),
-    ...raised.flatMap((meter) => watchLimit({ teamId, plan }, meter, usedBy(teamId, month, meter), month)),
+    ...raised.flatMap((meter) => watchLimit({ teamId, limits }, meter, usedBy(teamId, month, meter), month)),
   ];
 }
 
-export async function readUsage(core: Core, { teamId, plan }: Payer): Promise<Usage> {
+export async function readUsage(core: Core, payer: Payer): Promise<Usage> {
   const month = utcMonth(core.now());
-  const [used] = await core.db.select(meterColumns(teamId, month)).from(sql`(SELECT 1)`);
-  return toUsage(plan, month, used as Record<Meter, number>);
+  const [used] = await core.db.select(meterColumns(payer.teamId, month)).from(sql`(SELECT 1)`);
+  return toUsage(payer, month, used as Record<Meter, number>);
 }
 
-export function planLimitExceeded({ teamId, plan }: Payer, what: "apps" | "subscribers"): ShiraseError {
-  const limit = PLANS[plan][what]?.toLocaleString("en");
+export function planLimitExceeded({ teamId, plan, limits }: Payer, what: "apps" | "subscribers"): ShiraseError {
+  const limit = limits[what]?.toLocaleString("en");
   return new ShiraseError(
     "PLAN_LIMIT_EXCEEDED",
     `The ${plan} plan's limit on ${what} is ${limit}, and it is reached. Remove some, or move to a larger plan.`,

@@ -1,7 +1,6 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import { PLANS } from "@shirase/contract/plans";
 import type { VapidPublicKey } from "@shirase/contract/subscriptions";
 import type { VapidKey } from "@shirase/contract/vapid-keys";
 import { generateVapidKeys, type VapidKeys } from "@shirase/webpush";
@@ -39,7 +38,7 @@ export async function readVapidPublicKey(core: Core, app: App): Promise<VapidPub
     sql`SELECT ${vapidKeys.publicKey}, ${subscribersOf(app.teamId)} AS subscribers
         FROM ${vapidKeys} WHERE ${vapidKeys.id} = ${app.vapidKeyId}`,
   );
-  return { publicKey, acceptsSubscribers: subscribers < (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) };
+  return { publicKey, acceptsSubscribers: subscribers < (app.limits.subscribers ?? Number.POSITIVE_INFINITY) };
 }
 
 /** An app has few keys, so they are one page: the current one, then the newest first. */

@@ -49,7 +49,7 @@ export function trimFormerRows(appId: string, rows: SubscriptionState[], { byDev
 
 /** Comes before a self-registered device is added. Refusing it instead would let one visitor lock out all others. */
 export function evictLapsedVisitors(app: App): Statement[] {
-  const allowance = historyAllowance(app.plan);
+  const allowance = historyAllowance(app.limits);
   if (!Number.isFinite(allowance)) return [];
   return deleteDevices(sql`SELECT ${subscriptions.id} FROM ${subscriptions}
     WHERE ${subscriptions.appId} = ${app.id} AND ${LAPSED_VISITOR} ORDER BY ${subscriptions.updatedAt}

@@ -1,6 +1,5 @@
 import { notFound, ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import { PLANS } from "@shirase/contract/plans";
 import type { App } from "../apps/app.ts";
 import { planLimitExceeded } from "../apps/usage.ts";
 import { tooManyDevices } from "./device-bounds.ts";
@@ -44,7 +43,7 @@ export function playChanges(
   const byDevice = new Map<string | null, SubscriptionState>(snapshot.byDevice);
   const written = new Map<string, SubscriptionState>();
   const deviceCounts = new Map(snapshot.deviceCounts);
-  let room = (PLANS[app.plan].subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
+  let room = (app.limits.subscribers ?? Number.POSITIVE_INFINITY) - snapshot.subscribers;
 
   /** A device has one active row. `saveSubscriptions` replaces a stored one, and this one that is not stored yet. */
   function takeOverDevice(next: SubscriptionState, previous: SubscriptionState | undefined): void {

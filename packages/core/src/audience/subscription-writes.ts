@@ -1,4 +1,3 @@
-import { PLANS } from "@shirase/contract/plans";
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { App } from "../apps/app.ts";
@@ -36,7 +35,7 @@ function ensureUnchanged(appId: string, rows: SubscriptionState[], { byEndpoint 
 
 /** A row that replaces its device's active one takes no more room. */
 function ensureFitsPlan(app: App, rows: SubscriptionState[]): Statement[] {
-  const limit = PLANS[app.plan].subscribers;
+  const limit = app.limits.subscribers;
   if (limit === null) return [];
   const wanted = rows.filter(isActive).map(({ endpoint, deviceId }) => [endpoint, deviceId]);
   const active = sql`SELECT 1 FROM ${subscriptions}

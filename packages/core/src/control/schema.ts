@@ -1,6 +1,7 @@
 import type { Role } from "@shirase/contract/accounts";
+import type { LimitOverrides, Price } from "@shirase/contract/billing";
 import type { MoveStep } from "@shirase/contract/databases";
-import type { PlanName } from "@shirase/contract/plans";
+import type { PlanLimits } from "@shirase/contract/plans";
 import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
@@ -30,9 +31,11 @@ export const teams = sqliteTable(
     number: integer().primaryKey({ autoIncrement: true }),
     id: text().notNull(),
     name: text().notNull(),
-    plan: text().$type<PlanName>().notNull().default("free"),
+    plan: text().notNull().default("free"),
+    planSetByOperator: integer({ mode: "boolean" }).notNull().default(false),
+    limitOverrides: text({ mode: "json" }).$type<LimitOverrides>(),
     suspendedAt: integer(),
-    /** Raised by a change of plan or suspension. The copy in the team's database is as of `syncedVersion`. */
+    /** Raised by a change of plan, limits or suspension. The copy in the team's database is as of `syncedVersion`. */
     version: integer().notNull().default(1),
     syncedVersion: integer().notNull().default(0),
     database: integer().notNull().default(1),
@@ -46,6 +49,36 @@ export const teams = sqliteTable(
     index("teams_database").on(table.database),
     index("teams_deleted").on(table.deletedAt).where(isNotNull(table.deletedAt)),
     index("teams_unsynced").on(table.number).where(lt(table.syncedVersion, table.version)),
+  ],
+);
+
+export const plans = sqliteTable("plans", {
+  label: text().primaryKey(),
+  name: text().notNull(),
+  limits: text({ mode: "json" }).$type<PlanLimits>().notNull(),
+  public: integer({ mode: "boolean" }).notNull(),
+  price: text({ mode: "json" }).$type<Price>(),
+  stripePriceId: text(),
+});
+
+/** What Stripe last said of a team. The row outlasts a deleted team until its subscriptions are canceled. */
+export const stripeCustomers = sqliteTable(
+  "stripeCustomers",
+  {
+    teamId: text().primaryKey(),
+    customerId: text().notNull(),
+    status: text(),
+    renewsAt: integer(),
+    endsAt: integer(),
+    /** An owner has been to the checkout since the operator last set the plan, so what they pay for takes over. */
+    checkedOut: integer({ mode: "boolean" }).notNull().default(true),
+    /** Of two readings of Stripe at once, the one that commits second is made again. */
+    revision: integer().notNull().default(0),
+    reconcileAt: integer().notNull(),
+  },
+  (table) => [
+    uniqueIndex("stripeCustomers_customer").on(table.customerId),
+    index("stripeCustomers_reconcile").on(table.reconcileAt),
   ],
 );
 

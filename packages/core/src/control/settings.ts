@@ -20,16 +20,28 @@ const AccountSettings = z
     GITHUB_CLIENT_ID: optional(z.string()),
     GITHUB_CLIENT_SECRET: optional(z.string()),
     CHECKOUT_URL: optional(z.url({ protocol: /^(https|mailto)$/, error: "must be an https: or mailto: link" })),
+    STRIPE_SECRET_KEY: optional(z.string()),
+    STRIPE_WEBHOOK_SECRET: optional(z.string()),
+    STRIPE_URL: optional(z.url({ protocol: /^https?$/, error: "must be an http or https URL" })),
   })
   .refine((vars) => !vars.GITHUB_CLIENT_ID === !vars.GITHUB_CLIENT_SECRET, {
     path: ["GITHUB_CLIENT_ID"],
     message: "must be set together with GITHUB_CLIENT_SECRET",
   })
-  .transform(({ EMAIL_FROM, CHECKOUT_URL, GITHUB_CLIENT_ID: clientId, GITHUB_CLIENT_SECRET: clientSecret }) => ({
-    sender: EMAIL_FROM,
-    github: clientId && clientSecret ? { clientId, clientSecret } : undefined,
-    checkoutUrl: CHECKOUT_URL,
-  }));
+  .refine((vars) => !vars.STRIPE_SECRET_KEY === !vars.STRIPE_WEBHOOK_SECRET, {
+    path: ["STRIPE_SECRET_KEY"],
+    message: "must be set together with STRIPE_WEBHOOK_SECRET",
+  })
+  .transform((vars) => {
+    const { GITHUB_CLIENT_ID: clientId, GITHUB_CLIENT_SECRET: clientSecret } = vars;
+    const { STRIPE_SECRET_KEY: secretKey, STRIPE_WEBHOOK_SECRET: webhookSecret, STRIPE_URL: url } = vars;
+    return {
+      sender: vars.EMAIL_FROM,
+      github: clientId && clientSecret ? { clientId, clientSecret } : undefined,
+      checkoutUrl: vars.CHECKOUT_URL,
+      stripe: secretKey && webhookSecret ? { secretKey, webhookSecret, url } : undefined,
+    };
+  });
 
 export type AccountSettings = z.output<typeof AccountSettings>;
 

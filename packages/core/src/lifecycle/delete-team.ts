@@ -3,7 +3,7 @@ import { and, eq, inArray, isNotNull, isNull, notExists, type SQLWrapper, sql } 
 import { apps, limitWarnings, usage } from "../apps/schema.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { readDatabases } from "../control/placement.ts";
-import { directory, invitations, memberships, teams } from "../control/schema.ts";
+import { directory, invitations, memberships, stripeCustomers, teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { commit, ensure, type Statement, transact } from "../platform/commit.ts";
 import { type Control, type Core, openDatabase } from "../platform/core.ts";
@@ -37,6 +37,10 @@ export function markTeamsDeleted(control: Control, teamIds: string[]): Statement
       .update(teams)
       .set({ deletedAt: now, name: "", suspendedAt: now, version: sql`${teams.version} + 1` })
       .where(live),
+    db
+      .update(stripeCustomers)
+      .set({ reconcileAt: 0, revision: sql`${stripeCustomers.revision} + 1` })
+      .where(among(stripeCustomers.teamId, teamIds)),
     db.delete(invitations).where(among(invitations.teamId, teamIds)),
     db.delete(memberships).where(among(memberships.teamId, teamIds)),
   ];

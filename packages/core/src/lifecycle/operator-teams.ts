@@ -1,15 +1,16 @@
 import type { OperatorTeam, OperatorTeamChange, OperatorTeamQuery } from "@shirase/contract/accounts";
 import type { MoveProgress } from "@shirase/contract/databases";
-import { ShiraseError } from "@shirase/contract/errors";
+import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
 import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { toUsage } from "../apps/limit-levels.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { meterColumns } from "../apps/usage.ts";
-import { members, memberships, moves, teams } from "../control/schema.ts";
+import { ensurePlanExists, limitsUnder, readPlans } from "../control/plans.ts";
+import { members, memberships, moves, stripeCustomers, teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { describeTeam } from "../control/teams.ts";
-import { commitOne } from "../platform/commit.ts";
+import { transact } from "../platform/commit.ts";
 import { type Control, openDatabase } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
@@ -67,13 +68,20 @@ async function selectTeams(control: Control, where: SQL | undefined, limit: numb
     rows.map(({ team }) => team),
     month,
   );
+  const plans = new Map((await readPlans(control)).map((plan) => [plan.label, plan]));
   return rows.map(({ team, move, owners }) => ({
     ...describeTeam(team),
     database: team.database,
     ...(move && move.target !== team.database && { moving: true as const }),
     ...(move && { move: describeMove(move) }),
     owners: JSON.parse(owners),
-    usage: toUsage(team.plan, month, used.get(team.id) ?? NOTHING_USED),
+    planSetByOperator: team.planSetByOperator,
+    limitOverrides: team.limitOverrides ?? {},
+    usage: toUsage(
+      { plan: team.plan, limits: limitsUnder(plans.get(team.plan), team) },
+      month,
+      used.get(team.id) ?? NOTHING_USED,
+    ),
     ...(!used.has(team.id) && { unreachable: true as const }),
   }));
 }
@@ -97,16 +105,26 @@ export async function getOperatorTeam(control: Control, teamId: string): Promise
 
 /** If the team's database cannot be written now, this fails, and cron carries the change there later. */
 export async function changeTeam(control: Control, teamId: string, change: OperatorTeamChange): Promise<OperatorTeam> {
-  const { plan, suspended } = change;
+  const { db } = control;
+  const { plan, limitOverrides, suspended, planSetByOperator = plan === undefined ? undefined : true } = change;
   const since = suspended ? sql`coalesce(${teams.suspendedAt}, ${control.now()})` : null;
-  const [changed] = await commitOne(
-    control,
-    control.db
-      .update(teams)
-      .set({ plan, suspendedAt: suspended === undefined ? undefined : since, version: sql`${teams.version} + 1` })
-      .where(and(eq(teams.id, teamId), isNull(teams.deletedAt)))
-      .returning(),
-  );
+  const suspendedAt = suspended === undefined ? undefined : since;
+  const update = db
+    .update(teams)
+    .set({ plan, planSetByOperator, limitOverrides, suspendedAt, version: sql`${teams.version} + 1` })
+    .where(and(eq(teams.id, teamId), isNull(teams.deletedAt)))
+    .returning();
+  const billing = db
+    .update(stripeCustomers)
+    .set({ checkedOut: false, revision: sql`${stripeCustomers.revision} + 1`, reconcileAt: control.now() })
+    .where(eq(stripeCustomers.teamId, teamId));
+  const { ok, rows } = await transact(control, [
+    ...(plan === undefined ? [] : ensurePlanExists(plan)),
+    update,
+    ...(planSetByOperator === undefined ? [] : [billing]),
+  ]);
+  if (!ok) throw fieldError("INVALID_INPUT", "plan", "is not the label of a plan");
+  const [changed] = rows(update);
   if (changed) await syncTeam(control, changed);
   return getOperatorTeam(control, teamId);
 }

@@ -2,7 +2,7 @@ import { DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, eq, getTableColumns, lt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
-import { ofTeam } from "../apps/app.ts";
+import { limitsOf, ofTeam } from "../apps/app.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
 import { apps, LARGE_HISTORY, type Pool, storedBytes } from "../apps/schema.ts";
 import { historyAllowance } from "../apps/storage.ts";
@@ -131,7 +131,7 @@ function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
 /** Prunes the oldest history before its time, where a team has more than its plan keeps. */
 async function trimHistory(core: Core): Promise<boolean> {
   const large = await core.db
-    .select({ ...getTableColumns(storedBytes), teamId: apps.teamId, plan: teamStates.plan })
+    .select({ ...getTableColumns(storedBytes), teamId: apps.teamId, plan: teamStates.plan, limits: teamStates.limits })
     .from(storedBytes)
     .innerJoin(apps, eq(apps.id, storedBytes.appId))
     .innerJoin(teamStates, ofTeam)
@@ -140,11 +140,12 @@ async function trimHistory(core: Core): Promise<boolean> {
     .orderBy(sql`random()`);
   const over = [...Map.groupBy(large, ({ teamId, pool }) => `${teamId} ${pool}`).values()].flatMap((own) => {
     const largest = own.reduce((most, next) => (next.bytes > most.bytes ? next : most));
-    return own.reduce((sum, { bytes }) => sum + bytes, 0) > historyAllowance(largest.plan) ? largest : [];
+    const allowance = historyAllowance(limitsOf(largest));
+    return own.reduce((sum, { bytes }) => sum + bytes, 0) > allowance ? { ...largest, allowance } : [];
   });
   let more = false;
-  for (const { appId, pool, teamId, plan } of over.slice(0, TEAMS_TRIMMED_PER_ROUND)) {
-    const limit = sql`iif(${storedBy(teamId, pool)} > ${historyAllowance(plan)}, ${BATCHES_PER_STEP}, 0)`;
+  for (const { appId, pool, teamId, allowance } of over.slice(0, TEAMS_TRIMMED_PER_ROUND)) {
+    const limit = sql`iif(${storedBy(teamId, pool)} > ${allowance}, ${BATCHES_PER_STEP}, 0)`;
     const left = await inSteps(core, STEPS, deleteOldest(appId, pool, limit));
     more ||= left === 0 || (left < STEPS && over.length > TEAMS_TRIMMED_PER_ROUND);
   }

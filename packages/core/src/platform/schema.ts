@@ -1,5 +1,5 @@
 import type { MoveStep } from "@shirase/contract/databases";
-import type { PlanName } from "@shirase/contract/plans";
+import type { PlanLimits } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
 import { check, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { QueueName } from "./messages.ts";
@@ -23,9 +23,11 @@ export const teamStates = sqliteTable(
   "teamStates",
   {
     id: text().primaryKey(),
-    /** `number`, `plan` and `suspendedAt` are copies, as of this `version` of the team. */
+    /** `number`, `plan`, `limits` and `suspendedAt` are copies, as of this `version` of the team. */
     number: integer().notNull().default(0),
-    plan: text().$type<PlanName>().notNull().default("free"),
+    plan: text().notNull().default("free"),
+    /** Null where they are those that a built-in plan comes with. */
+    limits: text({ mode: "json" }).$type<PlanLimits>(),
     suspendedAt: integer(),
     version: integer().notNull().default(1),
     /** Set while the last of its rows are copied to another database, and for good once it has left. */

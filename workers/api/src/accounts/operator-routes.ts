@@ -95,7 +95,7 @@ export const operatorRoutes: Route[] = [
       id: "changeTeam",
       method: "PATCH",
       path: "/operator/teams/:teamId",
-      summary: "Set a team's plan, or suspend it",
+      summary: "Set a team's plan or limits, or suspend it",
       body: OperatorTeamChange,
       response: OperatorTeam,
     },

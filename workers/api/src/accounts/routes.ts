@@ -10,11 +10,13 @@ import { z } from "zod";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Route, route } from "../http/route.ts";
 import { openAuth, readLoginOptions } from "./auth.ts";
+import { billingRoutes } from "./billing-routes.ts";
 import { confirmIdentity } from "./confirm-identity.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
 import { forgetAllCopies } from "./kv-store.ts";
 import { loginAccess, renewLogin, visitorAccess } from "./member-access.ts";
 import { operatorRoutes } from "./operator-routes.ts";
+import { planRoutes } from "./plan-routes.ts";
 import { teamRoutes } from "./team-routes.ts";
 
 export const accountRoutes: Route[] = [
@@ -90,4 +92,6 @@ export const accountRoutes: Route[] = [
   ...teamRoutes,
   ...invitationRoutes,
   ...operatorRoutes,
+  ...planRoutes,
+  ...billingRoutes,
 ];

@@ -7,8 +7,10 @@ import { readUsage } from "@shirase/core/apps/usage";
 import { listMembers, type MemberRow, removeMember, setRole } from "@shirase/core/control/members";
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { hasRoomForTeam } from "@shirase/core/control/placement";
+import { findPlan, limitsUnder } from "@shirase/core/control/plans";
 import { checkoutUrlFor, readAccountSettings } from "@shirase/core/control/settings";
-import { createTeam, renameTeam, teamAs } from "@shirase/core/control/teams";
+import { readBilling } from "@shirase/core/control/stripe-customers";
+import { createTeam, readTeamRow, renameTeam, teamAs } from "@shirase/core/control/teams";
 import { deleteTeam } from "@shirase/core/lifecycle/delete-team";
 import { storageFull } from "@shirase/core/platform/database-size";
 import type { ApiContext } from "../http/context.ts";
@@ -16,9 +18,19 @@ import { type Route, route } from "../http/route.ts";
 import { loginAccess, teamAccess } from "./member-access.ts";
 
 async function withUsage(c: ApiContext, member: MemberRow, team: TeamSummary): Promise<Team> {
-  const usage = await readUsage(await openTeamById(c.var.control, team.id), { teamId: team.id, plan: team.plan });
-  const checkoutUrl = checkoutUrlFor(readAccountSettings(c.env), team.id, member.email);
-  return { ...team, usage, warnings: warningsOf(usage), checkoutUrl };
+  const { control } = c.var;
+  const [row, plan] = [await readTeamRow(control, team.id), await findPlan(control, team.plan)];
+  const payer = { teamId: team.id, plan: team.plan, limits: limitsUnder(plan, row) };
+  const usage = await readUsage(await openTeamById(control, team.id), payer);
+  return {
+    ...team,
+    planName: plan?.name ?? team.plan,
+    planSetByOperator: row.planSetByOperator,
+    billing: await readBilling(control, team.id),
+    usage,
+    warnings: warningsOf(usage),
+    checkoutUrl: checkoutUrlFor(readAccountSettings(c.env), team.id, member.email),
+  };
 }
 
 export const teamRoutes: Route[] = [

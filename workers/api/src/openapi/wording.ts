@@ -114,7 +114,7 @@ export const TAGS = [
   },
   {
     name: "Accounts",
-    paths: /^\/(login-options|account|teams|invitations)\b/,
+    paths: /^\/(login-options|account|teams|invitations|plans)\b/,
     description: "Teams and their members, as the dashboard uses them.",
   },
   { name: "Operator", paths: /^\/operator\b/, description: "For the person who runs this service." },
@@ -136,5 +136,6 @@ export const REFUSALS = {
   413: { name: "TooLarge", description: "The request, or the push that it would make, is too large." },
   429: { name: "TooManyRequests", description: "A limit is reached. A rate limit comes with `Retry-After`." },
   500: { name: "InternalError", description: "Shirase failed. With an `Idempotency-Key`, a send is safe to repeat." },
+  503: { name: "PaymentUnavailable", description: "A request to Stripe failed. Nothing was changed." },
   507: { name: "StorageFull", description: "The service's database is nearly full, and takes no new data." },
 } as const;

@@ -1,7 +1,6 @@
 import { formatBytes } from "@shirase/contract/bytes";
 import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
-import { PLANS } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { watchLimit } from "../../apps/limit-levels.ts";
@@ -27,7 +26,7 @@ function ensureUnhurried(appId: string, people: string[], now: number): Statemen
 
 /** Comes after the events are inserted. `people` has one for each. */
 export function chargeEvents(app: App, trusted: boolean, people: string[], now: number): Statement[] {
-  const { monthlySends, storageBytes } = PLANS[app.plan];
+  const { monthlySends, storageBytes } = app.limits;
   const [month, share] = [utcMonth(now), trusted ? 1 : PAGES_SHARE];
   const used = usedBy(app.teamId, month, "events");
   const stored = storedBy(app.teamId, "events");
@@ -48,7 +47,7 @@ export function overAllowance(app: App, trusted: boolean, guard: string | undefi
     const message = `This person has had ${LIMITS.pageEventsPerDay} events in 24 hours, after which a page can add none.`;
     return new ShiraseError("RATE_LIMITED", message, { retryAfter: 3600 });
   }
-  const { monthlySends, storageBytes } = PLANS[app.plan];
+  const { monthlySends, storageBytes } = app.limits;
   const room = `This does not fit ${trusted ? "" : `the ${PAGES_SHARE * 100}% that pages may use of `}the ${app.plan} plan's`;
   const details = { teamToUpgrade: app.teamId };
   if (guard === "monthlyEvents") {

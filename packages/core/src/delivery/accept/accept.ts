@@ -1,6 +1,5 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Accepted } from "@shirase/contract/notify";
-import { PLANS } from "@shirase/contract/plans";
 import type { SQL } from "drizzle-orm";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
@@ -50,7 +49,7 @@ export interface Repeatable {
 }
 
 function overLimit(app: App, what: string, needed: number, left: number): ShiraseError {
-  const allowance = PLANS[app.plan].monthlySends?.toLocaleString("en");
+  const allowance = app.limits.monthlySends?.toLocaleString("en");
   return new ShiraseError(
     "MONTHLY_LIMIT_EXCEEDED",
     `This needs ${counted(needed, what)}, and ${left.toLocaleString("en")} of the ${app.plan} plan's ${allowance} are left this month (UTC). Nothing was sent. Move to a larger plan, or wait for next month.`,
@@ -61,12 +60,12 @@ function overLimit(app: App, what: string, needed: number, left: number): Shiras
 /** What to reserve now, and a warning for what will be skipped. A request that does not fit is refused whole. */
 function reserve(app: App, draft: Draft, month: string): { credit: Amounts; warnings: string[] } {
   const { cost, devices } = draft;
-  const left = remaining(app.plan, draft.used);
+  const left = remaining(app.limits, draft.used);
   if (cost.inboxEntries > left.inboxEntries) throw overLimit(app, "inbox item", cost.inboxEntries, left.inboxEntries);
   if (cost.sends - cost.spare > left.sends) throw overLimit(app, "send", cost.sends, left.sends);
 
   const leftThen =
-    utcMonth(draft.startAt) > month ? remaining(app.plan, { sends: 0, inboxEntries: 0 }).sends : left.sends;
+    utcMonth(draft.startAt) > month ? remaining(app.limits, { sends: 0, inboxEntries: 0 }).sends : left.sends;
   const skipped = `${counted(devices - leftThen, "send")} will not fit the monthly limit and will be skipped.`;
   return {
     credit: { sends: Math.min(cost.sends, left.sends), inboxEntries: cost.inboxEntries },

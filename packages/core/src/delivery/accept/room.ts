@@ -28,17 +28,17 @@ export async function fitStorage(core: Core, app: App, draft: Draft): Promise<Dr
   const messages = source.kind === "personal" ? source.sends.map((send) => send.message) : [message];
   // A replace key and a digest keep rows for each user, which no push pays for.
   const keeps = messages.some((each) => each?.replaceKey ?? each?.digest);
-  if (!(unpaid || large || mayName || keeps) || !Number.isFinite(storageAllowance(app.plan))) return draft;
+  if (!(unpaid || large || mayName || keeps) || !Number.isFinite(storageAllowance(app.limits))) return draft;
 
   const { data, logs } = await core.db.get<{ data: number; logs: number }>(
     sql`SELECT ${storedBy(app.teamId, "data")} AS data, ${storedBy(app.teamId, "logs")} AS logs`,
   );
-  if (unpaid && !scheduled && logs > historyAllowance(app.plan) * LOG_BACKLOG) {
+  if (unpaid && !scheduled && logs > historyAllowance(app.limits) * LOG_BACKLOG) {
     const problem =
       "Too many of this team's latest sends reached nobody, or few for their size. Try again in a minute.";
     throw new ShiraseError("RATE_LIMITED", problem, { retryAfter: 60 });
   }
-  if (data < storageAllowance(app.plan)) return draft;
+  if (data < storageAllowance(app.limits)) return draft;
   if (scheduled || large || keeps) throw storageExceeded(app);
 
   const known = await core.db.select({ id: users.id }).from(users).where(usersNamed(app.id, userIds));

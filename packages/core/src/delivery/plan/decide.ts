@@ -95,7 +95,7 @@ export async function decide(core: Core, planning: Planning, page: SourcePage): 
   const policies = await loadPolicies(core, audiencePolicies, planning, candidates);
   const exclusions = candidates.map((candidate) => firstVerdict(policies, candidate));
 
-  const left = remaining(app.plan, planning.used);
+  const left = remaining(app.limits, planning.used);
   const wanted = page.targets.filter((_, index) => !exclusions[index]);
   const collected = await core.plugins.collect(core, planning, page, wanted);
   const included = wanted.filter((target) => !collected.verdicts.has(target));

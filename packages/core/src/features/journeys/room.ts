@@ -16,10 +16,10 @@ const RUN_BYTES = 400;
 
 export const RUN_BYTES_STORED = sql<number>`${storedBy(apps.teamId, "runs")}`;
 
-export function roomForRuns({ plan }: Pick<Payer, "plan">, stored: number): number {
-  return Math.floor((storageAllowance(plan) * SHARE - stored) / RUN_BYTES);
+export function roomForRuns({ limits }: Pick<Payer, "limits">, stored: number): number {
+  return Math.floor((storageAllowance(limits) * SHARE - stored) / RUN_BYTES);
 }
 
-export function isCrowded({ plan }: Pick<Payer, "plan">, stored: number): boolean {
-  return stored > storageAllowance(plan) * SHARE * CROWDED;
+export function isCrowded({ limits }: Pick<Payer, "limits">, stored: number): boolean {
+  return stored > storageAllowance(limits) * SHARE * CROWDED;
 }

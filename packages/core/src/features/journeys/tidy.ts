@@ -1,5 +1,5 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
-import { ofTeam } from "../../apps/app.ts";
+import { limitsOf, ofTeam } from "../../apps/app.ts";
 import { apps } from "../../apps/schema.ts";
 import { appIsUnfenced } from "../../apps/team-state.ts";
 import { rowsInTurns } from "../../apps/turns.ts";
@@ -52,12 +52,13 @@ async function tidy(core: Core, journey: JourneyRow, crowded: boolean): Promise<
 export async function tidyJourneys(core: Core, round: number): Promise<boolean> {
   const due = { where: and(lte(journeys.tidyAt, core.now()), appIsUnfenced(journeys.appId)), at: journeys.tidyAt };
   const rows = await core.db
-    .select({ journey: journeys, plan: teamStates.plan, stored: RUN_BYTES_STORED })
+    .select({ journey: journeys, plan: teamStates.plan, limits: teamStates.limits, stored: RUN_BYTES_STORED })
     .from(journeys)
     .innerJoin(apps, eq(apps.id, journeys.appId))
     .innerJoin(teamStates, ofTeam)
     .where(sql`${journeys.id} IN (${rowsInTurns(due, JOURNEYS_PER_ROUND, round)})`);
   let more = rows.length === JOURNEYS_PER_ROUND;
-  for (const row of rows) more = (await tidy(core, row.journey, isCrowded(row, row.stored))) || more;
+  for (const row of rows)
+    more = (await tidy(core, row.journey, isCrowded({ limits: limitsOf(row) }, row.stored))) || more;
   return more;
 }
