@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useLocation, useSearch } from "@tanstack/react-router";
+import { useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { Page } from "../../components/page.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
@@ -10,8 +10,10 @@ import { blankOpening, type ComposeSearch, copyOf, loadOpening, type Opening } f
 import { useDraftList } from "./starting-points.tsx";
 import { useStoredDraft } from "./use-stored-draft.ts";
 
-function Composer({ opening }: { opening: Opening }): ReactNode {
-  const stored = useStoredDraft(opening.stored);
+type OnSave = (label: string) => void;
+
+function Composer({ opening, onSave }: { opening: Opening; onSave: OnSave }): ReactNode {
+  const stored = useStoredDraft(opening.stored, onSave);
   // The fields hold their own text, so a template is put in by making the form anew.
   const [{ initial, round }, setStart] = useState({ initial: opening.send, round: 0 });
   return (
@@ -27,13 +29,11 @@ function Composer({ opening }: { opening: Opening }): ReactNode {
   );
 }
 
-/** It keeps to the address that it was opened with, since saving a draft rewrites that. */
-function Opened(props: { search: ComposeSearch }): ReactNode {
+function Opened({ search, number, onSave }: { search: ComposeSearch; number: number; onSave: OnSave }): ReactNode {
   const { api } = useApp();
-  const [search] = useState(props.search);
   const blank = !(search.draft || search.duplicate || search.template);
   const query = useQuery({
-    queryKey: [api.prefix, "opening", search],
+    queryKey: [api.prefix, "opening", search, number],
     queryFn: () => loadOpening(api, search),
     initialData: blank ? blankOpening(search) : undefined,
     staleTime: "static",
@@ -43,19 +43,23 @@ function Opened(props: { search: ComposeSearch }): ReactNode {
   return (
     <Page title="Compose" actions={drafts.button}>
       {drafts.list}
-      <Loaded query={query}>{(opening) => <Composer opening={opening} />}</Loaded>
+      <Loaded query={query}>{(opening) => <Composer opening={opening} onSave={onSave} />}</Loaded>
     </Page>
   );
 }
 
 export function ComposePage(): ReactNode {
   const search = useSearch({ from: "/shell/apps/$appId/compose" });
-  const { pathname, state } = useLocation();
-  const [visit, setVisit] = useState({ pathname, index: state.__TSR_index });
-  // The location leads the page, which stays on screen while the next one loads.
-  if (pathname === visit.pathname && state.__TSR_index !== visit.index)
-    setVisit({ pathname, index: state.__TSR_index });
-  if (useApp().canEdit) return <Opened key={visit.index} search={search} />;
+  const address = JSON.stringify(search);
+  const [visit, setVisit] = useState({ address, search, number: 0 });
+  const [savedAs, setSavedAs] = useState<string>();
+  if (address !== visit.address) {
+    // Saving puts the draft's label in the address. Any other change of it opens something else.
+    const saved = savedAs !== undefined && search.draft === savedAs;
+    setVisit(saved ? { ...visit, address } : { address, search, number: visit.number + 1 });
+    if (!saved) setSavedAs(undefined);
+  }
+  if (useApp().canEdit) return <Opened key={visit.number} {...visit} onSave={setSavedAs} />;
   return (
     <Page title="Compose">
       <Notice>Viewers cannot send. An owner of the team can make you an editor.</Notice>

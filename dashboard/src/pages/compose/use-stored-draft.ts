@@ -20,7 +20,8 @@ export interface StoredDraft {
 
 const fresh = (): Stored => ({ label: crypto.randomUUID(), revision: 0 });
 
-export function useStoredDraft(opened: Stored | undefined): StoredDraft {
+/** `onSave` is told the label before it goes into the address. */
+export function useStoredDraft(opened: Stored | undefined, onSave: (label: string) => void): StoredDraft {
   const { api } = useApp();
   const navigate = useAppNavigate();
   const stored = useRef(opened);
@@ -29,6 +30,7 @@ export function useStoredDraft(opened: Stored | undefined): StoredDraft {
     // The label is kept from before the request, so a repeat after a lost response makes no second draft.
     stored.current ??= fresh();
     const { label, revision } = stored.current;
+    onSave(label);
     const saved = await api.put("/drafts/:label", { params: { label }, body: { send, revision } });
     stored.current = { label, revision: saved.revision };
     await navigate({
