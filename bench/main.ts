@@ -10,6 +10,7 @@ import { deleteApp } from "./parts/delete-app.ts";
 import { heap } from "./parts/heap.ts";
 import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
+import { journeys } from "./parts/journeys.ts";
 import { liveInbox } from "./parts/live-inbox.ts";
 import { million } from "./parts/million.ts";
 import { model, modelFloods, modelVariations } from "./parts/model.ts";
@@ -29,6 +30,7 @@ const PARTS: Record<string, Part> = {
   request,
   broadcast,
   reminders,
+  journeys,
   heap,
   model,
   "model-floods": modelFloods,

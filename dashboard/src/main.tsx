@@ -3,6 +3,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/content.css";
 import "./styles/filter-builder.css";
+import "./styles/flow.css";
 import "./styles/pages.css";
 import "./styles/shell.css";
 import { QueryClientProvider } from "@tanstack/react-query";

@@ -135,6 +135,17 @@ const appPages = [
   }),
   createRoute({
     getParentRoute: () => app,
+    path: "journeys",
+    component: lazy(() => import("./pages/journeys/journeys.tsx"), "JourneysPage"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "journeys/edit",
+    component: lazy(() => import("./pages/journeys/journey.tsx"), "JourneyPage"),
+    validateSearch: search<{ label: string; from: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
     path: "feeds",
     component: lazy(() => import("./pages/feeds/feeds.tsx"), "FeedsPage"),
   }),

@@ -24,6 +24,7 @@ test.each([
   "README.md",
   "docs/api.md",
   "docs/segments.md",
+  "docs/journeys.md",
   "docs/reminders.md",
   "docs/inbox.md",
   "docs/restraint.md",

@@ -18,6 +18,10 @@ const NOTIFY_TOOLS = [
   "preview_template",
   "save_template",
   "delete_template",
+  "list_journeys",
+  "list_user_journeys",
+  "save_journey",
+  "test_journey",
   "list_feeds",
 ];
 const KEY_TOOLS = ["preview_feed", "put_feed", "list_api_keys", "create_api_key", "delete_api_key"];

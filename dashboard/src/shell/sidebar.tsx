@@ -24,6 +24,7 @@ import {
   UserRound,
   UsersRound,
   Webhook,
+  Workflow,
 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useMember } from "../current-member.ts";
@@ -38,6 +39,7 @@ const APP_MENU: Item[][] = [
     ["/apps/$appId/templates", "Templates", FileText],
     ["/apps/$appId/notifications", "Notifications", Bell],
     ["/apps/$appId/schedules", "Schedules", CalendarClock],
+    ["/apps/$appId/journeys", "Journeys", Workflow],
     ["/apps/$appId/feeds", "Feeds", Rss],
   ],
   [

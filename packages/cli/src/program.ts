@@ -9,6 +9,7 @@ import { doctorCommand } from "./commands/doctor.ts";
 import { exportCommand } from "./commands/export.ts";
 import { feedsCommand } from "./commands/feeds.ts";
 import { importCommand } from "./commands/import.ts";
+import { journeysCommand } from "./commands/journeys.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { loginCommand, logoutCommand } from "./commands/login.ts";
 import { remindersCommand } from "./commands/reminders.ts";
@@ -44,6 +45,7 @@ function commands(installation: Installation): Command[] {
     segmentsCommand(),
     templatesCommand(),
     remindersCommand(),
+    journeysCommand(),
     feedsCommand(),
     deadLettersCommand(),
     importCommand(),

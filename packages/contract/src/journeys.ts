@@ -6,7 +6,7 @@ import { listOf, Name, Timestamp, UserId } from "./fields.ts";
 import { Filter } from "./filters.ts";
 import { BRANCHES, placeSteps, type StepOf } from "./journey-steps.ts";
 import { LIMITS } from "./limits.ts";
-import { Policy, Transport } from "./notify.ts";
+import { Payload, Policy, Transport } from "./notify.ts";
 import { parse } from "./parse.ts";
 import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
 
@@ -16,6 +16,8 @@ export const StepPayload = Content.extend({
   ...Templating.shape,
   ...Transport.shape,
   ...Policy.shape,
+  goal: Payload.shape.goal,
+  campaign: Payload.shape.campaign,
 })
   .check(wordedOrTemplated)
   .refine((send) => !send.private || send.inbox || send.template !== undefined, {

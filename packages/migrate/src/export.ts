@@ -1,6 +1,7 @@
 import type { App } from "@shirase/contract/apps";
 import type { Page } from "@shirase/contract/fields";
 import { type Api, pagesOf } from "./api.ts";
+import { journeyRows } from "./journeys.ts";
 import { APP_ZONE_COLUMN, type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
 import { segmentRows } from "./segments.ts";
 import { templateRows } from "./templates.ts";
@@ -18,6 +19,7 @@ export const NOTHING_EXPORTED: ExportCounts = {
   subscription: 0,
   user: 0,
   segment: 0,
+  journey: 0,
   template: 0,
   schedule: 0,
   vapidKey: 0,
@@ -39,6 +41,7 @@ export function describeCounts(counts: ExportCounts): string {
 const FOLLOWS_APP_ZONE: Record<Kind, (row: Row) => boolean> = {
   vapidKey: () => false,
   segment: () => false,
+  journey: () => false,
   template: () => false,
   user: (row) => !row.timezone && !row.deviceTimezone,
   subscription: (row) => !row.timezone && !row.userId,
@@ -62,6 +65,7 @@ export async function* exportApp(api: Api, { format, keys, onProgress }: ExportO
   for await (const rows of pagesOf<Row>(api, "/export/users")) yield write("user", rows);
   for await (const rows of pagesOf<Row>(api, "/export/subscriptions")) yield write("subscription", rows);
   yield write("segment", await segmentRows(api));
+  yield write("journey", await journeyRows(api));
   for await (const rows of pagesOf<Row>(api, "/schedules")) {
     yield write(
       "schedule",

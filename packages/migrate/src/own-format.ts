@@ -23,6 +23,7 @@ const KINDS = {
   subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale", ...AUDIENCE],
   segment: ["segment"],
   schedule: ["schedule"],
+  journey: ["journey"],
 } as const;
 
 export type Kind = keyof typeof KINDS;
@@ -39,12 +40,14 @@ const COLUMNS = [
     APP_ZONE_COLUMN,
     ...KINDS.segment,
     ...KINDS.template,
+    ...KINDS.journey,
   ]),
 ];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
 const JSON_COLUMNS = new Set([
   "tags",
   "topics",
+  "journey",
   "attributes",
   "preferences",
   "reminders",

@@ -4,6 +4,7 @@ import type { ImportResult } from "@shirase/contract/imports";
 import type { Accepted } from "@shirase/contract/notify";
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { addJourneys } from "./sample/journeys.ts";
 import { pricePlans } from "./sample/plans.ts";
 import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
@@ -50,6 +51,10 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   for (const [label, where] of Object.entries(SEGMENTS))
     bodyOf(await api("PUT", `/segments/${encodeURIComponent(label)}`, { where }));
   await addRestraint(stack);
+  await addJourneys(
+    stack,
+    visitors.flatMap(({ user }) => user?.id ?? []),
+  );
   await addTemplates(stack);
   // Paused, since the sample must reach no other machine.
   const feed = { url: "https://recipes.example.com/", enabled: false };

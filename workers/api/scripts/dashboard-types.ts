@@ -1,4 +1,5 @@
 import { Filter } from "@shirase/contract/filters";
+import { Steps } from "@shirase/contract/journeys";
 import { jsonSchemaOptions } from "@shirase/contract/json-schema";
 import { compile } from "json-schema-to-typescript";
 import { z } from "zod";
@@ -32,6 +33,8 @@ function toJsonSchema(schemas: Record<string, z.ZodType>, io: "input" | "output"
       if (context.zodSchema instanceof z.ZodUnknown) context.jsonSchema.tsType = "unknown";
       if (Object.is(context.zodSchema, Filter))
         context.jsonSchema.tsType = 'import("@shirase/contract/filters").Filter';
+      if (Object.is(context.zodSchema, Steps))
+        context.jsonSchema.tsType = 'import("@shirase/contract/journeys").Step[]';
     },
   });
 }

@@ -58,6 +58,8 @@ async function createScene() {
       ["endpoint", "endpoints"].map((name) => [name, [subscription.endpoint, `${subscription.endpoint}-2`]]),
     ),
     where: [{ tag: "own" }, { not: { field: "user.plan", op: "eq", value: "pro" } }],
+    trigger: [{ event: "cart" }, { subscribed: true }],
+    steps: [{ send: HELLO }, { waitFor: "paid", timeout: 60, else: [{ wait: 60 }, { send: HELLO }] }],
     subscriptionIds: [app.device.id, victim.device.id],
     p256dh: [subscription.p256dh],
     auth: [subscription.auth],

@@ -5,6 +5,7 @@ import { Badge, Card, Time, type Tone } from "../../components/page.tsx";
 import { Empty, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
+import { LatestRuns } from "../journeys/runs.tsx";
 import { Fate, OutcomeBadge, titleOf } from "../notifications/status.tsx";
 import { DeviceLink, UserLink } from "./links.tsx";
 import { describePreferences } from "./preferences.ts";
@@ -111,6 +112,7 @@ export function TraceReport({ subject, notificationId }: { subject: Subject; not
     <>
       {pages.query.data && <Obstacles subject={subject} obstacles={pages.query.data.obstacles} />}
       {notificationId && <OneNotification subject={subject} notificationId={notificationId} />}
+      <LatestRuns runs={pages.query.data?.journeys ?? []} />
       <Card
         title="Recent notifications"
         description="Sent but not seen? The device was offline, in a focus mode, or has the browser's notifications turned off."

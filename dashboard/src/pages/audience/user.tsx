@@ -7,6 +7,7 @@ import { DialogButton } from "../../components/dialog.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
+import { UserRuns } from "../journeys/runs.tsx";
 import { Rules } from "../schedules/rules.tsx";
 import { UserDevices } from "./devices.tsx";
 import { ExportUser } from "./export-user.tsx";
@@ -71,6 +72,7 @@ function UserDetails({ id }: { id: string }): ReactNode {
               userId={id}
               zone={user.timezone ?? user.deviceTimezone ?? app.timezone}
             />
+            <UserRuns userId={id} />
             <UserInbox userId={id} />
             <UserDevices userId={id} />
           </>

@@ -11,6 +11,7 @@ import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
 import { useSend } from "../compose/use-send.ts";
 import { FeedOffer } from "./feed-offer.tsx";
+import { WelcomeOffer } from "./welcome-offer.tsx";
 
 /** With more subscribers than this, the newest is probably a visitor, who should get no test. */
 const OWN_DEVICES = 5;
@@ -109,6 +110,7 @@ export function SetupPage(): ReactNode {
             {({ data: [device], nextCursor }) => (nextCursor ? live : device ? <FirstTest device={device} /> : waiting)}
           </Loaded>
         </Card>
+        <WelcomeOffer />
         <FeedOffer />
         <Card
           title="Then send from your server"

@@ -35,7 +35,7 @@ export function ExportCard(): ReactNode {
   return (
     <Card
       title="Export"
-      description="Subscribers, users, reminders, templates, segments and schedules, in one file that Shirase imports."
+      description="Subscribers, users, reminders, templates, segments, journeys and schedules, in one file that Shirase imports."
     >
       <div className="stack">
         <Form

@@ -1,4 +1,13 @@
-import type { Delivery, Obstacle, Shirase, Subscription, TracedDelivery, TraceItem, User } from "@shirase/sdk";
+import type {
+  Delivery,
+  JourneyRun,
+  Obstacle,
+  Shirase,
+  Subscription,
+  TracedDelivery,
+  TraceItem,
+  User,
+} from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect, unless } from "../client.ts";
 import { command } from "../command.ts";
@@ -6,6 +15,7 @@ import { once, wholeNumber } from "../flags.ts";
 import { everything, LARGEST_PAGE } from "../listing.ts";
 import { explained } from "../outcome.ts";
 import { clipped, show, table, time } from "../output.ts";
+import { RUN_COLUMNS } from "./journeys.ts";
 import { DEVICE_COLUMNS, findDevice } from "./subscribers.ts";
 
 interface TraceFlags {
@@ -24,6 +34,7 @@ interface Subject {
 
 interface Trace extends Subject {
   obstacles: Obstacle[];
+  journeys: JourneyRun[];
   notifications: TraceItem[];
   deliveries: TracedDelivery[];
   /** What keeps pushes away that no delivery records. */
@@ -58,7 +69,7 @@ async function trace(client: Shirase, flags: TraceFlags): Promise<Trace> {
   });
   const notifications: TraceItem[] = [];
   for await (const item of list) if (notifications.push(item) >= limit) break;
-  const { obstacles } = await list;
+  const { obstacles, journeys } = await list;
 
   const findings = obstacles.map(sentences);
   const silent = notificationId ? notifications.filter(({ deliveries }) => deliveries.length === 0) : [];
@@ -72,7 +83,7 @@ async function trace(client: Shirase, flags: TraceFlags): Promise<Trace> {
           ? client.subscriptions.deliveries(device.id, { limit })
           : client.users.deliveries(userId, { limit }))
       ).data;
-  return { ...subject, obstacles, notifications, deliveries, findings };
+  return { ...subject, obstacles, journeys, notifications, deliveries, findings };
 }
 
 async function deliveriesOf(client: Shirase, notificationId: string, items: TraceItem[]): Promise<TracedDelivery[]> {
@@ -107,7 +118,7 @@ function rowsOf(item: TraceItem): (TraceItem & { delivery?: Delivery })[] {
   return item.deliveries.map((delivery) => ({ ...item, ...delivery, delivery }));
 }
 
-function describe({ user, devices, notifications, findings }: Trace): string[] {
+function describe({ user, devices, journeys, notifications, findings }: Trace): string[] {
   const rows = notifications.flatMap(rowsOf);
   const unsaid = rows.filter(
     ({ outcome, reason }) => outcome !== "sent" && !findings.some((line) => line.includes(reason)),
@@ -116,6 +127,7 @@ function describe({ user, devices, notifications, findings }: Trace): string[] {
     user ? [`User ${user.id}${user.tags.length > 0 ? `, tagged ${user.tags.join(", ")}` : ""}`] : [],
     devices === null ? ["Listing the devices needs a full key."] : [],
     devices?.length ? table(devices, DEVICE_COLUMNS) : [],
+    journeys.length > 0 ? table(journeys, RUN_COLUMNS) : [],
     rows.length === 0
       ? []
       : table(rows, {

@@ -24,7 +24,7 @@ export interface Visitor {
   day: number;
   /** As the imports take them. */
   subscription: object;
-  user?: object;
+  user?: { id: string };
 }
 
 function serviceOf(index: number): PushService {

@@ -95,7 +95,7 @@ async function nextCronWork({ read, start, moves, world }: Run): Promise<number>
   const [move] = moves ? await world.sql("SELECT step, resumeAt FROM moves") : [];
   if (move && move.step !== "purging") return world.now;
   const times = [
-    ...["notifications", "batches", "digests", "feeds", "webhooks"].map(
+    ...["notifications", "batches", "digests", "feeds", "journeys", "webhooks"].map(
       (table) => `SELECT sweepAt AS at FROM ${table}`,
     ),
     ...["(SELECT nextAt FROM reminders WHERE groupKey IS NULL)", "reminderGroups", "schedules"].map(

@@ -70,6 +70,20 @@ test("a broadcast survives its invocation being stopped at each one of its steps
 }, 300_000);
 
 test.runIf(isLongRun)(
+  "each step of a journey happens once, whichever call its invocation is stopped after",
+  async () => {
+    const town = await createTown();
+    let [step, calls] = [0, 0];
+    do {
+      [step, calls] = [step + 1, 0];
+      await simulate(town, 1, { story: STORIES.journey, fault: () => (++calls === step ? "killed after" : undefined) });
+    } while (calls >= step);
+    expect(step).toBeGreaterThan(80);
+  },
+  900_000,
+);
+
+test.runIf(isLongRun)(
   "a move, and a broadcast beside it, survive the move being stopped at each one of its steps",
   async () => {
     const town = await createTown();

@@ -2,6 +2,7 @@ import { PLANS } from "@shirase/contract/plans";
 import { expect } from "vitest";
 import { BLOG, rss } from "../../../../tests/harness/feed-shapes.ts";
 import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
+import { journey } from "./journey-story.ts";
 import { aMoment, notify, ofUsers, type Pledge, pledge, type Story } from "./pledges.ts";
 import { RESTRAINT_STORIES } from "./restraint-stories.ts";
 import type { Run } from "./run.ts";
@@ -195,6 +196,7 @@ export const STORIES: Record<string, Story> = {
   reminders,
   schedule,
   feed,
+  journey,
   announcement,
   revoke,
   ...RESTRAINT_STORIES,

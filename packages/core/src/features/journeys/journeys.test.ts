@@ -239,7 +239,7 @@ test("the trace shows where someone stands, and a step that found no device", as
   expect(await app.ok("GET", "/trace?userId=bo")).toMatchObject({ data: [], journeys: [{ status: "waiting" }] });
   await world.run(HOUR);
   const { data } = await app.ok("GET", "/trace?userId=bo");
-  expect(data).toMatchObject([{ kind: "journey", code: "no_device", audience: "The journey j, at steps.1" }]);
+  expect(data).toMatchObject([{ kind: "journey", code: "no_device", audience: "The journey j, step 2" }]);
   expect((await app.ok("GET", `/trace?userId=ana&notificationId=${data[0].notificationId}`)).data).toMatchObject([
     { code: "not_addressed" },
   ]);

@@ -11,7 +11,7 @@ import type {
   Running,
 } from "@shirase/contract/journeys";
 import { LIMITS } from "@shirase/contract/limits";
-import { and, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { ensureSegmentsExist, expandWith, readDefinitions } from "../../audience/expand-filter.ts";
@@ -176,7 +176,10 @@ export async function putJourney(core: Core, app: App, label: string, input: Jou
       ...{ appId: app.id, journeyId: stored(journeys.id), version, definition, messages, listensTo },
       ...{ keyField: definition.key, exitOn: definition.exitOn ?? [] },
     });
-    const inUse = core.db.$count(journeys, and(eq(journeys.appId, app.id), sql`(deletedAt IS NULL OR active > 0)`));
+    const inUse = core.db.$count(
+      journeys,
+      and(eq(journeys.appId, app.id), or(isNull(journeys.deletedAt), gt(journeys.active, 0))),
+    );
     const writes = old
       ? [
           ensure("sameJourney", sql`${stored(journeys.id)} = ${old.journey.id}`),

@@ -39,10 +39,14 @@ function findTargets(core: Core, appId: string, source: JourneySource, from: num
 }
 
 /** A push gets its event from the run as it is sent, so that the log keeps no copy. An inbox entry outlives the run. */
-function messageFor({ journeyId, runs, message }: JourneySource, { position, ofUser, userId, event }: Found): Message {
+function messageFor(
+  { journeyId, label, test, runs, message }: JourneySource,
+  { position, ofUser, userId, event }: Found,
+): Message {
   return {
     ...message,
     ...(event && userId && { scopes: { ...message.scopes, event: JSON.parse(event) } }),
+    label: test ? undefined : label,
     personal: ofUser === 1,
     position,
     variant: position || undefined,

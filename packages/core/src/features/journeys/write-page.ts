@@ -1,3 +1,4 @@
+import { describePlace } from "@shirase/contract/journey-words";
 import type { StepCounts } from "@shirase/contract/journeys";
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
@@ -36,7 +37,7 @@ function sendsOf(core: Core, app: App, { journey, versions, visits }: Progress):
     const place = { journeyId, label, version, step, ...(test && { test }) };
     return {
       ...{ id: newId("ntf", now), appId: app.id, teamId: app.teamId, kind: "journey" as const },
-      audience: `${test ? "A test of the" : "The"} journey ${label}, at ${step}`,
+      audience: `${test ? "A test of the" : "The"} journey ${label}, ${describePlace(step)}`,
       ...{ startAt: now, createdAt: now, firedAt: now, queue: queueFor(runs.length), ...due(core, now) },
       source: { kind: "journey" as const, ...place, runs: runs.map(({ number }) => number), message },
       ...{ runs, version, step, expiresAt: now + message.ttl * 1000 },

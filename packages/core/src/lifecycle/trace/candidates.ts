@@ -36,6 +36,13 @@ function mentions({ userId, devices }: Subject): SQL {
     WHERE instr(${notifications.source}, value))`;
 }
 
+/** A step that finds no device leaves no delivery. A run's id is `run_`, its journey's id, `_` and its number. */
+function namesTheirRun({ journeys }: Subject): SQL {
+  const runs = journeys.map(({ id }) => id.split("_").slice(1).map(Number));
+  return sql`EXISTS (SELECT 1 FROM ${rowsOf(runs)} AS run WHERE ${notifications.source} ->> '$.journeyId' = run.value ->> 0
+    AND instr(',' || trim(${notifications.source} -> '$.runs', '[]') || ',', ',' || (run.value ->> 1) || ','))`;
+}
+
 function sentToMany({ app, subject, below }: Search): Found {
   const { id, kind, source } = notifications;
   // A send to a device's user concerns it even if only their other devices got it.
@@ -43,7 +50,8 @@ function sentToMany({ app, subject, below }: Search): Found {
   const delivered = sql`EXISTS (SELECT 1 FROM ${batches}
     WHERE ${batches.notificationId} = ${id} AND ${mayDeliverToAny([...new Set([...subject.deviceIds, ...siblings])])})`;
   return sql`SELECT ${id} AS id, CASE
-      WHEN ${kind} IN ('bulk', 'reminder', 'journey') THEN ${delivered}
+      WHEN ${kind} IN ('bulk', 'reminder') THEN ${delivered}
+      WHEN ${kind} = 'journey' THEN ${delivered} OR ${namesTheirRun(subject)}
       WHEN ${source} ->> '$.audience.kind' = 'subscriptions' THEN ${delivered} OR ${mentions(subject)}
       WHEN ${source} ->> '$.audience.kind' NOT IN ('users', 'endpoints') THEN true
       ELSE ${delivered} OR ((${kind} = 'schedule' OR ${source} -> '$.audience.and' IS NOT NULL) AND ${mentions(subject)}) END AS wanted
@@ -87,12 +95,6 @@ function reminderRuns({ app, subject, below }: Search): Found {
     WHERE ${appId} = ${app.id} AND ${occurrence} IS NOT NULL AND ${nearestRuns(subject.reminders)} AND ${id} < ${below}`;
 }
 
-/** A step that finds no device leaves no delivery, so it is found from the run. */
-function journeySends({ subject, below }: Search): Found {
-  const ids = subject.journeys.flatMap(({ notificationId }) => notificationId ?? []);
-  return sql`SELECT value AS id, true AS wanted FROM ${rowsOf(ids)} WHERE value < ${below}`;
-}
-
 /**
  * The newest notifications that may concern the subject. `searchedTo` is the lowest id down to which none is left out,
  * or null at the end of the log.
@@ -108,7 +110,6 @@ export async function findCandidates(
     [namedWithoutDelivery(search), limit],
     [beingPlanned(search, core.now())],
     [reminderRuns(search)],
-    [journeySends(search)],
   ];
   const { rows } = await transact(
     core,
