@@ -17,6 +17,9 @@ const withAStack = (name: string, include: string[], exclude: string[] = LONG) =
   test: { name, include, exclude, ...WITH_A_STACK },
 });
 
+/** Libraries of hundreds of modules each, which workerd would otherwise ask for one at a time. */
+const PREBUNDLED = ["drizzle-orm", "drizzle-orm/d1", "drizzle-orm/sqlite-core", "zod", "jose", "stripe", "feedsmith"];
+
 export default defineConfig({
   test: {
     testTimeout: 60_000,
@@ -44,6 +47,7 @@ export default defineConfig({
         ],
         test: {
           name: "workerd",
+          deps: { optimizer: { ssr: { enabled: true, include: PREBUNDLED } } },
           include: ["packages/{webpush,contract,core}/src/**/*.test.ts", "workers/*/src/**/*.test.ts"],
           // Each workerd serves many files: starting one and loading the modules costs more than most files' tests.
           isolate: false,
