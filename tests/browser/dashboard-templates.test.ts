@@ -37,7 +37,7 @@ describeInChromium("templates, drafts and duplicates in the dashboard", () => {
 
     await member.fill({ Message: "{{ vars.off | default: 10 }}% off" });
     await preview.see("Its title came out empty for this person");
-    await preview.see("title: user.name has no default");
+    await preview.see("user.name has no default in title");
     await member.page.getByText("Buttons", { exact: true }).click();
     await member.press("Add a button");
     await member.fill({

@@ -3,6 +3,7 @@ import { fieldError } from "@shirase/contract/errors";
 import { isLink, LINK_RULE } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { LiquidError, Output, type Template, toValueSync } from "liquidjs";
+import { counted } from "../audience/audience.ts";
 import { FILTERS, parseLiquid, Rendering, renderLink, TAGS, variablesOf } from "./liquid.ts";
 import type { Scopes } from "./render.ts";
 
@@ -132,19 +133,22 @@ function unguardedOutputs(nodes: Template[], guards: string[] = []): string[] {
   });
 }
 
-/** A warning for each output that is empty where its value is missing. */
+/** A warning for each variable that is empty where its value is missing. */
 export function missingDefaults(content: Content, vars: Scopes["vars"]): string[] {
   const isMissing = (name: string): boolean => {
     const [scope, key = ""] = name.split(".");
     if (scope === "vars") return (vars?.[key] ?? null) === null;
-    return !["digest", "event", "item"].includes(scope ?? "") && name !== "device.id";
+    return !["digest", "event", "item"].includes(scope ?? "") && !["device.id", "device.timezone"].includes(name);
   };
-  const warnings = liquidFields(content).flatMap(({ path, source }) => {
+  const missing = liquidFields(content).flatMap(({ path, source }) => {
     const nodes = parseLiquid(source);
+    // What the text assigns itself is not among these.
     const read = variablesOf(nodes).map(([root]) => root);
-    return unguardedOutputs(nodes)
-      .filter((name) => read.includes(name.split(".")[0]) && isMissing(name))
-      .map((name) => `${path}: ${name} has no default, so it is empty wherever it is missing.`);
+    const names = unguardedOutputs(nodes).filter((name) => read.includes(name.split(".")[0]) && isMissing(name));
+    return [...new Set(names)].map((name) => ({ name, path }));
   });
-  return [...new Set(warnings)];
+  return [...Map.groupBy(missing, ({ name }) => name)].map(([name, [first, ...others]]) => {
+    const more = others.length > 0 ? ` and ${counted(others.length, "other field")}` : "";
+    return `${name} has no default in ${first?.path}${more}, so it is empty wherever it is missing.`;
+  });
 }

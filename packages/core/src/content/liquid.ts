@@ -27,6 +27,12 @@ export class Rendering extends Context {
   constructor(scope: object) {
     super(scope, engine.options, { sync: true }, { liquid: engine });
   }
+
+  /** Liquid gives every object a `size`, which would stand in for a missing attribute of that name. */
+  override readProperty(...[holder, key]: Parameters<Context["readProperty"]>): unknown {
+    const isRecord = typeof holder === "object" && holder !== null && !Array.isArray(holder);
+    return key === "size" && isRecord && !Object.hasOwn(holder, key) ? undefined : super.readProperty(holder, key);
+  }
 }
 
 function textOf(value: unknown): string {

@@ -105,6 +105,15 @@ test.each([
   expect((await app.deliveries(id)).map(({ code }) => code)).toEqual(["render_failed", "accepted"]);
 });
 
+test("a missing attribute called size is missing, and a list or a text still has its size", async () => {
+  const { app, shown } = await setUp({ ana: { size: "L", name: "Ana" }, bo: { name: "Bo" } });
+  await app.send({
+    body: "{{ user.size | default: 'M' }} {{ user.name.size }} {{ vars.list.size }}",
+    vars: { list: [1] },
+  });
+  expect([shown("ana").body, shown("bo").body]).toEqual(["L 3 1", "M 2 1"]);
+});
+
 test("a text reaches nothing of the program through its values", async () => {
   const { app, shown } = await setUp({ ana: {} });
   const body = "[{{ user.constructor.name }}{{ vars.__proto__ }}{{ vars.o }}{{ constructor }}{{ toString }}]";

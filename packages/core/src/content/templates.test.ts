@@ -185,7 +185,7 @@ test("a preview shows what one person would get, and warns where there is no def
     title: "Order a/b",
     body: "For Ana, by post",
     url: `${SITE}orders/a%2Fb`,
-    warnings: ["body: user.name has no default, so it is empty wherever it is missing."],
+    warnings: ["user.name has no default in body, so it is empty wherever it is missing."],
   });
   const payload = {
     title: "{% if user.name %}{{ user.name | upcase }}{% endif %}",
@@ -194,7 +194,7 @@ test("a preview shows what one person would get, and warns where there is no def
   };
   const nobody = await preview({ payload });
   expect(nobody).toMatchObject({ title: "", url: null, skipped: "Its title came out empty for this person" });
-  expect(nobody.warnings.map((warning) => warning.split(" ")[1])).toEqual(["user.age", "vars.x"]);
+  expect(nobody.warnings.map((warning) => warning.split(" ")[0])).toEqual(["user.age", "vars.x"]);
   expect(await preview({ payload, subscriptionId: device.id })).toMatchObject({ title: "ANA", body: "1here" });
   expect(await preview({ payload, userId: "ana", locale: "de-CH" })).toMatchObject({ title: "Hallo" });
   expect(device.requests).toEqual([]);
@@ -229,11 +229,24 @@ test("erasing a user takes them out of drafts, and deletes those that were for t
   const drafts = {
     alone: { title: "Personal-Text", ...ANA },
     device: { title: "Personal-Text", endpoint: device.endpoint },
-    except: { exceptUserIds: ["ana"], to: "unfinished" },
+    except: { exceptUserIds: ["ana"], to: "unfinished", digest: { key: "k", actor: "ana" } },
     shared: { to: { userIds: ["ana", "bo"] } },
   };
   for (const [label, send] of Object.entries(drafts)) await app.ok("PUT", `/drafts/${label}`, { send });
   await app.ok("DELETE", "/users/ana");
   expect(await findStored('"ana"', "Personal-Text", device.endpoint)).toEqual([]);
   expect(await app.ok("GET", "/drafts/shared")).toMatchObject({ send: { to: { userIds: ["bo"] } }, revision: 2 });
+});
+
+test("a copy of a send never reaches more people than the send did", async () => {
+  const { app, device, later } = await setUp();
+  const copyOf = async (id: string) => (await app.ok("GET", `/notifications/${id}/copy`)).send;
+  const [toDevice, toUser] = [await app.send({ endpoint: device.endpoint }), await app.send(ANA)];
+  const where = { field: "locale", op: "eq", value: "de" };
+  const scheduled = await app.notify({ template: "shipped", to: { where }, sendAt: later });
+  expect((await copyOf(toDevice)).to).toEqual({ subscriptionIds: [device.id] });
+  expect(await copyOf(scheduled)).toEqual({ ...SHIPPED, ...HELLO, ttl: 86_400, to: { where }, sendAt: later });
+
+  await app.ok("DELETE", "/users/ana");
+  for (const id of [toDevice, toUser]) expect((await app.api("POST", "/notify", await copyOf(id))).status).toBe(400);
 });

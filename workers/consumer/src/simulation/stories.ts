@@ -24,6 +24,9 @@ async function stop(run: Run, pledged: Pledge, terms: Pledge["stop"], ...request
   terms.at = run.world.now;
 }
 
+/** Its sender reads attributes between its claim and its pushes, which is one more place to fail. */
+const PERSONALISED = { body: "For {{ user.name | default: user.id }} on {{ device.id }}", vars: {} };
+
 export const broadcast: Story = async (run, title) => {
   pledge(run, title, run.devices);
   await notify(run, title);
@@ -33,7 +36,7 @@ export const targeted: Story = async (run, title) => {
   const userIds = someUsers(run);
   const ttl = run.dice.pick([86_400, 86_400, 90]);
   pledge(run, title, ofUsers(run, userIds), { excuse: ttl === 90 ? "expired" : undefined });
-  await notify(run, title, { to: { userIds }, ttl });
+  await notify(run, title, { to: { userIds }, ttl, ...PERSONALISED });
 };
 
 /** Each is planned as it is accepted, and those of one request share one claim and one record. */

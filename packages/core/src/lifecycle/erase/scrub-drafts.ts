@@ -19,6 +19,8 @@ export function scrubUserFromDrafts(appId: string, userId: string): Statement[] 
       ) => sql`UPDATE ${drafts} SET ${bare(send)} = ${withoutItems(send, path, [userId])}, ${bare(revision)} = ${revision} + 1
         WHERE ${naming} AND ${listHas(send, path, [userId])}`,
     ),
+    sql`UPDATE ${drafts} SET ${bare(send)} = json_remove(${send}, '$.digest.actor'), ${bare(revision)} = ${revision} + 1
+      WHERE ${naming} AND ${send} ->> '$.digest.actor' = ${userId}`,
   ];
 }
 
