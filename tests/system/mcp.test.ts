@@ -22,6 +22,10 @@ const NOTIFY_TOOLS = [
   "list_user_journeys",
   "save_journey",
   "test_journey",
+  "preview_recurrence",
+  "list_reminders",
+  "put_reminder",
+  "snooze_reminder",
   "list_feeds",
 ];
 const KEY_TOOLS = ["preview_feed", "put_feed", "list_api_keys", "create_api_key", "delete_api_key"];

@@ -91,13 +91,16 @@ test("an export imports into another Shirase with nothing lost, and its devices 
   await api("PUT", user, { tags: ["+vip"], preferences: { categories: { news: false } } });
   const rule = { time: "04:00", days: ["sun"], payload: { title: "-1", body: 'Two\r\n"lines"', data: { n: [1] } } };
   await api("PUT", `${user}/reminders/lunch`, rule);
+  await api("PUT", "/feeds/blog", { url: "blog.example.com", maxPerDay: 3, enabled: false });
   await api("PUT", "/schedules/weekly", { ...rule, to: { topics: ["nobody"] } });
 
-  expect((await cli(first, "export", "all.csv")).stdout).toContain("5 subscriptions, 2 users, 1 schedule and 3 VAPID");
+  expect((await cli(first, "export", "all.csv")).stdout).toContain(
+    "5 subscriptions, 2 users, 1 feed, 1 schedule and 3 VAPID",
+  );
   expect(statSync(join(folder, "all.csv")).mode & 0o777).toBe(0o600);
   expect(readFileSync(join(folder, "all.csv"), "utf8")).toContain(`"'=HYPERLINK(""x""), 京"`);
   const report = async (...args) => JSON.parse((await cli(second, "import", ...args, "--json")).stdout);
-  const created = { source: "Shirase", rows: 11, created: 11 };
+  const created = { source: "Shirase", rows: 12, created: 12 };
   expect(await report("all.csv", "--dry-run")).toMatchObject(created);
   expect(await report("all.csv")).toMatchObject(created);
 
@@ -108,7 +111,7 @@ test("an export imports into another Shirase with nothing lost, and its devices 
   expect(await apiOf(second)("GET", `${user}/reminders`)).toEqual(reminders);
   expect(reminders.data).toMatchObject([rule]);
   save("all.jsonl", before.stdout);
-  expect(await report("all.jsonl")).toMatchObject({ unchanged: 11 });
+  expect(await report("all.jsonl")).toMatchObject({ unchanged: 12 });
 
   await apiOf(second)("POST", "/notify", { title: "Tagged", body: "b", to: { tags: { all: ["+vip", "@a,b"] } } });
   await apiOf(second)("POST", "/notify", { title: "By id", body: "b", to: { userIds: ["007"] } });

@@ -19,6 +19,7 @@ test.each([
   ["shirase/inbox.js", 10_000],
   ["shirase/audience.js", 2000],
   ["shirase/subscribe.js", 10_000],
+  ["shirase/reminders.js", 10_000],
   ["shirase/preferences.js", 10_000],
 ])("%s is at most %i bytes gzipped", async (file, budget) => {
   expect(gzipSync(await readFile(join(outDir, file))).length).toBeLessThanOrEqual(budget);

@@ -32,6 +32,7 @@ export interface Parts {
   subscribe: { subscribe: Mount; prompt: Mount; explain(page: Page, code: string): string };
   audience: { setAttributes: typeof setAttributes; track: typeof track };
   preferences: { preferences: Mount };
+  reminders: { reminders: Mount };
   inbox: { inbox: Mount; openInbox(page: Page, options?: InboxOptions): Inbox };
 }
 
@@ -39,8 +40,8 @@ export type LoadPart = <Name extends keyof Parts>(name: Name) => Promise<Parts[N
 
 /** Each element is an empty shell until one is on the page, and only then is its code fetched. */
 export function defineElements(page: Page, load: LoadPart): void {
-  const define = (name: string, loadMount: () => Promise<Mount>): void => {
-    if (customElements.get(`shirase-${name}`)) return;
+  for (const name of ["subscribe", "prompt", "preferences", "reminders", "inbox"] as const) {
+    if (customElements.get(`shirase-${name}`)) continue;
     customElements.define(
       `shirase-${name}`,
       class extends HTMLElement {
@@ -49,8 +50,8 @@ export function defineElements(page: Page, load: LoadPart): void {
         async connectedCallback(): Promise<void> {
           this.#presence = new AbortController();
           const { signal } = this.#presence;
-          const mount = await loadMount();
-          if (!signal.aborted) mount(this, page, signal);
+          const part: object = await load(name === "prompt" ? "subscribe" : name);
+          if (!signal.aborted) (part as Record<typeof name, Mount>)[name](this, page, signal);
         }
 
         disconnectedCallback(): void {
@@ -58,9 +59,5 @@ export function defineElements(page: Page, load: LoadPart): void {
         }
       },
     );
-  };
-  define("subscribe", async () => (await load("subscribe")).subscribe);
-  define("prompt", async () => (await load("subscribe")).prompt);
-  define("preferences", async () => (await load("preferences")).preferences);
-  define("inbox", async () => (await load("inbox")).inbox);
+  }
 }

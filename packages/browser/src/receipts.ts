@@ -17,7 +17,7 @@ export function sendReceipt(
   receipt: string | undefined,
   event: string,
   action?: string,
-): Promise<unknown> {
+): Promise<Response> {
   // A body of plain text needs no preflight.
   return fetch(`${url}/api/v1/receipts`, {
     method: "POST",

@@ -66,6 +66,7 @@ export function createMe(call: UserRequest, onUpdate: () => void): Me {
       set: (label, input) => call("PUT", reminder(label), input),
       skip: (label, date) => call("POST", `${reminder(label)}/skip`, { date }),
       unskip: (label) => call("DELETE", `${reminder(label)}/skip`),
+      snooze: (label, seconds) => call("POST", `${reminder(label)}/snooze`, { seconds }),
       delete: (label) => call("DELETE", reminder(label)),
     },
   };

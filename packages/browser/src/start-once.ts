@@ -7,6 +7,7 @@ const PARTS: { [Name in keyof Parts]: () => Promise<Parts[Name]> } = {
   subscribe: () => import("./parts/subscribe.ts"),
   audience: () => import("./parts/audience.ts"),
   preferences: () => import("./parts/preferences.ts"),
+  reminders: () => import("./parts/reminders.ts"),
   inbox: () => import("./parts/inbox.ts"),
 };
 

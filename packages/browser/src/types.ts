@@ -56,16 +56,29 @@ export interface ReminderPayload {
   icon?: string;
   badge?: string;
   image?: string;
-  actions?: { action: string; title: string; url?: string; icon?: string }[];
+  /** `{action: "snooze", title, seconds}` snoozes the reminder, and opens no page. */
+  actions?: { action: string; title: string; url?: string; icon?: string; seconds?: number }[];
   data?: unknown;
   tag?: string;
   locales?: Record<string, { title: string; body: string }>;
   urgency?: "very-low" | "low" | "normal" | "high";
 }
 
-export interface ReminderInput {
+/** A reminder has each of these only if it was given. */
+interface ReminderExtras {
+  /** In place of `time`. */
+  times?: string[];
+  /** In place of `days`: an RFC 5545 rule, daily or slower, which counts from `start`. */
+  rrule?: string;
+  /** The first and the last local date, such as `2027-01-05`. */
+  start?: string;
+  until?: string;
+  inbox?: boolean;
+}
+
+export interface ReminderInput extends ReminderExtras {
   /** Such as `09:00`, in the person's own zone unless `timezone` is set. */
-  time: string;
+  time?: string;
   /** Default: every day. */
   days?: Weekday[];
   timezone?: string | null;
@@ -78,9 +91,9 @@ export interface ReminderInput {
   payload: ReminderPayload;
 }
 
-export interface Reminder extends Required<ReminderInput> {
+export interface Reminder extends Required<Omit<ReminderInput, keyof ReminderExtras>>, ReminderExtras {
   label: string;
-  /** Null while it is paused. */
+  /** Null while it is paused, and once it has ended. */
   nextAt: string | null;
   /** The local date of `nextAt`. */
   nextDate: string | null;
@@ -99,6 +112,8 @@ export interface Me {
     /** Skips it on a local date or "today". Without one, skips the next occurrence. */
     skip(label: string, date?: string): Promise<Reminder>;
     unskip(label: string): Promise<Reminder>;
+    /** Sends its latest occurrence again after that long. */
+    snooze(label: string, seconds: number): Promise<Reminder & { snoozedUntil: string }>;
     delete(label: string): Promise<void>;
   };
 }

@@ -56,7 +56,7 @@ export interface DeclarativePush {
   };
   app_badge?: number;
   /** For Shirase's service worker: the token to report with, which events to report, and whether the inbox changed. */
-  shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true; snooze?: true };
+  shirase?: { receipt?: string; clicked?: true; displayed?: true; inbox?: true; snoozed?: true };
 }
 
 /** How long a reminder's snooze button puts it off, in any language. Undefined if it has no such button. */
@@ -150,7 +150,7 @@ function toDeclarative(shown: DeclarativePush["notification"], envelope: Envelop
     app_badge: shown.app_badge,
     shirase:
       receipt || inbox
-        ? { receipt, ...reports, inbox: inbox || undefined, snooze: envelope.snooze || undefined }
+        ? { receipt, ...reports, inbox: inbox || undefined, snoozed: envelope.snooze || undefined }
         : undefined,
   };
 }

@@ -5,6 +5,7 @@ import { parse } from "@shirase/contract/parse";
 import { ScheduleInput } from "@shirase/contract/reminders";
 import type { ImportedVapidKey, VapidKey } from "@shirase/contract/vapid-keys";
 import { type Api, pagesOf } from "./api.ts";
+import { feedStore } from "./feeds.ts";
 import { journeyStore } from "./journeys.ts";
 import { isObject } from "./json-shapes.ts";
 import type { Kind, Row } from "./own-format.ts";
@@ -93,6 +94,7 @@ export function openDestination(api: Api, keys: VapidKey[], dryRun: boolean): De
       segment: oneByOne(segmentStore(api, dryRun)),
       template: oneByOne(templateStore(api, dryRun)),
       journey: oneByOne(journeyStore(api, dryRun)),
+      feed: oneByOne(feedStore(api, dryRun)),
       schedule: oneByOne(storeSchedule),
       user: (users) => api("POST", "/users/import", { users, dryRun }),
       subscription: (rows) => importSubscriptions(rows, dryRun),

@@ -1,6 +1,7 @@
 import type { App } from "@shirase/contract/apps";
 import type { Page } from "@shirase/contract/fields";
 import { type Api, pagesOf } from "./api.ts";
+import { feedRows } from "./feeds.ts";
 import { journeyRows } from "./journeys.ts";
 import { APP_ZONE_COLUMN, type ExportFormat, type Kind, type Row, WRITERS } from "./own-format.ts";
 import { segmentRows } from "./segments.ts";
@@ -21,6 +22,7 @@ export const NOTHING_EXPORTED: ExportCounts = {
   segment: 0,
   journey: 0,
   template: 0,
+  feed: 0,
   schedule: 0,
   vapidKey: 0,
 };
@@ -43,6 +45,7 @@ const FOLLOWS_APP_ZONE: Record<Kind, (row: Row) => boolean> = {
   segment: () => false,
   journey: () => false,
   template: () => false,
+  feed: () => false,
   user: (row) => !row.timezone && !row.deviceTimezone,
   subscription: (row) => !row.timezone && !row.userId,
   schedule: (row) => !(row.schedule as Row).timezone,
@@ -61,11 +64,12 @@ export async function* exportApp(api: Api, { format, keys, onProgress }: ExportO
   }
 
   yield writer.head + write("vapidKey", keys ? (await api<Page<Row>>("GET", "/export/vapid-keys")).data : []);
+  yield write("segment", await segmentRows(api));
   yield write("template", await templateRows(api));
   for await (const rows of pagesOf<Row>(api, "/export/users")) yield write("user", rows);
   for await (const rows of pagesOf<Row>(api, "/export/subscriptions")) yield write("subscription", rows);
-  yield write("segment", await segmentRows(api));
   yield write("journey", await journeyRows(api));
+  yield write("feed", await feedRows(api));
   for await (const rows of pagesOf<Row>(api, "/schedules")) {
     yield write(
       "schedule",

@@ -30,7 +30,7 @@ export interface ImportOptions extends ReadOptions {
 
 type Sendable = Extract<Entry, { row: Row }>;
 
-const KINDS: Kind[] = ["vapidKey", "template", "user", "subscription", "segment", "journey", "schedule"];
+const KINDS: Kind[] = ["vapidKey", "segment", "template", "user", "subscription", "journey", "feed", "schedule"];
 
 const REPEATED = "repeated: its last row counts, or one that is unsubscribed";
 

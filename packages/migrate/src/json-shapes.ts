@@ -5,7 +5,7 @@ type JsonObject = Record<string, unknown>;
 /** The members under which an API answers with a list, or a database tool puts a table, such as `push_subscriptions`. */
 const LIST = /^(data|results|rows|items|records|players)$|(subscription|subscriber|device)s?$/;
 /** These are one value each. Any other object is more columns, such as `keys.auth`. */
-const WHOLE = new Set(["tags", "attributes", "preferences", "segment", "template", "journey", "schedule"]);
+const WHOLE = new Set(["tags", "attributes", "preferences", "segment", "template", "journey", "feed", "schedule"]);
 const DEEPEST = 4;
 /** A `status` that speaks of an API's answer, and not of a person. */
 const ANSWERED = /^(ok|success|true|2\d\d)$/i;

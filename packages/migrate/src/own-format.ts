@@ -18,10 +18,11 @@ const AUDIENCE = ["attributes", "country", "lastSeenAt", "lastClickedAt"] as con
 /** In the order in which they must be imported. */
 const KINDS = {
   vapidKey: ["publicKey", "privateKey"],
+  segment: ["segment"],
   template: ["template"],
   user: [...PROFILE, "deviceTimezone", "deviceLocale", "reminders", "attributes"],
   subscription: [...DEVICE, "status", "inactiveReason", ...PROFILE, "topics", "browserLocale", ...AUDIENCE],
-  segment: ["segment"],
+  feed: ["feed"],
   schedule: ["schedule"],
   journey: ["journey"],
 } as const;
@@ -41,6 +42,7 @@ const COLUMNS = [
     ...KINDS.segment,
     ...KINDS.template,
     ...KINDS.journey,
+    ...KINDS.feed,
   ]),
 ];
 const PLAIN_NAMES = new Map(COLUMNS.map((column) => [column, plainName(column)]));
@@ -53,6 +55,7 @@ const JSON_COLUMNS = new Set([
   "reminders",
   "segment",
   "template",
+  "feed",
   "schedule",
 ]);
 const NULLABLE = new Set(["userId", "timezone", "locale", "browserLocale", "inactiveReason"]);

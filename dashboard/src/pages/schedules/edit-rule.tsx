@@ -1,4 +1,4 @@
-import type { ScheduleInput } from "@shirase/contract/reminders";
+import type { ReminderInput, ScheduleInput } from "@shirase/contract/reminders";
 import { type ReactNode, useCallback, useRef, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
@@ -7,7 +7,8 @@ import type { Fields, Values } from "../../components/form.tsx";
 import { useApp } from "../../current-app.ts";
 import { AudienceFields, countKnown, readTo } from "../compose/audience-fields.tsx";
 import { CategoryField, LinkField, readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
-import { NextOccurrences, RecurrenceFields, readRecurrence } from "./recurrence.tsx";
+import { changedRecurrence, NextOccurrences, RecurrenceFields, readRecurrence } from "./recurrence.tsx";
+import { ReminderOptions, readButtons, readReminderOptions } from "./reminder-options.tsx";
 import { type Rule, type RuleList, useRuleApi } from "./rule-api.ts";
 
 interface EditRuleProps {
@@ -16,7 +17,11 @@ interface EditRuleProps {
 }
 
 function readPayload(fields: Fields, before?: ScheduleInput["payload"]): ScheduleInput["payload"] {
-  return { ...readWording(fields, "payload.", before), url: fields.optional("payload.url") };
+  return {
+    ...readWording(fields, "payload.", before),
+    url: fields.optional("payload.url"),
+    actions: readButtons(fields, before?.actions),
+  };
 }
 
 /** A save replaces the whole rule, so the person's changes are laid over what the server holds now. */
@@ -28,10 +33,11 @@ function withChanges(current: Rule, values: Values, readSettings: (fields: Field
     template: undefined,
     ...values.changes((fields) => readPayload(fields, input.payload)),
   };
-  return { ...input, ...values.changes(readSettings), payload };
+  return { ...input, ...changedRecurrence(values), ...values.changes(readSettings), payload };
 }
 
-function describeSaved({ enabled, warnings = [] }: Rule): string {
+function describeSaved({ enabled, nextAt, warnings = [] }: Rule): string {
+  if (enabled && !nextAt) return "Saved. It has ended, so nothing will go out";
   if (!enabled) return "Saved. It is still paused";
   return warnings.length > 0 ? "Saved, with a warning" : "Saved";
 }
@@ -45,8 +51,8 @@ export function EditRule({ list, rule }: EditRuleProps): ReactNode {
   const onValues = useCallback((values: Values) => setRecurrence(readRecurrence(values)), []);
   const hasAudience = list.noun === "schedule";
 
-  const readSettings = (fields: Fields): Omit<ScheduleInput, "payload"> => ({
-    ...readRecurrence(fields),
+  const readSettings = (fields: Fields): Omit<ScheduleInput & ReminderInput, "payload"> => ({
+    ...(!hasAudience && readReminderOptions(fields)),
     category: fields.optional("category"),
     bypassQuietHours: fields.checked("bypassQuietHours"),
     to: hasAudience ? readTo(fields, rule?.to) : undefined,
@@ -60,7 +66,11 @@ export function EditRule({ list, rule }: EditRuleProps): ReactNode {
     if (label !== unanswered.current && data.some((other) => other.label === label))
       throw fieldFault("label", `there is a ${list.noun} with this label already`);
     unanswered.current = label;
-    const created = await rules.put(label, { ...readSettings(values), payload: readPayload(values) });
+    const created = await rules.put(label, {
+      ...readRecurrence(values),
+      ...readSettings(values),
+      payload: readPayload(values),
+    });
     unanswered.current = undefined;
     return created;
   };
@@ -99,6 +109,7 @@ export function EditRule({ list, rule }: EditRuleProps): ReactNode {
             name="bypassQuietHours"
             defaultChecked={rule?.bypassQuietHours}
           />
+          {!hasAudience && <ReminderOptions initial={rule} />}
         </div>
       </details>
     </DialogButton>

@@ -7,8 +7,9 @@ import { formatInstant } from "../../format.ts";
 import { EditRule } from "./edit-rule.tsx";
 import { type Rule, type RuleList, useRuleApi } from "./rule-api.ts";
 
-function describeNext({ nextAt }: Rule): string {
-  return nextAt ? `It next goes out on ${formatInstant(nextAt)}` : "It is paused";
+function describeNext({ enabled, nextAt }: Rule): string {
+  if (nextAt) return `It next goes out on ${formatInstant(nextAt)}`;
+  return enabled ? "It has ended" : "It is paused";
 }
 
 function SkipActions({ userId, rule }: { userId: string; rule: Rule }): ReactNode {
@@ -52,7 +53,7 @@ function SkipActions({ userId, rule }: { userId: string; rule: Rule }): ReactNod
           onSubmit={() => api.delete(path, { params })}
           done={describeNext}
         >
-          <p>It is skipped on {skippedDates.join(", ")}.</p>
+          <p>It is skipped on {skippedDates.join(", ").replaceAll("T", " at ")}.</p>
         </DialogButton>
       )}
     </>

@@ -4,7 +4,7 @@ import type { Reminder, ReminderInput, Schedule, ScheduleInput } from "@shirase/
 import { useApp } from "../../current-app.ts";
 
 /** A schedule is a reminder with an audience, so one list and one editor serve both. */
-export type Rule = Schedule & Partial<Pick<Reminder, "nextDate" | "skippedDates" | "warnings">>;
+export type Rule = Schedule & Partial<Pick<Reminder, "nextDate" | "skippedDates" | "warnings" | "inbox" | "unless">>;
 
 export interface RuleList {
   noun: "schedule" | "reminder";

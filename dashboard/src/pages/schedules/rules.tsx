@@ -1,4 +1,6 @@
+import { describeFilter } from "@shirase/contract/filter-words";
 import { LIMITS } from "@shirase/contract/limits";
+import { describeRecurrence } from "@shirase/contract/recurrence-words";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries.ts";
 import { Badge, Card, Time } from "../../components/page.tsx";
@@ -7,15 +9,14 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { useApp } from "../../current-app.ts";
 import { describeTo } from "../compose/audience-fields.tsx";
 import { EditRule } from "./edit-rule.tsx";
-import { describeRecurrence } from "./recurrence.tsx";
 import { RuleActions } from "./rule-actions.tsx";
 import type { Rule, RuleList } from "./rule-api.ts";
 
-function NextSend({ nextAt, skippedDates = [] }: Rule): ReactNode {
+function NextSend({ enabled, nextAt, skippedDates = [] }: Rule): ReactNode {
   return (
     <>
-      {nextAt ? <Time at={nextAt} /> : <Badge>Paused</Badge>}
-      {skippedDates.length > 0 && <small>Skipped on {skippedDates.join(", ")}</small>}
+      {nextAt ? <Time at={nextAt} /> : <Badge>{enabled ? "Ended" : "Paused"}</Badge>}
+      {skippedDates.length > 0 && <small>Skipped on {skippedDates.join(", ").replaceAll("T", " at ")}</small>}
     </>
   );
 }
@@ -52,6 +53,7 @@ export function Rules({ title, description, ...list }: RuleList & { title: strin
         <>
           {describeRecurrence(rule)}
           <small>{rule.timezone ?? "In their own zone"}</small>
+          {rule.unless && <small>Unless {describeFilter(rule.unless)}</small>}
         </>
       ),
     },

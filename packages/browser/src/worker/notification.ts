@@ -23,9 +23,13 @@ function parse({ data }: PushEvent): Push {
   }
 }
 
-async function report(kept: Kept, event: "displayed" | "clicked", action?: string): Promise<void> {
+async function report(
+  kept: Kept,
+  event: "displayed" | "clicked" | "snoozed",
+  action?: string,
+): Promise<Response | undefined> {
   const device = kept[event] && (await readDevice(self.registration.scope));
-  if (device) await sendReceipt(device.url, kept.receipt, event, action);
+  return device ? sendReceipt(device.url, kept.receipt, event, action) : undefined;
 }
 
 /** Safari ends a subscription after three pushes that show nothing or whose handler rejects. */
@@ -60,6 +64,11 @@ export async function followClick(event: NotificationEvent): Promise<void> {
   const kept: Kept | undefined = event.notification.data?.shirase;
   if (!kept) return;
   event.stopImmediatePropagation();
+  if (kept.snoozed && event.action === "snooze") {
+    // It stays on the screen unless the server has the snooze, so that one made offline is not lost unseen.
+    if ((await report(kept, "snoozed"))?.ok) event.notification.close();
+    return;
+  }
   event.notification.close();
   const { navigate } = kept.actions?.find(({ action }) => action === event.action) ?? kept;
   // The receipt in a URL is for when no worker runs.

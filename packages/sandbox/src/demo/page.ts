@@ -9,7 +9,7 @@ const LOGIN = `<form id="login" method="post" action="/login">
   <button>Log in</button>
 </form>`;
 
-const CATEGORIES = `{"orders": "Orders", "invitations": "Invitations", "water": "Water reminders"}`;
+const CATEGORIES = `{"orders": "Orders", "invitations": "Invitations", "reminders": "Reminders"}`;
 
 const INBOX = `<section>
   <h2>Inbox</h2>
@@ -40,13 +40,9 @@ const ARABIC = {
 export const MANIFEST = JSON.stringify({ name: "Shirase demo", start_url: "/", display: "standalone" });
 
 const REMINDER = `<section>
-  <h2>Daily reminder</h2>
-  <form id="reminder">
-    <label>Remind me to drink water at <input name="time" type="time" value="09:00" required></label>
-    <button>Set</button>
-    <button type="button" id="remove" hidden>Remove</button>
-  </form>
-  <p id="next" role="status"></p>
+  <h2>Reminders</h2>
+  <shirase-reminders category="reminders" snooze="60" inbox></shirase-reminders>
+  <p>Set one for the coming minute, then close this tab. Its Snooze button brings it back a minute later.</p>
 </section>`;
 
 export function page(shiraseUrl: string, publicKey: string, user: string | null, isOrder: boolean): string {
@@ -54,7 +50,7 @@ export function page(shiraseUrl: string, publicKey: string, user: string | null,
     <shirase-inbox categories='${CATEGORIES}'></shirase-inbox> ${escapeHtml(user ?? "")} <button>Log out</button>
   </form>`;
   const home = `<h1>Try Shirase as a visitor</h1>
-    <p>This site uses the snippet from another origin. Log in under any name to get an inbox and a daily reminder.</p>
+    <p>This site uses the snippet from another origin. Log in under any name to get an inbox and reminders.</p>
     <section>
       <h2>Notifications</h2>
       <shirase-subscribe></shirase-subscribe>
@@ -84,13 +80,6 @@ export function page(shiraseUrl: string, publicKey: string, user: string | null,
 export const SCRIPT = `const $ = (id) => document.getElementById(id);
 const report = (line, work) => work.then((text) => (line.textContent = text), (error) => (line.textContent = error.message));
 
-function describe(reminder) {
-  $("remove").hidden = !reminder;
-  if (!reminder) return "No reminder is set.";
-  $("reminder").time.value = reminder.time;
-  return "Next: " + new Date(reminder.nextAt).toLocaleString([], { dateStyle: "full", timeStyle: "short" });
-}
-
 if ($("logout")) {
   shirase.identify(() => fetch("/token").then((response) => response.text()));
   $("logout").onsubmit = (event) => {
@@ -109,20 +98,6 @@ if ($("invite")) {
   $("arabic").onchange = ({ target }) => {
     bell.lang = target.checked ? "ar" : "";
     bell.setAttribute("words", target.checked ? ${JSON.stringify(JSON.stringify(ARABIC))} : "");
-  };
-}
-
-if ($("reminder")) {
-  const { reminders } = shirase.me;
-  report($("next"), reminders.list().then((all) => describe(all.find(({ label }) => label === "water"))));
-  $("remove").onclick = () => report($("next"), reminders.delete("water").then(describe));
-  $("reminder").onsubmit = (event) => {
-    event.preventDefault();
-    const time = event.target.time.value;
-    const payload = { title: "Time for water", body: "Have a glass now." };
-    const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const saving = shirase.me.update({ timezone }).then(() => reminders.set("water", { time, category: "water", payload }));
-    report($("next"), saving.then(describe));
   };
 }
 

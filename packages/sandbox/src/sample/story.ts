@@ -74,6 +74,19 @@ export const REMINDERS = [
     category: "reminders",
     payload: { title: "Your shopping list", body: "Everything for next week, sorted by aisle.", url: "/list" },
   },
+  {
+    label: "feed-the-sourdough",
+    times: ["08:00", "20:00"],
+    rrule: "FREQ=DAILY;INTERVAL=3",
+    start: "2026-01-01",
+    category: "reminders",
+    unless: { event: "sourdough_fed", within: 21_600 },
+    payload: {
+      title: "Feed the sourdough",
+      body: "Equal weights of flour and water.",
+      actions: [{ action: "snooze", title: "In ten minutes", seconds: 600 }],
+    },
+  },
 ];
 
 export const WEEKLY_MENU = {

@@ -7,6 +7,7 @@ import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { FEED_TOOLS } from "./feed-tools.ts";
 import { JOURNEY_TOOLS } from "./journey-tools.ts";
+import { REMINDER_TOOLS } from "./reminder-tools.ts";
 import { SEGMENT_TOOLS } from "./segment-tools.ts";
 import { TEMPLATE_TOOLS } from "./template-tools.ts";
 import { Id, page, READS, type Tool, tool } from "./tool.ts";
@@ -106,6 +107,7 @@ export const TOOLS: Tool[] = [
   ...SEGMENT_TOOLS,
   ...TEMPLATE_TOOLS,
   ...JOURNEY_TOOLS,
+  ...REMINDER_TOOLS,
   ...FEED_TOOLS,
   tool(
     {

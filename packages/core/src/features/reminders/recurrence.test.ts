@@ -159,7 +159,8 @@ test("quiet hours are held against each time", async () => {
 
 test("an export is imported as it is, and a plain rule shows none of the further fields", async () => {
   const { world, app, remind } = await setUp();
-  expect(Object.keys(await remind({}, "ben"))).not.toEqual(expect.arrayContaining(["times"]));
+  const plain = await remind({}, "ben");
+  expect(["times", "rrule", "start", "until", "inbox", "unless"].filter((field) => field in plain)).toEqual([]);
   const rule = { rrule: "FREQ=WEEKLY;INTERVAL=2", start: "2027-03-04", inbox: true, unless: { tag: "done" } };
   const saved = await remind({ ...TIMES, ...rule });
   expect(saved).toMatchObject({ ...rule, time: "12:30", days: ["thu"] });

@@ -51,7 +51,7 @@ test("a snooze sends the occurrence again, a second one moves it, and tomorrow's
 test("the button makes one more push, however often and wherever it is pressed, and so does that push's", async () => {
   const { world, app, phone, laptop, press } = await fired();
   const [first] = phone.received();
-  expect(first.shirase.snooze).toBe(true);
+  expect(first.shirase.snoozed).toBe(true);
   for (const push of [first, first, laptop.received()[0]]) await press(push);
   await world.run(20 * MINUTE);
   await press(first);
@@ -82,7 +82,7 @@ test("only a push that had the button can be snoozed, and only with its own rece
     expect(await press({ shirase: { receipt: altered } })).toBe(400);
   }
   await app.send({ actions: [{ action: "snooze", title: "Opens a page" }] });
-  expect(phone.received().at(-1).shirase.snooze).toBeUndefined();
+  expect(phone.received().at(-1).shirase.snoozed).toBeUndefined();
   await press();
   await put({ time: "12:32", payload: HELLO });
   await world.run(2 * MINUTE);

@@ -40,6 +40,9 @@ async function readRecords(core: Core, app: App, subject: Subject, sends: Send[]
       message.inbox ? contentIdOf(send.id, placementOf(send, subject, message)) : [],
     ),
   );
+  // A minute's reminders each have a message of their own, and an entry if they asked for one at the time.
+  for (const send of sends.filter(({ kind }) => kind === "reminder"))
+    contentIds.push(...subject.reminders.map(({ id }) => contentIdOf(send.id, { position: id })));
   const ids = sends.flatMap(({ id, source }) => [id, ...(source?.earlierRuns ?? [])]);
   const [deliveries, events, entries] = await Promise.all([
     deliveriesOn(core, ids, deviceIds),

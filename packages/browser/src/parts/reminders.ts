@@ -1,0 +1,1 @@
+export { reminders } from "../elements/reminders-list.ts";
