@@ -3,7 +3,9 @@ import { join, resolve } from "node:path";
 
 /** The bundled libraries' licences ask that their notices go with every copy. */
 export async function writeLicenses(file: string, packageDir: string, sources: string[]): Promise<void> {
-  const libraries = new Set(sources.flatMap((source) => source.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  // What a library has built into its own `dist` comes with no package.json, and is under that library's notice.
+  const own = sources.map((source) => source.replace(/\/dist\/node_modules\/.*/, ""));
+  const libraries = new Set(own.flatMap((source) => source.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   const notices = [".", ...[...libraries].sort()].map((folder) => noticeOf(resolve(packageDir, folder)));
   await writeFile(file, (await Promise.all(notices)).join("\n"));
 }

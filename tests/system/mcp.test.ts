@@ -159,7 +159,7 @@ test("bad arguments are refused by name, and send nothing", async () => {
   const before = await sent();
   for (const [tool, args, said] of [
     ["send_notification", { ...HELLO, userIds: ["u1"] }, "userIds: is not a known field"],
-    ["send_notification", { ...HELLO, to: {} }, "to: must have exactly one"],
+    ["send_notification", { ...HELLO, to: {} }, "to: must have userIds"],
     ["send_notification", { title: "Hello" }, "MISSING_FIELDS: body"],
     ["send_notification", { ...HELLO, body: "x".repeat(5000) }, "PAYLOAD_TOO_LARGE"],
     ["send_notification", { ...HELLO, idempotencyKey: "注文" }, "idempotencyKey"],

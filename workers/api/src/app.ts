@@ -23,7 +23,7 @@ import { serveInboxSocket } from "./routes/inbox-socket.ts";
 /** Any origin may ask: the key decides, and a page can only read a refusal that carries these headers. */
 const allowPages = cors({
   allowHeaders: ["Authorization", "Content-Type", "Shirase-User"],
-  allowMethods: ["GET", "POST", "PUT", "DELETE"],
+  allowMethods: ["GET", "POST", "PUT", "PATCH", "DELETE"],
   exposeHeaders: ["Retry-After", "X-Request-Id"],
   maxAge: 86_400,
 });

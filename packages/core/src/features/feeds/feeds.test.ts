@@ -39,6 +39,7 @@ test("the first read sends nothing, and cron then pushes each new post once", as
   ]);
   expect((await app.ok("GET", "/trace?userId=ana")).data).toMatchObject([{ notificationId }]);
   expect(await app.stats()).toMatchObject({ monthlySent: 1 });
+  expect((await app.ok("GET", "/reports?by=label")).data).toMatchObject([{ key: "blog", sent: 1 }]);
 });
 
 test("a post that was there before is not new, whatever has changed about it", async () => {

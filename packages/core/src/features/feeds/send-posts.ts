@@ -82,7 +82,7 @@ export async function postEntries(
     if (id === null) continue;
     audience ??= await leadWithRarestTag(core, app.id, toAudience(feed.audience));
     payload ??= await wholePayload(core, app, feed.settings.payload).catch(unsendable);
-    const message = postMessage(app, payload, item, audience);
+    const message = { ...postMessage(app, payload, item, audience), label: feed.label };
     const occurrence = `feed:${feed.id}:${feed.revision}:${place}`;
     // The newest goes last, and so lies on top.
     inserts.unshift(insertPost(core, app, { id, occurrence, audience, message }));
