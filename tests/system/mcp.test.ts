@@ -10,6 +10,7 @@ const NOTIFY_TOOLS = [
   "cancel_by_replace_key",
   "get_stats",
   "trace_delivery",
+  "get_inbox",
   "count_audience",
   "list_segments",
   "save_segment",

@@ -191,4 +191,8 @@ test("the browser package can be imported on a server, and bundles with its work
   });
   for (const part of ["notificationclick", "customElements.define", "read-all"])
     expect(outputFiles[0].text.includes(part), part).toBe(true);
+
+  const hooks = { contents: 'export { useInbox } from "@shirase/browser/react";', resolveDir: project };
+  const withReact = await build({ stdin: hooks, bundle: true, format: "esm", external: ["react"], write: false });
+  expect(withReact.outputFiles[0].text).toContain('from "react"');
 });

@@ -6,7 +6,7 @@ import { listOf, Name, Timestamp, UserId } from "./fields.ts";
 import { Filter } from "./filters.ts";
 import { BRANCHES, placeSteps, type StepOf } from "./journey-steps.ts";
 import { LIMITS } from "./limits.ts";
-import { Payload, Policy, Transport } from "./notify.ts";
+import { NEEDS_INBOX, Payload, Policy, Transport } from "./notify.ts";
 import { parse } from "./parse.ts";
 import { OptionalWording, Templating, wordedOrTemplated } from "./templating.ts";
 
@@ -20,6 +20,7 @@ export const StepPayload = Content.extend({
   campaign: Payload.shape.campaign,
 })
   .check(wordedOrTemplated)
+  .refine((send) => send.push !== false || send.inbox || send.template !== undefined, NEEDS_INBOX)
   .refine((send) => !send.private || send.inbox || send.template !== undefined, {
     path: ["private"],
     message: "needs inbox: true, since only the inbox holds the text",

@@ -57,10 +57,13 @@ export const Policy = z.strictObject({
   bypassQuietHours: z.boolean().optional(),
   bypassCaps: Restraint.shape.bypassCaps,
   inbox: z.boolean().optional(),
+  push: z.boolean().optional().meta({ description: "False stores the inbox entry and pushes nothing. Needs `inbox`." }),
   private: z.boolean().optional(),
   eventKey: Key.optional(),
   resources: listOf(Key, LIMITS.resources).optional(),
 });
+
+export const NEEDS_INBOX = { path: ["push"], message: "can be false only with inbox: true, or nothing would be sent" };
 
 export const Timing = z.strictObject({
   sendAt: Instant.optional(),
@@ -86,6 +89,7 @@ export const Payload = Content.extend({
   ...Reporting.shape,
 })
   .check(wordedOrTemplated, testHasVariants)
+  .refine((send) => send.push !== false || send.inbox || send.template !== undefined, NEEDS_INBOX)
   .refine((send) => !send.private || send.inbox || send.template !== undefined, {
     path: ["private"],
     message: "needs inbox: true, since only the inbox holds the text",

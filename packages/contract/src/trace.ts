@@ -18,6 +18,7 @@ export const TRACE_REASONS = {
   event_repeated: { text: "They had already had its eventKey", fix: "To send it again, use a new eventKey." },
   time_passed: { text: "That day's time had passed in their zone when the schedule was saved" },
   earlier_run: { text: "They were in that day's earlier run, from before the schedule was changed" },
+  not_pushed: { text: "It was sent with push: false, which only stores an entry in a user's inbox" },
   subscribed_later: { text: "They subscribed after it was sent" },
   no_device: {
     text: "They had no active device",

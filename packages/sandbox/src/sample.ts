@@ -85,7 +85,12 @@ async function send(stack: Stack, [audience, title, body]: Post): Promise<string
     audience === "all"
       ? { to: { tags: { any: [SAMPLE_TAG] } }, category: "news" }
       : audience === "members"
-        ? { to: { tags: { all: ["member"] } }, category: "orders", inbox: true }
+        ? {
+            to: { tags: { all: ["member"] } },
+            category: "orders",
+            inbox: true,
+            actions: [{ action: "view", title: "View" }],
+          }
         : { to: { topics: [audience] }, category: audience };
   // Quiet hours would hold some of it back until the morning.
   const { id } = bodyOf(

@@ -19,7 +19,10 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
   const later = draft.delay ? `In ${describeDuration(draft.delay)}` : describeTiming(draft);
   const verb = later ? "Schedule for" : "Send to";
   return (
-    <Dialog title={`${verb} ${plural(devices, "device")}?`} onClose={() => answer(false)}>
+    <Dialog
+      title={`${verb} ${draft.push === false ? "the inbox, with no push" : plural(devices, "device")}?`}
+      onClose={() => answer(false)}
+    >
       <Facts
         facts={{
           Title: draft.title,

@@ -32,6 +32,14 @@ export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: 
       />
       {draft.inbox && (
         <Checkbox
+          label="No push"
+          name="noPush"
+          defaultChecked={initial.push === false}
+          hint="Only the entry is stored. An open page shows it at once."
+        />
+      )}
+      {draft.inbox && draft.push !== false && (
+        <Checkbox
           label="Private"
           name="private"
           defaultChecked={initial.private}

@@ -31,6 +31,7 @@ export function readDraft(values: Values, initial: Unfinished): WholeSend {
     collapseKey: values.optional("collapseKey"),
     bypassQuietHours: values.checked("bypassQuietHours") || undefined,
     inbox: values.checked("inbox") || undefined,
+    push: values.checked("inbox") && values.checked("noPush") ? false : undefined,
     private: values.checked("private") || undefined,
   };
 }
@@ -111,7 +112,7 @@ export function checkDraft(draft: WholeSend, siteUrl: string): void {
   checkTiming(draft);
   checkRestraint(draft);
   const { bytes, locale } = pushBytes(draft, siteUrl);
-  if (bytes > LIMITS.pushBytes && !draft.private && !isLiquid(draft)) {
+  if (bytes > LIMITS.pushBytes && !draft.private && draft.push !== false && !isLiquid(draft)) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");
     throw fieldFault(locale ? `locales.${locale}.body` : "body", `the push is ${excess} too long. Shorten it`);
   }

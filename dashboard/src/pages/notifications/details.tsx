@@ -28,6 +28,7 @@ export function Details({ notification }: { notification: NotificationDetail }):
           Audience: capitalize(audience),
           Category: payload?.category,
           Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,
+          Push: payload?.push === false ? "None: it is for the inbox only" : null,
           "Scheduled for": describeTiming(notification),
           Created: formatInstant(createdAt),
           Finished: finishedAt && formatInstant(finishedAt),

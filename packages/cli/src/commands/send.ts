@@ -80,6 +80,7 @@ export function sendCommand(): Command {
     .option("--category <name>", "people can turn a category off", once)
     .option("--bypass-quiet-hours", "deliver in quiet hours too")
     .option("--inbox", "also store it in each user's inbox")
+    .option("--no-push", "store the inbox entry and push nothing; needs --inbox")
     .option("--private", "keep the text out of the push; needs --inbox")
     .option("--event-key <key>", "each user gets an event once", once)
     .option("--resource <name>", "what it is about; repeatable", repeatable);
@@ -145,7 +146,15 @@ function payloadOf(flags: SendFlags): Notify {
   const sendAt = flags.in ? new Date(Date.now() + flags.in).toISOString() : flags.sendAt;
   const { bypassQuietHours, inbox, eventKey, resource: resources, extra = {} } = flags;
   const content = { ...wordingOf(flags), url, icon, image, data };
-  const policy = { category, bypassQuietHours, inbox, private: flags.private, eventKey, resources };
+  const policy = {
+    category,
+    bypassQuietHours,
+    inbox,
+    push: flags.push ? undefined : false,
+    private: flags.private,
+    eventKey,
+    resources,
+  };
   const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy, ...restraintOf(flags) };
 
   if (typeof extra !== "object" || extra === null || Array.isArray(extra)) {

@@ -1,4 +1,5 @@
 import { wholeUserExport } from "@shirase/contract/whole-user-export";
+import type { InboxQuery } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
@@ -32,5 +33,21 @@ export function usersCommand(): Command {
       });
     });
 
-  return group("users", "List, export and erase users", [list, exportOne, erase]);
+  const inbox = withPaging(command("inbox <id>", "List a user's inbox entries", ["users inbox u_42 --unread"]))
+    .option("--unread", "only the unread ones")
+    .option("--archived", "the archived ones in place of the others")
+    .option("--category <name>", "only this category", once)
+    .action(async (id: string, flags: ListFlags & Pick<InboxQuery, "unread" | "archived" | "category">) => {
+      const { unread, archived, category } = flags;
+      const client = connect();
+      await showList(flags, "entries", (paging) => client.inbox.list(id, { unread, archived, category, ...paging }), {
+        id: (row) => row.id,
+        arrived: (row) => time(row.createdAt),
+        state: (row) => (row.readAt ? "read" : "unread"),
+        category: (row) => row.category,
+        title: (row) => clipped(row.title),
+      });
+    });
+
+  return group("users", "List, export and erase users, and see their inboxes", [list, inbox, exportOne, erase]);
 }

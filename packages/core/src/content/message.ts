@@ -77,7 +77,7 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
     digest,
     ...rest
   } = undivided;
-  const { category, bypassQuietHours, inbox, private: hidden, eventKey, resources, ...content } = rest;
+  const { category, bypassQuietHours, inbox, push, private: hidden, eventKey, resources, ...content } = rest;
   return {
     content,
     template,
@@ -91,6 +91,7 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
     category,
     bypassQuietHours,
     inbox,
+    push,
     private: hidden,
     eventKey,
     resources,
@@ -104,7 +105,15 @@ export function toMessage(payload: WholePayload, audience: Audience["kind"], per
 /** The reverse of `toMessage`, with the defaults that it filled in. */
 export function toPayload(message: Message): WholePayload {
   const { content, ttl, urgency, collapseKey, category, bypassQuietHours, inbox, eventKey, resources } = message;
-  const policy = { category, bypassQuietHours, inbox, private: message.private, eventKey, resources };
+  const policy = {
+    category,
+    bypassQuietHours,
+    inbox,
+    push: message.push,
+    private: message.private,
+    eventKey,
+    resources,
+  };
   const { winner: _winner, ...experiment } = message.experiment ?? {};
   return {
     ...content,
@@ -148,12 +157,12 @@ export function checkContent({ content, scopes }: Pick<Message, "content" | "sco
   return content;
 }
 
-type Checked = Pick<Message, "content" | "scopes" | "private" | "experiment">;
+type Checked = Pick<Message, "content" | "scopes" | "push" | "private" | "experiment">;
 
 /** `checkContent`, and `checkSize` for what a message puts on the wire, which for a private one is its stand-in. */
 function checkOne(message: Checked, { siteUrl, settings }: App, path: string): string[] {
   const content = checkContent(message, path);
-  if (!message.private) return checkSize(content, siteUrl, path);
+  if (!message.private && message.push !== false) return checkSize(content, siteUrl, path);
   const { bytes, locale } = measurePush(content, siteUrl);
   if (bytes > LIMITS.privateBytes) {
     throw fieldError(
@@ -162,6 +171,7 @@ function checkOne(message: Checked, { siteUrl, settings }: App, path: string): s
       `makes an inbox entry of ${bytes} bytes, with title, URLs and data; the limit is ${LIMITS.privateBytes}`,
     );
   }
+  if (message.push === false) return [];
   const linked = Object.entries(content.locales ?? {}).flatMap(([tag, { url }]) => (url ? tag : []));
   const standIns = [null, ...linked].map((reader) => privateContent(content, settings, reader));
   const linkBytes = ({ url = siteUrl }: Content): number => JSON.stringify(new URL(url, siteUrl)).length;

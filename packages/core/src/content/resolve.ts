@@ -1,6 +1,6 @@
 import type { Wording } from "@shirase/contract/content";
 import { fieldError } from "@shirase/contract/errors";
-import type { Payload } from "@shirase/contract/notify";
+import { NEEDS_INBOX, type Payload } from "@shirase/contract/notify";
 import type { TemplatePayload } from "@shirase/contract/templates";
 import type { Templating } from "@shirase/contract/templating";
 import { and, eq } from "drizzle-orm";
@@ -12,7 +12,7 @@ import { checkMessage, type Message, toMessage } from "./message.ts";
 import { templates } from "./schema.ts";
 
 export type Templates = Map<string, TemplatePayload>;
-type Templated = Partial<Wording> & Templating & Pick<Payload, "inbox" | "private" | "variants">;
+type Templated = Partial<Wording> & Templating & Pick<Payload, "inbox" | "push" | "private" | "variants">;
 
 /** The templates that the payloads name. It reads nothing if they name none. */
 export async function findTemplates(core: Core, app: App, payloads: Templating[]): Promise<Templates> {
@@ -39,6 +39,7 @@ export function withTemplate<Own extends Templated>(payload: Own, found: Templat
   const whole = { ...template, ...own, vars: { ...template.vars, ...payload.vars } };
   if (whole.private && !whole.inbox)
     throw fieldError("INVALID_INPUT", `${path}private`, "needs inbox: true, since only the inbox holds the text");
+  if (whole.push === false && !whole.inbox) throw fieldError("INVALID_INPUT", `${path}push`, NEEDS_INBOX.message);
   return whole;
 }
 

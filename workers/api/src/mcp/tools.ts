@@ -6,6 +6,7 @@ import { CancelByKey } from "@shirase/contract/restraint";
 import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { FEED_TOOLS } from "./feed-tools.ts";
+import { INBOX_TOOLS } from "./inbox-tools.ts";
 import { JOURNEY_TOOLS } from "./journey-tools.ts";
 import { REMINDER_TOOLS } from "./reminder-tools.ts";
 import { SEGMENT_TOOLS } from "./segment-tools.ts";
@@ -104,6 +105,7 @@ export const TOOLS: Tool[] = [
       return { ...traced, ...(await api("GET", `${owner}/deliveries`, { query: { limit, cursor } })) };
     },
   ),
+  ...INBOX_TOOLS,
   ...SEGMENT_TOOLS,
   ...TEMPLATE_TOOLS,
   ...JOURNEY_TOOLS,

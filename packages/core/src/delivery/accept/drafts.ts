@@ -55,7 +55,7 @@ export async function draftSend(
 
   const audience = await leadWithRarestTag(core, app.id, named);
   const walk = { appId: app.id, audience, inbox: message.inbox };
-  const deviceCount = await countDevices(core, walk, message.eventKey);
+  const deviceCount = message.push === false ? 0 : await countDevices(core, walk, message.eventKey);
   const userCount = message.inbox ? await countUsers(core, walk, message.eventKey) : 0;
   const { devices, entries, maxSubscriptionId, ...used } = await core.db.get<
     Amounts & Record<"devices" | "entries" | "maxSubscriptionId", number>
@@ -63,7 +63,8 @@ export async function draftSend(
     SELECT ${deviceCount} AS devices, ${userCount} AS entries,
       ${MAX_SUBSCRIPTION_ID} AS maxSubscriptionId, ${usageColumns(app, utcMonth(now))}`);
   if (devices + entries === 0) {
-    warnings.push(`No active device is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
+    const nobody = message.push === false ? "No user" : "No active device";
+    warnings.push(`${nobody} is in this audience${message.eventKey ? " that has not had this eventKey" : ""}.`);
   }
 
   const { localTime } = payload;
@@ -133,11 +134,12 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     events.add(event);
     reached.add(userId);
 
-    devices += user.devices;
+    const pushes = message.push === false ? 0 : user.devices;
+    devices += pushes;
     if (at > now) continue;
-    cost.sends += user.devices;
+    cost.sends += pushes;
     cost.inboxEntries += message.inbox ? 1 : 0;
-    cost.spare += message.inbox ? user.devices : 0;
+    cost.spare += message.inbox ? pushes : 0;
   }
   if (new Blob([JSON.stringify(sends)]).size > MAX_BULK_BYTES)
     throw fieldError("PAYLOAD_TOO_LARGE", "messages", "are too large to store. Split them over several requests");

@@ -18,6 +18,7 @@ import { tallyVariants } from "../store/variant-counts.ts";
 import type { Decisions, Planning } from "./decide.ts";
 import { decide } from "./decide.ts";
 import { claimEvents, withoutRepeats } from "./event-keys.ts";
+import { withoutUnpushedDevices } from "./inbox-only.ts";
 
 /** Gives the next page of a notification's recipients. */
 export type SourceReader<Of extends Source> = (
@@ -55,7 +56,7 @@ async function readPage(core: Core, { notification, app }: StoredPlanning): Prom
     return { targets: [], messages: [], writes: [], next: null };
   const read = core.plugins.sources[source.kind] as SourceReader<Source>;
   const page = await read(core, app, notification, source);
-  return { ...page, targets: await withoutRepeats(core, notification, page.messages, page.targets) };
+  return { ...page, targets: await withoutRepeats(core, notification, page.messages, withoutUnpushedDevices(page)) };
 }
 
 /** A page is paid from the credit reserved at acceptance, then from the month. The last page gives back what is left. */

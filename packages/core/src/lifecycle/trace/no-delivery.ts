@@ -144,6 +144,8 @@ export function isAmongIds({ source }: Send, deviceId: number): boolean {
   return ids?.includes(`sub_${deviceId}`) ?? true;
 }
 
+const ABOUT_DEVICES: Verdict["code"][] = ["changed_since", "no_device", "device_inactive", "subscribed_later"];
+
 export function whyNoDelivery(facts: Case): Verdict {
   const { subject, send } = facts;
   if (send.exceptsUser) return traced("excepted");
@@ -152,7 +154,10 @@ export function whyNoDelivery(facts: Case): Verdict {
     ({ id, endpoint }) => (!byEndpoint || send.endpoints.includes(endpoint)) && isAmongIds(send, id),
   );
   const rank = ({ code }: Verdict): number => NEAREST_FIRST.indexOf(code);
-  return devices.map((device) => judge(facts, device)).sort((a, b) => rank(a) - rank(b))[0] ?? judge(facts, null);
+  const [nearest = judge(facts, null)] = devices
+    .map((device) => judge(facts, device))
+    .sort((a, b) => rank(a) - rank(b));
+  return facts.message.push === 0 && ABOUT_DEVICES.includes(nearest.code) ? traced("not_pushed") : nearest;
 }
 
 export const REPEATED: Verdict = traced("event_repeated");

@@ -22,6 +22,7 @@ export interface MessageFacts {
   replaceKey?: string | null;
   digestKey?: string | null;
   inbox?: 0 | 1 | null;
+  push?: 0 | 1 | null;
   stopped?: 0 | 1 | null;
   experiment?: StoredExperiment | null;
 }
@@ -49,7 +50,8 @@ function factsOf(stored: SQL, at: SQL): SQL {
   return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${field("content.title")}, 'at', ${at},
     'replaceKey', ${field("replaceKey")}, 'digestKey', iif(${field("collected")}, NULL, ${field("digest.key")}),
     'experiment', ${experimentOf(stored)},
-    'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'stopped', ${field("stopped")})`;
+    'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'push', ${field("push")},
+    'stopped', ${field("stopped")})`;
 }
 
 function selectSends(core: Core, app: App, subject: Subject, ids: string[]): Promise<Send[]> {
