@@ -3,7 +3,6 @@ import { setTimeout } from "node:timers/promises";
 import type { InboxTicket } from "@shirase/contract/inbox";
 import type { Notification } from "@shirase/contract/notifications";
 import type { Accepted } from "@shirase/contract/notify";
-import { PAGE_SIZE } from "@shirase/core/delivery/store/source";
 import { bearer, bodyOf, call } from "@shirase/sandbox/stack/http";
 import { SignJWT } from "jose";
 import { WebSocket } from "ws";
@@ -16,7 +15,8 @@ import { seed } from "../rig/seed.ts";
 import { CONTENT } from "../rig/send.ts";
 
 const SAMPLES = 200;
-const HUBS = 4;
+/** A page of a send calls each of an app's objects once. */
+const [PAGE_SIZE, HUBS] = [2000, 4];
 const ENTRY = { ...CONTENT, inbox: true, push: false };
 
 async function openSockets(stack: MeteredStack, count: number): Promise<WebSocket[]> {

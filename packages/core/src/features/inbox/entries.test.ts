@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HELLO, SITE } from "../../../../../tests/harness/tenant.ts";
-import { createWorld, DAY, HOUR } from "../../../../../tests/harness/world.ts";
+import { createWorld } from "../../../../../tests/harness/world.ts";
 
 const ONLY_INBOX = { ...HELLO, inbox: true, push: false };
 const toAna = { to: { userIds: ["ana"] } };
@@ -22,12 +22,12 @@ test.each([
   ["a user", toAna],
   ["a topic, which only devices have", { to: { topics: ["news"] } }],
   ["everyone", {}],
-  ["a local time", { localTime: "2027-03-10T18:00" }],
+  ["a local time", { localTime: "2027-03-10T12:15" }],
   ["a spread", { spreadOver: 600 }],
 ])("push: false to %s stores one entry, and pushes and charges no send", async (_, fields) => {
   const { world, app, titles, pushes } = await setUp();
   const { id, queued, warnings } = await app.ok("POST", "/notify", { ...ONLY_INBOX, ...fields });
-  await world.run(DAY, { tick: HOUR });
+  await world.settle();
   expect([queued, warnings, await titles(), pushes()]).toEqual([0, undefined, ["Hello"], []]);
   const done = { status: "done", counts: { targeted: 0 }, inbox: { stored: 1 }, payload: { push: false } };
   expect(await app.notification(id)).toMatchObject(done);

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { LIMITS } from "@shirase/contract/limits";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createWorld, HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
 import { HUB_URL } from "./hubs.ts";
 
@@ -167,16 +167,14 @@ test("a user's socket past the limit closes their oldest, and one that talks is 
   expect(world.logs).toEqual([]);
 });
 
-test("past its burst a hub lets signals wait, and every socket still gets its own", async () => {
+test("a signal for more sockets than a burst still reaches every one", async () => {
   const hub = env.INBOX_HUBS.get(env.INBOX_HUBS.newUniqueId());
-  const sockets = [];
-  for (let index = 0; index < 520; index++) {
-    const { webSocket } = await hub.fetch(`${HUB_URL}?tag=${index}&lifetime=${HOUR}`, {
-      headers: { Upgrade: "websocket" },
-    });
-    sockets.push(follow(webSocket));
-  }
+  const signals = Array.from({ length: 520 }, async (_, index) => {
+    const headers = { Upgrade: "websocket" };
+    const { socket } = follow((await hub.fetch(`${HUB_URL}?tag=${index}&lifetime=${HOUR}`, { headers })).webSocket);
+    return { first: new Promise((resolve) => socket.addEventListener("message", ({ data }) => resolve(data))) };
+  });
+  const sockets = await Promise.all(signals);
   await hub.fetch(HUB_URL, { method: "POST", body: JSON.stringify({ type: "changed" }) });
-  for (const { heard } of sockets)
-    await vi.waitFor(async () => expect(await heard()).toEqual([CHANGED]), { timeout: 30_000 });
+  expect(await Promise.all(sockets.map(({ first }) => first))).toEqual(Array(520).fill(CHANGED));
 });
