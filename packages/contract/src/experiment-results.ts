@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Timestamp } from "./fields.ts";
 import { Counts } from "./notifications.ts";
+import { Conversions } from "./reports.ts";
 
 const Interval = z.object({ low: z.number(), high: z.number() }).meta({ description: "With 95% confidence." });
 export type Interval = z.output<typeof Interval>;
@@ -8,6 +9,7 @@ export type Interval = z.output<typeof Interval>;
 export const VariantResult = z.object({
   name: z.string(),
   counts: Counts.meta({ description: "Of a `test`, only its share: the rest are in the notification's counts." }),
+  conversions: Conversions,
   rate: z.number().nullable().meta({
     description: "For each push sent: people who reached the `goal`, else clicks. Null until one is sent.",
   }),

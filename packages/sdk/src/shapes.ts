@@ -4,6 +4,8 @@ export { KnownNames } from "@shirase/contract/attributes";
 export { CopiedSend, Draft, DraftInput, ListedDraft } from "@shirase/contract/drafts";
 export { ErrorAnswer } from "@shirase/contract/error-answer";
 export { EventInput, EventsAccepted, TrackedEvent } from "@shirase/contract/events";
+export { Lift, VariantResult, Winner } from "@shirase/contract/experiment-results";
+export { Variant } from "@shirase/contract/experiments";
 export { ExportedSubscription, ExportedUser } from "@shirase/contract/exports";
 export { Feed, FeedInput, FeedPoll, FeedPreview, FeedPreviewInput } from "@shirase/contract/feeds";
 export { PageQuery } from "@shirase/contract/fields";

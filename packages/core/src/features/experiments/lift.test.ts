@@ -29,6 +29,7 @@ test("the holdout gets no push and no entry on any device, is not charged, and i
   expect(item).toMatchObject({ outcome: "skipped", code: "holdout", inbox: false });
   expect(item.deliveries[0].variant).toBeUndefined();
 
+  world.advance(1);
   const again = await app.send({ holdout: 0.5 });
   const heldAgain = new Set((await app.deliveries(again, "&outcome=skipped")).map(({ userId }) => userId));
   expect(heldAgain).not.toEqual(new Set(held));

@@ -73,7 +73,7 @@ export function withExperiments(read: SourceReader<AudienceSource>): SourceReade
 
     const messages = messagesOf(message);
     const targets = page.targets.flatMap((target): Target | [] => {
-      const { heldOut, variant } = groupOf(id, personOf(target), experiment);
+      const { heldOut, variant } = groupOf(notification.createdAt, personOf(target), experiment);
       if (testing && variant === null) return [];
       const grouped: Target = { ...target, message: variant ?? variants.length, ...(heldOut && { skip: "holdout" }) };
       if (!test || !winner || timeHadPassed(notification, target)) return grouped;

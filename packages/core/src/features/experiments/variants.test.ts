@@ -98,7 +98,7 @@ test("erasing the only user while their push waits ends it cleanly, with their v
   devices[0].answerAlways(503);
   const variants = Array.from({ length: 8 }, (_, index) => ({ name: `v${index}`, title: `Secret ${index}` }));
   const ids = [];
-  for (let send = 0; send < 4; send++) ids.push(await app.send({ variants, to: { userIds: ["u0"] } }));
+  for (; ids.length < 4; world.advance(1)) ids.push(await app.send({ variants, to: { userIds: ["u0"] } }));
   await app.ok("DELETE", "/users/u0");
   await world.settle();
   for (const id of ids) expect(await app.notification(id)).toMatchObject({ status: "done", counts: { skipped: 1 } });

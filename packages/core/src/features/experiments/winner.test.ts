@@ -49,6 +49,34 @@ test("the rest get the winner after decideAfter, and nobody in the share gets it
   expect(await sendsUsed(world)).toBe(120);
 });
 
+test("with a goal, the winner is the variant that more people reached it from, whichever is clicked more", async () => {
+  const { world, app, devices } = await setUp(120);
+  const id = await app.send({ ...TEST, goal: "purchase" });
+  const rest = devices.filter(({ requests }) => requests.length === 0);
+  const [browsers, buyers] = [whoGot(devices, "A"), whoGot(devices, "B").slice(0, 15)];
+  await click(world, [...browsers, ...buyers]);
+  const track = (people, event) =>
+    app.ok("POST", "/events/batch", {
+      events: people.map((device) => ({ ...event, userId: `u${devices.indexOf(device)}` })),
+    });
+  await track(buyers, { name: "purchase", value: 2, currency: "USD" });
+  await track(Array(20).fill(browsers[0]), { name: "purchase" });
+  await track(browsers, { name: "tip", value: 1, currency: "EUR" });
+  await world.run(HOUR);
+  await click(world, [rest[0]]);
+  await track([rest[0]], { name: "purchase", value: 100, currency: "USD" });
+
+  expect(await app.notification(id)).toMatchObject({
+    winner: { name: "urgent", significant: true },
+    variants: [
+      { rate: 1 / browsers.length, conversions: { count: 20 + browsers.length, value: { EUR: browsers.length } } },
+      { conversions: { count: 15, value: { USD: 30 } } },
+    ],
+    conversions: { value: { USD: 130, EUR: browsers.length } },
+  });
+  expect(new Set(rest.map((device) => device.titles().join()))).toEqual(new Set(["B"]));
+});
+
 test("with no clicks the rest get the first", async () => {
   const { world, app, devices } = await setUp(40);
   const id = await app.send(TEST);

@@ -37,7 +37,7 @@ function placeIn(
 ): Placement {
   const { variants = [], winner } = experiment;
   const person = personOf({ userId: subject.userId, subscriptionId: subject.deviceIds[0] ?? null });
-  const { heldOut, variant } = groupOf(send.id, person, experiment);
+  const { heldOut, variant } = groupOf(send.createdAt, person, experiment);
   const undecided = variant === null && !winner && send.dueAt !== null && send.canceledAt === null;
   const reachable = inbox || subject.devices.some(({ inactiveReason }) => inactiveReason === null);
   return {
