@@ -8,9 +8,9 @@ import type { App } from "../apps/app.ts";
 import type { Audience } from "../audience/audience.ts";
 import { checkLiquid, checkTypedLinks } from "./check-liquid.ts";
 import { digestScope } from "./digest-scope.ts";
+import { type StoredExperiment, sharedTranslationWarnings, splitExperiment, variantContent } from "./experiment.ts";
 import { privateContent } from "./private-wording.ts";
 import type { Scopes } from "./render.ts";
-import { type StoredExperiment, sharedTranslationWarnings, splitExperiment, variantContent } from "./variants.ts";
 
 /** What is said and under which rules, apart from to whom and when. */
 export interface Message
@@ -42,12 +42,13 @@ export interface Message
   recheckSchedule?: number;
   /** Sets its default tag apart from those of the notification's other messages to the same user. */
   variant?: number;
-  /** Its index among a bulk's messages, or among those of a send with variants. */
+  /** Its index among a bulk's messages. */
   position?: number;
   /** Names its feed or journey in reports. */
   label?: string;
   experiment?: StoredExperiment;
   /** Set on each of the messages that a send with variants comes to. The rest of a test are not `compared`. */
+  variantIndex?: number;
   variantName?: string;
   compared?: boolean;
   /** Set where it is a digest that has closed, and not a send to be collected into one. */
@@ -186,7 +187,7 @@ export function checkMessage(message: Checked, app: App, path: string): string[]
   const warnings = variants.flatMap((variant, index) =>
     checkOne({ ...message, content: variantContent(message.content, variant) }, app, `${path}variants.${index}.`),
   );
-  return [...warnings, ...sharedTranslationWarnings(message)];
+  return [...warnings, ...sharedTranslationWarnings(message.content, variants)];
 }
 
 const LOGGED_TITLE_LENGTH = 200;

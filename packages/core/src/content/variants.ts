@@ -1,28 +1,7 @@
-import type { Content } from "@shirase/contract/content";
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
-import { EXPERIMENT_FIELDS, type Experiment, type Variant } from "@shirase/contract/experiments";
+import type { Variant } from "@shirase/contract/experiments";
+import { variantContent } from "./experiment.ts";
 import type { Message } from "./message.ts";
-
-export interface StoredExperiment extends Experiment {
-  /** Set when a test is decided, and never changed: it is what the rest were sent. */
-  winner?: { index: number; significant: boolean };
-}
-
-/** Parts the fields that divide an audience from a payload's others. */
-export function splitExperiment<Payload extends Experiment>(
-  payload: Payload,
-): [Experiment | undefined, Omit<Payload, keyof Experiment>] {
-  const { variants, test, holdout, spreadOver, ...rest } = payload;
-  return [dividesAudience(payload) ? { variants, test, holdout, spreadOver } : undefined, rest];
-}
-
-export function dividesAudience(payload: Experiment): boolean {
-  return EXPERIMENT_FIELDS.some((field) => payload[field]);
-}
-
-export function variantContent(content: Content, { name: _name, ...own }: Variant): Content {
-  return { ...content, ...own };
-}
 
 /**
  * What a notification's deliveries point to by their `message`: each variant in turn, and last a decided test's winner,
@@ -33,12 +12,12 @@ export function messagesOf(message: Message): Message[] {
   if (!experiment?.variants) return [message];
   const { variants, winner } = experiment;
   const sent = winner ? [...variants, variants[winner.index] as Variant] : variants;
-  return sent.map((variant, position) => ({
+  return sent.map((variant, variantIndex) => ({
     ...shared,
     content: variantContent(message.content, variant),
-    position,
+    variantIndex,
     variantName: variant.name,
-    compared: position < variants.length,
+    compared: variantIndex < variants.length,
   }));
 }
 
@@ -47,14 +26,6 @@ export function messagesFor(message: Message, deliveries: { message: number }[])
   const messages = messagesOf(message);
   for (const delivery of deliveries) while (messages.length <= delivery.message) messages.push(message);
   return messages;
-}
-
-/** Readers of a translation that the variants share all see one text, and so only blur the comparison. */
-export function sharedTranslationWarnings({ content, experiment }: Pick<Message, "content" | "experiment">): string[] {
-  const languages = Object.keys(content.locales ?? {}).join(", ");
-  const untranslated = experiment?.variants?.filter(({ title, body, locales }) => (title || body) && !locales) ?? [];
-  if (!languages || untranslated.length < 2) return [];
-  return [`Readers of ${languages} get the same translation in several variants. Give each variant its own locales.`];
 }
 
 /** The message with new variants, if any. It refuses a change to `text` that nobody would see. */
@@ -72,5 +43,11 @@ export function changeVariants(
   const hidden = Object.keys(text).find((field) => changed?.every((variant) => field in variant));
   if (hidden && !variants)
     throw fieldError("INVALID_INPUT", hidden, "would not be shown, since every variant has its own. Change variants");
-  return variants ? { ...message, experiment: { ...message.experiment, variants } } : message;
+  if (!variants) return message;
+  // A send with no wording of its own is listed under its first variant's.
+  const content = { ...message.content };
+  for (const part of ["title", "body"] as const)
+    if (content[part] === stored?.[0]?.[part] && variants.every((variant) => variant[part]))
+      content[part] = variants[0]?.[part] as string;
+  return { ...message, content, experiment: { ...message.experiment, variants } };
 }

@@ -38,13 +38,17 @@ test("each user gets one variant on all their devices, and each variant has its 
 });
 
 test("variants that each have a title and a body need none on the send", async () => {
-  const { app, devices } = await setUp(1);
+  const { world, app, devices } = await setUp(1);
   const variants = VARIANTS.map((variant) => ({ ...variant, body: `${variant.title}!` }));
   const { id } = await app.ok("POST", "/notify", { variants, to: { userIds: ["u0"] } });
   expect(await app.notification(id)).toMatchObject({ title: "A", body: "A!", winner: null });
-  await app.send({ to: { userIds: ["nobody"] } });
+  await world.drain();
   const { title, body } = devices[0].received()[0].notification;
   expect(body).toBe(`${title}!`);
+
+  const later = (await app.ok("POST", "/notify", { variants, delay: 60 })).id;
+  const changed = await app.ok("PATCH", `/notifications/${later}`, { variants: variants.toReversed() });
+  expect(changed).toMatchObject({ title: "B", body: "B!" });
 });
 
 test("the inbox, the log and the trace show each person their own variant, and a click marks it read", async () => {
@@ -93,6 +97,19 @@ test("a scheduled send's variants can be changed, and a change that none of them
   expect(new Set(seen)).toEqual(new Set(["ANew", "CNew"]));
 });
 
+test("under a replace key every variant goes out, and the next send replaces each one's entry", async () => {
+  const { world, app, devices } = await setUp(20);
+  const send = { to: { userIds: devices.map((_, index) => `u${index}`) }, replaceKey: "cart", inbox: true };
+  await app.send({ ...send, variants: VARIANTS });
+  expect(new Set(devices.map((device) => device.titles().join()))).toEqual(new Set(["A", "B"]));
+  world.advance(1);
+  await app.send({ ...send, variants: VARIANTS.map(({ name }) => ({ name, title: "Newer" })) });
+  for (const title of ["A", "B"]) {
+    const userId = `u${devices.indexOf(whoGot(devices, title)[0])}`;
+    expect((await app.me(userId, "GET", "/inbox")).body.data).toMatchObject([{ title: "Newer" }]);
+  }
+});
+
 test("erasing the only user while their push waits ends it cleanly, with their variant's text", async () => {
   const { world, app, devices } = await setUp(1);
   devices[0].answerAlways(503);
@@ -120,6 +137,10 @@ test("what cannot be divided is refused, with the field named", async () => {
     [{ variants: VARIANTS, test: { share: 0, decideAfter: 60 } }, "test.share: must be more than 0"],
     [{ holdout: 10 }, "holdout: must be a share from 0 to 1"],
     [{ spreadOver: 8 * 86_400 }, "spreadOver: "],
+    [
+      { holdout: 0.1, to: { userIds: ["a"] }, digest: { key: "k", window: 60 } },
+      "digest: cannot be used with variants",
+    ],
   ])
     expect((await app.api("POST", "/notify", { ...HELLO, ...fields })).body.error).toContain(message);
   const bulk = await app.api("POST", "/notify/bulk", {

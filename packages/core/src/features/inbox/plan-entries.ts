@@ -16,8 +16,11 @@ import { inboxesChanged, inboxesChangedIfWritten } from "./signals.ts";
 
 type Entry = [contentId: string, userId: string];
 
-export function contentIdOf(notificationId: string, message: Pick<Message, "position"> | undefined): string {
-  return `${notificationId}.${message?.position ?? 0}`;
+export function contentIdOf(
+  notificationId: string,
+  message: Pick<Message, "position" | "variantIndex"> | undefined,
+): string {
+  return `${notificationId}.${message?.position ?? message?.variantIndex ?? 0}`;
 }
 
 /** Joins the entry that a `named` row of type `Entry` stands for. */
@@ -42,7 +45,7 @@ function insertEntries(appId: string, entries: Entry[], now: number): Statement[
 export function markClickedRead(core: Core, batch: BatchRow, deliveries: Delivery[]): Statement[] {
   if (deliveries.length === 0) return [];
   const entries = deliveries.map(({ message, userId }) => [
-    contentIdOf(batch.notificationId, batch.messages?.[message] ?? { position: message }),
+    contentIdOf(batch.notificationId, batch.messages?.[message] ?? { variantIndex: message }),
     userId,
   ]);
   const clicked = sql`${inboxEntries.id} IN (SELECT ${inboxEntries.id} FROM ${rowsOf(entries)} AS named ${NAMED_ENTRY})`;

@@ -1,17 +1,9 @@
 import { explain } from "@shirase/contract/reasons";
-import { type SQL, sql } from "drizzle-orm";
-import type { StoredExperiment } from "../../content/variants.ts";
+import type { StoredExperiment } from "../../content/experiment.ts";
 import { groupOf, personOf } from "../../features/experiments/groups.ts";
 import type { Verdict } from "./no-delivery.ts";
 import type { MessageFacts, Send } from "./sends.ts";
 import type { Subject } from "./subject.ts";
-
-/** A stored message's experiment, with nothing of its variants but their names and titles. */
-export function experimentOf(message: SQL): SQL {
-  const variants = sql`SELECT json_group_array(json_object('name', variant.value ->> 'name', 'title', variant.value ->> 'title'))
-    FROM json_each(${message}, '$.experiment.variants') AS variant`;
-  return sql`json_replace(${message} -> '$.experiment', '$.variants', json((${variants})))`;
-}
 
 /** Where in an experiment the subject stands. */
 export interface Placement {

@@ -1,14 +1,13 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { byHash } from "../../audience/erased.ts";
-import type { StoredExperiment } from "../../content/variants.ts";
+import type { StoredExperiment } from "../../content/experiment.ts";
 import { userRecipient } from "../../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
 import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
 import type { AudienceSource } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
-import { experimentOf } from "./experiments.ts";
 import type { Subject } from "./subject.ts";
 
 /** What the trace needs of a message. */
@@ -44,6 +43,13 @@ export interface Send extends Pick<NotificationRow, Column> {
 }
 
 const { source, message } = notifications;
+
+/** A stored message's experiment, with nothing of its variants but their names and titles. */
+function experimentOf(stored: SQL): SQL {
+  const variants = sql`SELECT json_group_array(json_object('name', variant.value ->> 'name', 'title', variant.value ->> 'title'))
+    FROM json_each(${stored}, '$.experiment.variants') AS variant`;
+  return sql`json_replace(${stored} -> '$.experiment', '$.variants', json((${variants})))`;
+}
 
 function factsOf(stored: SQL, at: SQL): SQL {
   const field = (path: string): SQL => sql`${stored} ->> ${`$.${path}`}`;
