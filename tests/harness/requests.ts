@@ -38,7 +38,8 @@ export function valuesOf(document, known: Record<string, unknown[]>) {
     return fc.jsonValue({ maxDepth: 2 });
   }
 
-  function object({ properties, required = [], additionalProperties }, name: string) {
+  function object({ properties, required: always = [], else: unless, additionalProperties }, name: string) {
+    const required = [...always, ...(unless?.required ?? [])];
     if (!properties)
       return fc.dictionary(value({ type: "string" }, `${name} key`), value(additionalProperties ?? {}, ""), {
         maxKeys: 2,

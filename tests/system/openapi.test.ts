@@ -99,6 +99,7 @@ test.each([
   [HELLO, true],
   [{ ...HELLO, to: { tags: { any: ["a"] } }, ttl: 60, data: [null], sendAt: `${NEXT_WEEK}T09:00:00+09:00` }, true],
   [{ title: "Hello" }, false],
+  [{ title: "Hello", vars: {} }, false],
   [{ ...HELLO, too: { userIds: ["u1"] } }, false],
   [{ ...HELLO, to: { userIds: [] } }, false],
   [{ ...HELLO, ttl: 0 }, false],

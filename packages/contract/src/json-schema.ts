@@ -4,6 +4,7 @@ import { Instant, Link, LocalDateTime, Locale, PageQuery, TimeOfDay, TimeZone, U
 import { LIMITS } from "./limits.ts";
 import { Notify, To } from "./notify.ts";
 import { Endpoint, SubscriptionInput } from "./subscriptions.ts";
+import { wordedOrTemplated } from "./templating.ts";
 
 const send = Notify.shape;
 
@@ -52,6 +53,12 @@ export function jsonSchemaOptions(io: "input" | "output"): Pick<z.core.ToJSONSch
       // Other spellings are understood too, but these are the ones to write.
       if (zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodEnum) jsonSchema.enum = zodSchema.out.options;
       if (io === "input" && (zodSchema === UserId || zodSchema === EventTime)) jsonSchema.type = ["string", "integer"];
+      const checks: unknown[] = zodSchema._zod.def.checks ?? [];
+      if (checks.includes(wordedOrTemplated) && !jsonSchema.required?.includes("title")) {
+        const instead = ["template", "variants"].filter((field) => jsonSchema.properties?.[field]);
+        jsonSchema.if = { anyOf: instead.map((field) => ({ required: [field] })) };
+        jsonSchema.else = { required: ["title", "body"] };
+      }
       if (jsonSchema.format) delete jsonSchema.pattern;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
