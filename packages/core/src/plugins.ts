@@ -1,4 +1,5 @@
 import { teamsOfApps } from "./apps/team-state.ts";
+import { filtersOfDrafts } from "./content/draft-filters.ts";
 import { creditEvents } from "./delivery/log/credit.ts";
 import { readAudiencePage } from "./delivery/plan/audience-source.ts";
 import { readPersonalPage } from "./delivery/plan/personal-source.ts";
@@ -79,7 +80,14 @@ export const PLUGINS: Plugins = {
   eventListeners: [creditEvents, signalEvents],
   snoozed: snoozePushes,
   zonesChanged: rescheduleReminders,
-  storedFilters: [filtersOfFeeds, filtersOfJourneys, filtersOfReminders, filtersOfSchedules, filtersOfSends],
+  storedFilters: [
+    filtersOfDrafts,
+    filtersOfFeeds,
+    filtersOfJourneys,
+    filtersOfReminders,
+    filtersOfSchedules,
+    filtersOfSends,
+  ],
   experimentResults,
   teamsOfApps,
 };

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { copyRows } from "../../../../tests/harness/crowd.ts";
+import { findStored } from "../../../../tests/harness/database.ts";
 import { createMeter } from "../../../../tests/harness/meter.ts";
 import { HELLO } from "../../../../tests/harness/tenant.ts";
 import { createWorld, DAY } from "../../../../tests/harness/world.ts";
@@ -128,6 +129,31 @@ test("the trace names the condition that left someone out", async () => {
     (await app.ok("GET", `/trace?${who}`)).data.map(({ notificationId }) => notificationId).sort();
   expect(await listed(visitor)).toEqual([id, named].sort());
   expect(await listed("userId=bo")).toEqual([id, narrowed].sort());
+});
+
+test("erasing takes away a text that went, or waits, for one's devices alone by their ids", async () => {
+  const { world, app, devices } = await start(PEOPLE);
+  const sendAt = new Date(world.now + DAY).toISOString();
+  for (const [name, { id }] of Object.entries(devices)) {
+    const send = { title: `Secret of ${name}`, to: { subscriptionIds: [id] } };
+    for (const more of [{}, { sendAt }, { to: { ...send.to, where: { tag: "none" } } }])
+      await app.send({ ...send, ...more });
+  }
+  const shared = await app.send({ title: "Shared", to: { subscriptionIds: [devices.phone.id, devices.bo.id] } });
+  await app.ok("DELETE", "/users/ana");
+  await app.ok("POST", `/subscriptions/${devices.visitor.id}/erase`);
+  await world.run(2 * DAY, { tick: DAY });
+
+  for (const name of ["phone", "laptop", "visitor"]) expect(await findStored(`Secret of ${name}`)).toEqual([]);
+  expect(devices.bo.titles()).toEqual(["Secret of bo", "Shared", "Secret of bo"]);
+  expect((await app.notification(shared)).title).toBe("Shared");
+});
+
+test("a digest is the user's: it collects for those who match on some device, and goes to all of theirs", async () => {
+  const { world, app, devices } = await start(PEOPLE);
+  await app.send({ to: { userIds: ["ana", "bo"], where: { tag: "beta" } }, digest: { key: "likes", window: 60 } });
+  await world.run(120_000);
+  expect(Object.keys(devices).filter((name) => devices[name].titles().length > 0)).toEqual(["phone", "laptop"]);
 });
 
 test("a large audience is estimated and sampled from few rows, and counted exactly in pages", async () => {

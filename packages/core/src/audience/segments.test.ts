@@ -149,6 +149,11 @@ test("a segment in use cannot be deleted, nor grow past the limits of what uses 
   await limits(`the notification ${id}`);
   await app.ok("POST", `/notifications/${id}/cancel`);
 
+  await app.ok("PUT", "/drafts/sale", { send: { title: "Sale", to: { where: { all: [{ segment: "base" }, {}] } } } });
+  await isHeldBy("the draft Sale");
+  expect((await save("base", TAG)).status).toBe(200);
+  await app.ok("DELETE", "/drafts/sale");
+
   await app.send({ to: { segment: "base" } });
   await app.notify({ sendAt: later, data: { segment: "base" }, to: { where: is("user.segment", "eq", "base") } });
   await app.ok("DELETE", "/segments/base");

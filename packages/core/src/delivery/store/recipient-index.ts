@@ -1,3 +1,4 @@
+import { LIMITS } from "@shirase/contract/limits";
 import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
@@ -34,6 +35,8 @@ export function indexNamedRecipients(notification: Indexed): Statement[] {
   const endpoints = sql`SELECT ${endpointRecipient("")} || named.value AS recipient FROM ${named("$.audience.endpoints")}
     WHERE NOT EXISTS (SELECT 1 FROM ${subscriptions} WHERE ${subscriptions.appId} = ${appId}
       AND ${subscriptions.endpoint} = named.value AND +${subscriptions.id} IN ${planned(STORED.subscriptionId)})`;
+  const devices = sql`SELECT named.value AS recipient FROM ${named("$.audience.subscriptionIds")}
+    WHERE named.value NOT IN ${planned(sql`'sub_' || (${STORED.subscriptionId})`)}`;
   const excepted = sql`SELECT ${userRecipient("")} || named.value AS recipient FROM ${named("$.audience.exceptUserIds")}`;
 
   const audience = source.kind === "audience" ? source.audience : undefined;
@@ -41,6 +44,8 @@ export function indexNamedRecipients(notification: Indexed): Statement[] {
     source.kind === "personal" && users("$.sends", sql`(named.value ->> 'userId')`),
     audience?.kind === "users" && users("$.audience.userIds", sql`named.value`),
     audience?.kind === "endpoints" && endpoints,
+    // An id tells nothing of a person, so these rows serve only to erase a text that was for a few.
+    audience?.kind === "subscriptions" && audience.subscriptionIds.length <= LIMITS.batchEndpoints && devices,
     audience?.exceptUserIds && excepted,
   ].flatMap((recipients) => (recipients ? insertNamed(notification, recipients) : []));
 }

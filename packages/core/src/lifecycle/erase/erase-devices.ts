@@ -47,9 +47,10 @@ async function eraseStep(erasure: Erasure, devices: Device[], user: ErasedUser |
   const { appId } = erasure;
   const [ids, endpoints] = [devices.map(({ id }) => id), devices.map(({ endpoint }) => endpoint)];
   await silence(erasure, ids);
-  await scrubUnplanned(erasure, { endpoints });
-  await scrubNamed(erasure, endpoints.map(endpointRecipient), { endpoints });
-  await scrubDelivered(erasure, ids, { user, endpoints });
+  const names = { endpoints, subscriptionIds: ids.map((id) => `sub_${id}`) };
+  await scrubUnplanned(erasure, names);
+  await scrubNamed(erasure, [...endpoints.map(endpointRecipient), ...names.subscriptionIds], names);
+  await scrubDelivered(erasure, ids, { user, ...names });
 
   const recipients = ids.map((id) => `device:${id}`);
   await erasure.repeat([

@@ -18,8 +18,8 @@ const STALLS_AHEAD = 32;
 interface FoundBatch {
   id: number;
   notificationId: string;
-  /** JSON: where the send is by endpoint, those that were the user's then. */
-  endpoints: string | null;
+  /** JSON: where the send names devices, the id and endpoint of those that were the user's then. */
+  devices: string | null;
 }
 
 /** The outcomes stay, so that the counts still add up. */
@@ -31,16 +31,17 @@ function scrubBatches(ids: number[], userId: string): Statement {
     WHERE ${among(batches.id, ids)} AND ${holdsUser(userId)}`;
 }
 
-function findBatches(ids: number[], { user, endpoints }: Names): SQL<FoundBatch> {
-  const byEndpoint = sql`${notifications.kind} = 'send' AND ${notifications.source} ->> '$.audience.kind' = 'endpoints'`;
-  const theirEndpoints = user
-    ? sql`CASE WHEN ${byEndpoint} THEN (SELECT json_group_array(${subscriptions.endpoint}) FROM ${subscriptions}
-        WHERE ${subscriptions.id} IN (${devicesOfUserInBatch(user.id)})) END`
+function findBatches(ids: number[], { user, ...devices }: Names): SQL<FoundBatch> {
+  const byDevice = sql`${notifications.kind} = 'send'
+    AND ${notifications.source} ->> '$.audience.kind' IN ('endpoints', 'subscriptions')`;
+  const theirDevices = user
+    ? sql`CASE WHEN ${byDevice} THEN (SELECT json_group_array(json_array(${subscriptions.id}, ${subscriptions.endpoint}))
+        FROM ${subscriptions} WHERE ${subscriptions.id} IN (${devicesOfUserInBatch(user.id)})) END`
     : sql`NULL`;
-  return sql`SELECT ${batches.id}, ${batches.notificationId}, ${theirEndpoints} AS endpoints
+  return sql`SELECT ${batches.id}, ${batches.notificationId}, ${theirDevices} AS devices
     FROM ${batches} CROSS JOIN ${notifications} ON ${notifications.id} = ${batches.notificationId}
     WHERE ${among(batches.id, ids)}
-      AND (${user ? holdsUser(user.id) : sql`false`} OR CASE WHEN ${byEndpoint} THEN ${names({ endpoints })} END)`;
+      AND (${user ? holdsUser(user.id) : sql`false`} OR CASE WHEN ${byDevice} THEN ${names(devices)} END)`;
 }
 
 /** A device that is newer than a batch's last cannot be in it, so a newcomer's erasure reads none of these. */
@@ -70,13 +71,14 @@ export async function scrubDelivered(erasure: Erasure, subscriptionIds: number[]
   for (const ids of chunked(candidateIds, BATCHES_PER_SEARCH)) {
     for (const step of chunked(await erasure.read(findBatches(ids, erased)), NOTIFICATIONS_PER_STEP)) {
       const { user } = erased;
-      const endpoints = [
-        ...erased.endpoints,
-        ...step.flatMap((batch): string[] => JSON.parse(batch.endpoints ?? "[]")),
-      ];
+      const theirs = step.flatMap((batch): [id: number, endpoint: string][] => JSON.parse(batch.devices ?? "[]"));
+      const devices = {
+        endpoints: [...erased.endpoints, ...theirs.map(([, endpoint]) => endpoint)],
+        subscriptionIds: [...(erased.subscriptionIds ?? []), ...theirs.map(([id]) => `sub_${id}`)],
+      };
       const [batchIds, notificationIds] = [step.map(({ id }) => id), step.map((batch) => batch.notificationId)];
       await erasure.commit([
-        ...(await scrubNotifications(erasure, notificationIds, { user, endpoints })),
+        ...(await scrubNotifications(erasure, notificationIds, { user, ...devices })),
         ...(user ? [scrubBatches(batchIds, user.id)] : []),
       ]);
     }

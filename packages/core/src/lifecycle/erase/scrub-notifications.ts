@@ -11,6 +11,8 @@ import { listHas, withItem, withoutItems } from "./json-lists.ts";
 export interface Names {
   user?: ErasedUser;
   endpoints: string[];
+  /** Such as `sub_7`. */
+  subscriptionIds?: string[];
 }
 
 /** A notification's source can be a megabyte. */
@@ -19,6 +21,7 @@ export const NOTIFICATIONS_PER_STEP = 50;
 const { source } = notifications;
 const USER_IDS = "$.audience.userIds";
 const ENDPOINTS = "$.audience.endpoints";
+const SUBSCRIPTION_IDS = "$.audience.subscriptionIds";
 const EXCEPTED = "$.audience.exceptUserIds";
 
 function setSource(selected: SQL, condition: SQL, value: SQL): Statement {
@@ -26,8 +29,8 @@ function setSource(selected: SQL, condition: SQL, value: SQL): Statement {
 }
 
 /** A search of the source's text, which passes over most notifications without taking them apart. */
-function mayName({ user, endpoints }: Names): SQL {
-  const quoted = [...(user ? [user.id] : []), ...endpoints].map((name) => JSON.stringify(name));
+function mayName({ user, endpoints, subscriptionIds = [] }: Names): SQL {
+  const quoted = [...(user ? [user.id] : []), ...endpoints, ...subscriptionIds].map((name) => JSON.stringify(name));
   return sql`EXISTS (SELECT 1 FROM ${rowsOf(quoted)} AS name WHERE instr(${source}, name.value))`;
 }
 
@@ -39,9 +42,14 @@ function namesUser(userId: string): SQL {
   return sql`${or(listHas(source, USER_IDS, [userId]), listHas(source, EXCEPTED, [userId]), hasSendTo(userId))}`;
 }
 
-export function names({ user, endpoints }: Names): SQL {
-  const exactly = or(user && namesUser(user.id), listHas(source, ENDPOINTS, endpoints));
-  return sql`CASE WHEN ${mayName({ user, endpoints })} THEN ${exactly} END`;
+export function names(erased: Names): SQL {
+  const { user, endpoints, subscriptionIds } = erased;
+  const exactly = or(
+    user && namesUser(user.id),
+    listHas(source, ENDPOINTS, endpoints),
+    subscriptionIds && listHas(source, SUBSCRIPTION_IDS, subscriptionIds),
+  );
+  return sql`CASE WHEN ${mayName(erased)} THEN ${exactly} END`;
 }
 
 function removeUser(selected: SQL, { id, hash }: ErasedUser): Statement[] {
@@ -74,7 +82,7 @@ async function hashKeys(rows: { id: string; key: string | null }[]): Promise<Sta
  * recipients that becomes empty stays a list, and so means nobody.
  */
 export async function scrubNotifications(erasure: Erasure, ids: string[], erased: Names): Promise<Statement[]> {
-  const { user, endpoints } = erased;
+  const { user, endpoints, subscriptionIds = [] } = erased;
   const { id, message, answer, revision, idempotencyKey } = notifications;
   const rows = await erasure.read(sql<{ id: string; key: string | null }>`
     SELECT ${id}, ${idempotencyKey} AS key FROM ${notifications} WHERE ${and(among(id, ids), names(erased))}`);
@@ -82,10 +90,13 @@ export async function scrubNotifications(erasure: Erasure, ids: string[], erased
 
   const found = rows.map((row) => row.id);
   const selected = among(id, found);
-  const recipients = sql`coalesce(json_array_length(${source}, ${USER_IDS}), json_array_length(${source}, ${ENDPOINTS}))`;
+  const recipients = sql`coalesce(json_array_length(${source}, ${USER_IDS}), json_array_length(${source}, ${ENDPOINTS}),
+    json_array_length(${source}, ${SUBSCRIPTION_IDS}))`;
   return [
     ...(user ? removeUser(selected, user) : []),
-    setSource(selected, listHas(source, ENDPOINTS, endpoints), withoutItems(source, ENDPOINTS, endpoints)),
+    ...Object.entries({ [ENDPOINTS]: endpoints, [SUBSCRIPTION_IDS]: subscriptionIds }).map(([path, items]) =>
+      setSource(selected, listHas(source, path, items), withoutItems(source, path, items)),
+    ),
     await hashKeys(rows),
     // The revision stops a planner or an edit that read the names from writing them back.
     sql`UPDATE ${notifications} SET ${bare(message)} = iif(${recipients} = 0, ${ERASED_MESSAGE}, ${message}),
