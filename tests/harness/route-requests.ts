@@ -144,7 +144,7 @@ const CHANGES: RouteRequest[] = [
   { route: "putDraft", body: { send: GREETING } },
   ...plain("deleteTemplate", "deleteDraft"),
   { route: "putSegment", body: { where: RARE_FILTER } },
-  { route: "deleteSegment", linear: true },
+  { route: "deleteSegment" },
   ...plain("listJourneys", "getJourney", "listUserJourneys", "listSubscriptionJourneys"),
   { route: "putJourney", body: { trigger: { subscribed: true }, steps: [{ send: HELLO }] } },
   { route: "testJourney", body: ({ userId }) => ({ userId }) },

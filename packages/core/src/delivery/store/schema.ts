@@ -18,6 +18,9 @@ export const PART_PLANNED: SQL = sql`planned > 0 AND dueAt IS NOT NULL`;
 /** As its index spells it. Null for a bulk, whose messages each have their own. */
 export const CAMPAIGN: SQL<string | null> = sql`message ->> '$.campaign'`;
 
+/** True of a notification that is still to be planned, and may name a segment. */
+export const AWAITS_SEGMENT: SQL = sql`dueAt IS NOT NULL AND instr(source, '"segment"')`;
+
 /** Only `deliveries.ts` knows what a row holds. */
 export interface StoredDeliveries {
   version: number;
@@ -79,6 +82,7 @@ export const notifications = sqliteTable(
     index("notifications_finished").on(table.finishedAt, table.appId, table.id),
     index("notifications_unpaid").on(table.appId, table.finishedAt).where(UNPAID_LOG),
     index("notifications_part_planned").on(table.teamId, table.dueAt).where(PART_PLANNED),
+    index("notifications_segment").on(table.appId).where(AWAITS_SEGMENT),
     index("notifications_canceled").on(table.appId, table.id).where(sql`canceledAt IS NOT NULL`),
     index("notifications_campaign").on(table.appId, CAMPAIGN, table.id).where(sql`${CAMPAIGN} IS NOT NULL`),
     index("notifications_sweep").on(table.sweepAt).where(sql`sweepAt IS NOT NULL`),
