@@ -1,0 +1,1 @@
+CREATE INDEX `notifications_segment` ON `notifications` (`appId`) WHERE dueAt IS NOT NULL AND instr(source, '"segment"');
