@@ -24,22 +24,25 @@ async function cappedBroadcast(bench: Bench): Promise<Figure[]> {
   await seedSubscribers(audience, people, "iif(n % 2, 'user-' || (n / 2), NULL)");
   await sendToEveryone(audience);
 
-  const written = { plain: [] as number[], capped: [] as number[] };
-  const under = (name: keyof typeof written, caps: object[]) => async (): Promise<number> => {
+  const used = { plain: [] as Usage[], capped: [] as Usage[] };
+  const under = (name: keyof typeof used, caps: object[]) => async (): Promise<number> => {
     await audience.call("PATCH", `/apps/${audience.appId}`, { caps });
     const [{ rate }, usage] = await audience.metering(() => sendToEveryone(audience));
-    written[name].push(usage.rowsWritten);
+    used[name].push(usage);
     return rate;
   };
   const rates = await alternate(ROUNDS, {
     plain: under("plain", []),
     capped: under("capped", [{ max: 100, per: 86_400 }]),
   });
-  const added = (median(written.capped) - median(written.plain)) / people;
+  const middle = (runs: Usage[], name: keyof Usage): number => median(runs.map((run) => run[name]));
+  const added = (name: keyof Usage): number => (middle(used.capped, name) - middle(used.plain, name)) / people;
   return [
     noted(`A broadcast under a cap, to ${figure(people)} people`, median(rates.capped), "/s"),
     atLeast(0.7, "Its rate against a plain one's", medianRatio(rates.capped, rates.plain), "×"),
-    atMost(1, "D1 rows that the cap writes for each person", Number(added.toFixed(2))),
+    atMost(1, "D1 rows that the cap writes for each person", Number(added("rowsWritten").toFixed(2))),
+    noted("D1 rows that it reads for each", added("rowsRead")),
+    noted("D1 time that it takes for each", added("d1Milliseconds") * 1000, " µs"),
   ];
 }
 

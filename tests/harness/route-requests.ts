@@ -103,7 +103,7 @@ const SENDS: RouteRequest[] = [
   {
     route: "notify",
     name: "into a digest",
-    body: (scene) => ({ ...HELLO, ...theirs(scene), digest: { key: "likes", window: 60 } }),
+    body: (scene) => ({ ...HELLO, ...theirs(scene), digest: { key: "likes", window: 604_800 } }),
   },
   { route: "cancelByKey", body: { replaceKey: "cart" } },
   { route: "cancelNotification", ids: { notifications: "ntf_0000009scheduled" } },

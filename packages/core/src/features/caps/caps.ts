@@ -91,10 +91,9 @@ async function store(core: Core, appId: string, judged: Judged[]): Promise<Set<P
   const changes = judged.flatMap(({ person, next }): [PersonId, CappedPushes][] => (next ? [[person.id, next]] : []));
   const statements = byTable<{ id: PersonId }>(appId, changes, (table, list, joined) => {
     const unchanged = sql`coalesce(${table.cappedPushes} ->> 'revision', 0) + 1 = person.value ->> '$[1].revision'`;
-    return sql`UPDATE ${table} SET ${bare(table.cappedPushes)} = changed.next
-      FROM (SELECT ${table}.rowid AS row, person.value -> 1 AS next FROM ${list} CROSS JOIN ${table} ON ${joined}
-        WHERE ${unchanged}) AS changed
-      WHERE ${table}.rowid = changed.row RETURNING ${table.id}`;
+    const row = sql`SELECT rowid FROM ${table} WHERE ${joined}`;
+    return sql`UPDATE ${table} SET ${bare(table.cappedPushes)} = person.value -> 1 FROM ${list}
+      WHERE ${table}.rowid = (${row}) AND ${unchanged} RETURNING ${table.id}`;
   });
   return new Set((await selectAll(core, statements)).map(({ id }) => id));
 }

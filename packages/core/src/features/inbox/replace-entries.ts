@@ -34,10 +34,10 @@ function replace(appId: string, successors: Successor[]): Statement[] {
         WHERE ${inboxEntries.contentId} = ${inboxContents.id} AND ${inboxEntries.id} NOT IN ${ids})`,
     sql`DELETE FROM ${entryResources} WHERE ${entryResources.entryId} IN ${ids}`,
     sql`DELETE FROM ${inboxEntries} WHERE ${inboxEntries.id} IN ${ids}`,
-    sql`UPDATE ${inboxEntries} SET ${bare(inboxEntries.replaceKey)} = keyed.key
-      FROM (SELECT ${newer.id}, ${field("replaceKey")} AS key FROM ${stored}
-        WHERE ${newer.replaceKey} IS NOT ${field("replaceKey")}) AS keyed
-      WHERE ${inboxEntries.id} = keyed.id`,
+    sql`UPDATE ${inboxEntries} SET ${bare(inboxEntries.replaceKey)} = ${field("replaceKey")}
+      FROM ${rowsOf(successors)} AS named
+      WHERE ${inboxEntries.contentId} = ${field("contentId")} AND ${inboxEntries.userId} = ${field("userId")}
+        AND +${inboxEntries.replaceKey} IS NOT ${field("replaceKey")}`,
   ];
 }
 
