@@ -102,7 +102,7 @@ export function Editor({ initial, suggestedLabel, stored, onSaved }: EditorProps
 
   const counts = stored && stored.now.version === stored.opened.version ? stored.now.counts : [];
   return (
-    <section className="card journey">
+    <section className="card">
       <Form submit="Save the journey" readOnly={!canEdit} onSubmit={save} onValues={setFields} done={(said) => said}>
         {!stored && (
           <TextField

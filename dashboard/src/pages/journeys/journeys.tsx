@@ -63,7 +63,7 @@ export function JourneysPage(): ReactNode {
         <Card title="Start from a ready one">
           <div className="columns">
             {Object.entries(READY_JOURNEYS).map(([from, { name, about }]) => (
-              <div key={from} className="inset">
+              <div key={from} className="inset ready-journey">
                 <AppLink to="./journeys/edit" search={{ from }}>
                   <strong>{name}</strong>
                 </AppLink>

@@ -373,3 +373,50 @@ test("cron wakes a journey whose call was lost, and many runs go by the batch", 
   expect((await get()).counts[1]).toMatchObject({ entered: 600, sent: 600 });
   expect(await world.sql("SELECT count(*) AS batches FROM batches")).toEqual([{ batches: 2 }]);
 });
+
+test("a click counts on its step, and reports name the journey", async () => {
+  const { world, app, ana, raise, get } = await start();
+  await raise("cart", { id: "A" });
+  await world.run(HOUR);
+  await app.ok("POST", "/receipts", { receipt: ana.received()[0].shirase.receipt, event: "clicked" });
+  await world.run(MINUTE);
+  expect((await get()).counts[1]).toMatchObject({ sent: 1, clicked: 1 });
+  expect((await app.ok("GET", "/reports?by=label")).data).toMatchObject([{ key: "j", sent: 1, clicked: 1 }]);
+});
+
+test("a large step is planned in pages, which part no user's devices", async () => {
+  const locales = Object.fromEntries(
+    ["de", "fr", "ja", "es", "it"].map((tag) => [tag, { title: "T", body: "x".repeat(3000) }]),
+  );
+  const { world, app, get } = await start({
+    trigger: { event: "go" },
+    steps: [send("Large", { locales, inbox: true })],
+  });
+  const devices = await app.subscribeMany(220, (index) => ({ userId: `u${index % 20}` }));
+  await app.ok("POST", "/events/batch", {
+    events: Array.from({ length: 20 }, (_, id) => ({ name: "go", userId: `u${id}` })),
+  });
+  await world.run(MINUTE);
+  expect(devices.filter(({ requests }) => requests.length !== 1)).toEqual([]);
+  expect(await world.sql("SELECT revision AS pages, entries FROM notifications")).toEqual([{ pages: 2, entries: 20 }]);
+  expect((await get()).counts[0].sent).toBe(220);
+});
+
+test("an app's journeys, and the versions that people are in, are bounded", async () => {
+  const { world, app, put, raise } = await start();
+  const withWait = (wait: number) => ({ ...CART, steps: [{ wait }, send("Later")] });
+  await raise("cart");
+  await world.drain();
+  await world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 49)
+    INSERT INTO journeyVersions SELECT appId, journeyId, -i, keyField, exitOn, listensTo, definition, messages FROM journeyVersions, n`);
+  await world.sql(`INSERT INTO journeyCounts (appId, journeyId, version, step, waiting)
+    SELECT appId, journeyId, version, 'steps.0', 1 FROM journeyVersions WHERE version < 0`);
+  expect((await app.api("PUT", "/journeys/j", withWait(5))).body.error).toContain("still in 50 versions");
+  await put({ ...withWait(5), running: "stop" });
+
+  await world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 48)
+    INSERT INTO journeys (appId, label, enabled, version, listensTo, queue, createdAt, updatedAt)
+    SELECT appId, i, 0, 1, '[]', queue, 0, 0 FROM journeys, n`);
+  await app.ok("PUT", "/journeys/last", CART);
+  expect((await app.api("PUT", "/journeys/over", CART)).body.error).toContain("an app can have 50 journeys");
+});

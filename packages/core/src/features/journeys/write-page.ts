@@ -180,7 +180,7 @@ export function writeProgress(
         overLimit: journey.overLimit + overLimit,
         active: sql`${journeys.active} + ${total("waiting")}`,
         exited: sql`${journeys.exited} + ${total("exited")}`,
-        tidyAt: tidyAt < (journey.tidyAt ?? Number.POSITIVE_INFINITY) ? tidyAt : undefined,
+        tidyAt: Number.isFinite(tidyAt) ? sql`min(coalesce(${journeys.tidyAt}, ${tidyAt}), ${tidyAt})` : undefined,
       })
       .where(sql`${journeys.id} = ${journey.id}`),
   ];
