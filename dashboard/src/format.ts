@@ -31,6 +31,11 @@ export function formatInstant(instant: string, timeZone?: string): string {
   return new Date(instant).toLocaleString("en", { ...date, ...time, timeZone });
 }
 
+/** A day such as 2027-03-10, without its year. */
+export function formatDate(date: string): string {
+  return new Date(date).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+}
+
 const relative = new Intl.RelativeTimeFormat("en");
 const UNITS = [
   ["day", 86_400_000],

@@ -1,4 +1,5 @@
 import type { NotificationQuery, Outcome } from "@shirase/contract/notifications";
+import type { ReportQuery } from "@shirase/contract/reports";
 import type { SubscriptionQuery } from "@shirase/contract/subscriptions";
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
 import { withParams } from "./api/client.ts";
@@ -143,6 +144,12 @@ const appPages = [
     path: "journeys/edit",
     component: lazy(() => import("./pages/journeys/journey.tsx"), "JourneyPage"),
     validateSearch: search<{ label: string; from: string }>,
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "reports",
+    component: lazy(() => import("./pages/reports/reports.tsx"), "ReportsPage"),
+    validateSearch: search<ReportQuery>,
   }),
   createRoute({
     getParentRoute: () => app,

@@ -6,6 +6,7 @@ import { withExamples } from "./command.ts";
 import { appsCommand } from "./commands/apps.ts";
 import { deadLettersCommand } from "./commands/dead-letters.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { eventsCommand } from "./commands/events.ts";
 import { exportCommand } from "./commands/export.ts";
 import { feedsCommand } from "./commands/feeds.ts";
 import { importCommand } from "./commands/import.ts";
@@ -13,6 +14,7 @@ import { journeysCommand } from "./commands/journeys.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { loginCommand, logoutCommand } from "./commands/login.ts";
 import { remindersCommand } from "./commands/reminders.ts";
+import { reportsCommand } from "./commands/reports.ts";
 import { segmentsCommand } from "./commands/segments.ts";
 import { sendCommand } from "./commands/send.ts";
 import { statsCommand } from "./commands/stats.ts";
@@ -38,10 +40,12 @@ function commands(installation: Installation): Command[] {
     cancelCommand(),
     traceCommand(),
     statsCommand(),
+    reportsCommand(),
     appsCommand(),
     keysCommand(),
     subscribersCommand(),
     usersCommand(),
+    eventsCommand(),
     segmentsCommand(),
     templatesCommand(),
     remindersCommand(),

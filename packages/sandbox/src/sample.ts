@@ -8,7 +8,7 @@ import { addJourneys } from "./sample/journeys.ts";
 import { pricePlans } from "./sample/plans.ts";
 import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
-import { POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
+import { CAMPAIGNS, POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
 import { addTemplates } from "./sample/templates.ts";
 import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
 import { whenDone } from "./sample/when-done.ts";
@@ -94,7 +94,13 @@ async function send(stack: Stack, [audience, title, body]: Post): Promise<string
         : { to: { topics: [audience] }, category: audience };
   // Quiet hours would hold some of it back until the morning.
   const { id } = bodyOf(
-    await stack.api<Accepted>("POST", "/notify", { title, body, ...fields, bypassQuietHours: true }),
+    await stack.api<Accepted>("POST", "/notify", {
+      title,
+      body,
+      ...fields,
+      ...CAMPAIGNS[audience],
+      bypassQuietHours: true,
+    }),
   );
   await whenDone(stack, id);
   return id;
@@ -102,12 +108,17 @@ async function send(stack: Stack, [audience, title, body]: Post): Promise<string
 
 async function click(stack: Stack, visitors: Visitor[], notificationId: string, day: number): Promise<void> {
   const appeal = 0.06 + chance("appeal", day) * 0.08;
-  const clicks = visitors.map(async ({ device }, index) => {
+  const clicks = visitors.map(async ({ device, endpoint }, index) => {
     const last = device.messages.at(-1);
     if (!last || chance("clicks", index, day) > appeal) return;
     const { notification, shirase }: DeclarativePush = JSON.parse(last.text);
     if (notification.tag !== notificationId || !shirase?.receipt) return;
     bodyOf(await stack.api("POST", "/receipts", { receipt: shirase.receipt, event: "clicked" }, stack.keys.subscribe));
+    const buys = chance("buys", index, day) < (POSTS[day]?.[0] === "deals" ? 0.5 : 0.1);
+    const event = buys
+      ? { name: "purchase", value: 20 + Math.round(chance("spends", index, day) * 40) }
+      : { name: "recipe_viewed", data: { title: notification.title } };
+    bodyOf(await stack.api("POST", "/events", { ...event, endpoint }));
   });
   await Promise.all(clicks);
 }

@@ -1,25 +1,26 @@
 import { LIMITS } from "@shirase/contract/limits";
-
 import type { Subscription } from "@shirase/contract/subscriptions";
 import type { User } from "@shirase/contract/users";
 import { useQuery } from "@tanstack/react-query";
 import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { AppClient } from "../../api/client.ts";
-
 import { TextFilter } from "../../components/filters.tsx";
 import { Card, Facts, Labels, Page } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-
 import { AppLink, useApp } from "../../current-app.ts";
 import { formatInstant, SERVICE_NAMES } from "../../format.ts";
-
+import { AttributesCard } from "./attributes.tsx";
 import { DeviceStatus, UserDevices } from "./devices.tsx";
 import { UserLink } from "./links.tsx";
+import { DeviceEvents } from "./recent-events.tsx";
 import { TraceReport } from "./trace-report.tsx";
 
+const REGIONS = new Intl.DisplayNames("en", { type: "region" });
+
 function DeviceTrace({ device, notificationId }: { device: Subscription; notificationId?: string }): ReactNode {
-  const { id, userId, topics, tags } = device;
+  const { api } = useApp();
+  const { id, userId, topics, tags, country, lastSeenAt, lastClickedAt } = device;
   return (
     <>
       <TraceReport subject={{ subscriptionId: id }} notificationId={notificationId} />
@@ -32,12 +33,20 @@ function DeviceTrace({ device, notificationId }: { device: Subscription; notific
             User: <UserLink id={userId} />,
             Topics: topics.length > 0 ? <Labels labels={topics} /> : null,
             Tags: tags.length > 0 ? <Labels labels={tags} /> : null,
-
+            Country: country && REGIONS.of(country),
             Subscribed: formatInstant(device.createdAt),
+            "Last visit": lastSeenAt && formatInstant(lastSeenAt),
+            "Last click": lastClickedAt && formatInstant(lastClickedAt),
             Endpoint: <code>{device.endpoint}</code>,
           }}
         />
       </Card>
+      <AttributesCard
+        of="device"
+        attributes={device.attributes}
+        save={(attributes) => api.patch("/subscriptions/:id", { params: { id }, body: { attributes } })}
+      />
+      <DeviceEvents id={id} />
     </>
   );
 }

@@ -9,8 +9,10 @@ import { Loaded } from "../../components/states.tsx";
 import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { UserRuns } from "../journeys/runs.tsx";
 import { Rules } from "../schedules/rules.tsx";
+import { AttributesCard } from "./attributes.tsx";
 import { UserDevices } from "./devices.tsx";
 import { ExportUser } from "./export-user.tsx";
+import { UserEvents } from "./recent-events.tsx";
 import { UserInbox } from "./user-inbox.tsx";
 import { Profile, UserPreferences } from "./user-profile.tsx";
 import { UsersPage } from "./users.tsx";
@@ -40,8 +42,8 @@ function Actions({ id }: User): ReactNode {
           onSubmit={erase}
         >
           <p>
-            Their devices, preferences, reminders and inbox are deleted, and their id is taken out of every send and
-            schedule. An import will not bring them back. This cannot be undone.
+            Their devices, attributes, events, preferences, reminders and inbox are deleted, and their id is taken out
+            of every send and schedule. An import will not bring them back. This cannot be undone.
           </p>
         </DialogButton>
       )}
@@ -65,6 +67,14 @@ function UserDetails({ id }: { id: string }): ReactNode {
               <Profile user={user} />
               <UserPreferences user={user} />
             </div>
+            <AttributesCard
+              of="user"
+              attributes={user.attributes}
+              save={(attributes) =>
+                api.put("/users/:userId", { params: { userId: id }, body: { attributes, create: false } })
+              }
+            />
+            <UserEvents userId={id} />
             <Rules
               title="Reminders"
               description="This user's own, at their local time."

@@ -101,7 +101,7 @@ export function ImportCard(): ReactNode {
                 label="Columns that are not recognised"
                 name="map"
                 optional
-                hint="Such as: endpoint=Push URL, userId=Customer"
+                hint="Such as: endpoint=Push URL, userId=Customer. To keep a column as an attribute: device.plan=Plan"
                 onChange={forget}
               />
               <SelectField label="The old service worker reads" name="payload" options={PAYLOADS} onChange={forget} />

@@ -13,6 +13,7 @@ import { DeviceLink, UserLink } from "../audience/links.tsx";
 import { DuplicateLink } from "../compose/compose-link.tsx";
 import { NotificationActions } from "./actions.tsx";
 import { Details, Translations } from "./details.tsx";
+import { Reactions } from "./reactions.tsx";
 import { Restraint } from "./restraint.tsx";
 import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, titleOf } from "./status.tsx";
 
@@ -147,6 +148,7 @@ export function NotificationPage(): ReactNode {
               <Funnel counts={notification.counts} />
               <Details notification={notification} />
             </div>
+            <Reactions notification={notification} />
             <Restraint notification={notification} />
             <Translations locales={notification.payload?.locales} />
             <Log notification={notification} />

@@ -10,6 +10,7 @@ import { AppLink, useApp } from "../../current-app.ts";
 import { capitalize, formatNumber, formatShare, SERVICE_NAMES } from "../../format.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
 import { SkippedForLimit } from "../schedules/skipped-for-limit.tsx";
+import { AudienceHealthCards, ThrottleWarning } from "./audience-health.tsx";
 import { DailyFigures, Trends } from "./trends.tsx";
 
 const RANGES = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", 365: "Last year" };
@@ -64,6 +65,7 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title="Overview" actions={actions}>
       <SkippedForLimit />
+      <ThrottleWarning />
       <Loaded query={stats}>
         {(now) => (
           <>
@@ -90,6 +92,7 @@ export function OverviewPage(): ReactNode {
               </Card>
             </div>
             {daily.data && <Reasons reasons={daily.data.reasons} />}
+            <AudienceHealthCards />
             {daily.data && <DailyFigures days={daily.data.data} />}
           </>
         )}

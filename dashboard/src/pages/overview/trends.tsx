@@ -2,7 +2,7 @@ import type { DailyStats } from "@shirase/contract/stats";
 import { lazy, type ReactNode, Suspense, useMemo } from "react";
 import type { Tone } from "../../components/page.tsx";
 import { Table } from "../../components/table.tsx";
-import { formatNumber, formatShare } from "../../format.ts";
+import { formatDate, formatNumber, formatShare } from "../../format.ts";
 
 const DailyChart = lazy(() => import("./chart.tsx"));
 
@@ -12,7 +12,7 @@ const SERIES = { subscribers: "Subscribers", sent: "Sent", clicked: "Clicks", fa
 type Series = keyof typeof SERIES;
 
 function formatDay({ date }: Day): string {
-  return new Date(date).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+  return formatDate(date);
 }
 
 interface TrendProps {

@@ -135,6 +135,21 @@ function Delivery(): ReactNode {
   );
 }
 
+function Events(): ReactNode {
+  const { publicEvents } = useApp().app;
+  return (
+    <Section title="Events" read={({ list }) => ({ publicEvents: list("publicEvents", publicEvents) })}>
+      <TextField
+        label="Events that pages may raise"
+        name="publicEvents"
+        optional
+        defaultValue={publicEvents.join(", ")}
+        hint="Separated by commas. A visitor can fake any of these, so let your server report what matters, such as purchases."
+      />
+    </Section>
+  );
+}
+
 function Inbox(): ReactNode {
   const { inboxRetentionDays, privateWording } = useApp().app;
   const [worded, setWorded] = useState(privateWording !== null);
@@ -194,6 +209,7 @@ export function SettingsPage(): ReactNode {
         <Defaults />
         <Delivery />
         <Caps />
+        <Events />
         <Inbox />
         {canEdit && <IdentitySecret />}
         {canEdit && <ExpoToken />}

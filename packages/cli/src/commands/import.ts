@@ -90,7 +90,11 @@ export function importCommand(): Command {
     'import subscribers.csv --map "endpoint=Push URL" --map userId=customer',
   ])
     .option("--dry-run", "report what would happen, and store nothing")
-    .option("--map <field=column>", "name a column that is not recognised; repeatable", repeatable)
+    .option(
+      "--map <field=column>",
+      "name a column that is not recognised, or keep one as the attribute device.NAME; repeatable",
+      repeatable,
+    )
     .option("--up-to-limit", "import what fits the plan, and reject the rest")
     .option("--vapid-public-key <key>", "the key that the devices subscribed with (default: the last imported)", once)
     .addOption(

@@ -8,7 +8,7 @@ import { aligned, show, table } from "../output.ts";
 
 const figure = (count: number): string => count.toLocaleString("en");
 
-/** For a service that is older than this command, which has no storage meter. */
+/** For a service that is older than this command, which lacks some meters. */
 export const NOT_METERED = { used: 0, limit: null };
 
 export function used({ used, limit }: Stats["usage"]["sends"], format = figure): string {
@@ -37,7 +37,7 @@ function describeTotals({ activeSubscribers, totalSent, totalFailed, services, u
     ["  subscribers", used(usage.subscribers)],
     [`  sends in ${usage.month}`, used(usage.sends)],
     ["  inbox entries", used(usage.inboxEntries)],
-    ["  events", used(usage.events)],
+    ["  events", used(usage.events ?? NOT_METERED)],
     ["  storage", used(usage.storage ?? NOT_METERED, formatBytes)],
   ]);
 }

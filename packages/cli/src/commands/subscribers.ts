@@ -1,5 +1,6 @@
 import type { Shirase, Subscription, SubscriptionQuery } from "@shirase/sdk";
 import type { Command } from "commander";
+import { type AttributeFlags, changeOf, describeProfile, withAttributeFlags } from "../attribute-flags.ts";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
 import { json, once, repeatable } from "../flags.ts";
@@ -97,6 +98,13 @@ export function subscribersCommand(): Command {
     show(flags, { id, erased: true }, () => [`Erased ${id}.`]);
   });
 
-  const members = [list, inspect, remove, erase, removeManyCommand()];
-  return group("subscribers", "List, show, delete and erase subscriptions", members);
+  const update = withAttributeFlags(
+    command("update <device>", "Change a device's attributes and tags", ["subscribers update sub_7 --set theme=dark"]),
+  ).action(async (device: string, flags: AttributeFlags) => {
+    const [change, client] = [changeOf(flags), connect()];
+    show(flags, await client.subscriptions.update((await findDevice(client, device)).id, change), describeProfile);
+  });
+
+  const members = [list, inspect, update, remove, erase, removeManyCommand()];
+  return group("subscribers", "List, show, change, delete and erase subscriptions", members);
 }

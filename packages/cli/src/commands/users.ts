@@ -1,6 +1,7 @@
 import { wholeUserExport } from "@shirase/contract/whole-user-export";
 import type { InboxQuery } from "@shirase/sdk";
 import type { Command } from "commander";
+import { type AttributeFlags, changeOf, describeProfile, withAttributeFlags } from "../attribute-flags.ts";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
 import { once } from "../flags.ts";
@@ -49,5 +50,16 @@ export function usersCommand(): Command {
       });
     });
 
-  return group("users", "List, export and erase users, and see their inboxes", [list, inbox, exportOne, erase]);
+  const inspect = command("show <id>", "Show a user's tags and attributes", ["users show u_42"]).action(
+    async (id: string, flags: { json?: boolean }) => show(flags, await connect().users.get(id), describeProfile),
+  );
+
+  const update = withAttributeFlags(
+    command("update <id>", "Change a user's attributes and tags", ["users update u_42 --set plan=pro --add-tag vip"]),
+  ).action(async (id: string, flags: AttributeFlags) => {
+    const change = changeOf(flags);
+    show(flags, await connect().users.put(id, change), describeProfile);
+  });
+
+  return group("users", "List, change, export and erase users", [list, inspect, update, inbox, exportOne, erase]);
 }

@@ -3,6 +3,13 @@ import type { PushService } from "@shirase/contract/subscriptions";
 
 // The API can neither send in the past nor take a local device for Safari, so these go to the database.
 
+/** Adds what a notification has sent to its campaign and category on one day, and takes it off another. */
+const MOVE_RESULTS = `INSERT INTO dailyResults (appId, dimension, day, key, sent, clicked, conversions, value)
+  SELECT appId, dimension.value, iif(sign.value > 0, ?2, ?3), message ->> dimension.value, sign.value * sent, 0, 0, '{}'
+  FROM notifications, json_each('["campaign", "category"]') AS dimension, json_each('[1, -1]') AS sign
+  WHERE notifications.id = ?1 AND message ->> dimension.value IS NOT NULL
+  ON CONFLICT DO UPDATE SET sent = sent + excluded.sent`;
+
 export interface Backdater {
   /** Moves a finished notification, and all that was counted since the last call, to an earlier time. */
   moveBack(notificationId: string, at: number): Promise<void>;
@@ -23,6 +30,8 @@ export async function startBackdating(db: D1Database, appId: string): Promise<Ba
       const day = new Date(at).toISOString().slice(0, 10);
       const contents = "SELECT id FROM inboxContents WHERE appId = ?3 AND notificationId = ?1";
       await db.batch([
+        db.prepare(MOVE_RESULTS).bind(notificationId, day, today),
+        db.prepare("DELETE FROM dailyResults WHERE appId = ?1 AND sent = 0 AND dimension <> 'app'").bind(appId),
         db
           .prepare(add("?4", `${own} UNION ALL SELECT metric, reason, -count FROM (${counted})`))
           .bind(appId, today, before, day),
@@ -30,7 +39,7 @@ export async function startBackdating(db: D1Database, appId: string): Promise<Ba
         db.prepare(add("?2", counted)).bind(appId, today, before),
         db
           .prepare(
-            "UPDATE notifications SET finishedAt = ?2 + finishedAt - createdAt, createdAt = ?2, startAt = ?2 WHERE id = ?1",
+            "UPDATE notifications SET finishedAt = ?2 + finishedAt - createdAt, createdAt = ?2, startAt = ?2, firedAt = ?2 WHERE id = ?1",
           )
           .bind(notificationId, at),
         db.prepare("UPDATE batches SET createdAt = ?2 WHERE notificationId = ?1").bind(notificationId, at),

@@ -14,12 +14,12 @@ export const SERVICE_SHARES: [PushService, number][] = [
 ];
 
 export const PLACES = [
-  { timezone: "America/New_York", locale: "en-US" },
-  { timezone: "America/Los_Angeles", locale: "en-US" },
-  { timezone: "Europe/London", locale: "en-GB" },
-  { timezone: "Europe/Berlin", locale: "de" },
-  { timezone: "Asia/Tokyo", locale: "ja" },
-  { timezone: "America/Sao_Paulo", locale: "pt-BR" },
+  { timezone: "America/New_York", locale: "en-US", country: "US" },
+  { timezone: "America/Los_Angeles", locale: "en-US", country: "US" },
+  { timezone: "Europe/London", locale: "en-GB", country: "GB" },
+  { timezone: "Europe/Berlin", locale: "de", country: "DE" },
+  { timezone: "Asia/Tokyo", locale: "ja", country: "JP" },
+  { timezone: "America/Sao_Paulo", locale: "pt-BR", country: "BR" },
 ];
 
 /** `all` is the whole sample; `members` are its users who carry the tag `member`. */
@@ -58,6 +58,12 @@ export const POSTS: Post[] = [
   ["all", "Next week's menu is open", "Choose your dinners by Thursday."],
   ["recipes", "Tonight: tomato and egg stir-fry", "Fifteen minutes from fridge to table."],
 ];
+
+export const CAMPAIGNS: Partial<Record<Post[0], { campaign: string; goal?: string }>> = {
+  deals: { campaign: "box-offers", goal: "purchase" },
+  recipes: { campaign: "weeknight-dinners" },
+  baking: { campaign: "baking-school" },
+};
 
 export const REMINDERS = [
   {

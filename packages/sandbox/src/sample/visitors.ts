@@ -44,7 +44,7 @@ export function makeVisitors(stack: Stack, count: number): Visitor[] {
 
   return days.map((day, index) => {
     const device = stack.push.addDevice(stack.vapidPublicKey, `sample-${index}`);
-    const place = PLACES[Math.floor(chance("place", index) * PLACES.length)];
+    const { country, ...place } = PLACES[Math.floor(chance("place", index) * PLACES.length)] ?? {};
     const createdAt = new Date(timeOfDay(day) - (1 - index / count) * (day === 0 ? 60 * DAY : DAY / 2)).toISOString();
     const topics = Object.entries(TOPICS).flatMap(([topic, share]) => (chance(topic, index) < share ? topic : []));
     const userId = index % 5 < 2 ? `sample-${String(index + 1).padStart(4, "0")}` : undefined;
@@ -53,13 +53,22 @@ export function makeVisitors(stack: Stack, count: number): Visitor[] {
       ...place,
       createdAt,
       tags: index % 5 === 0 ? ["member"] : [],
+      attributes: {
+        plan: index % 5 === 0 ? "box" : "free",
+        householdSize: 1 + (index % 4),
+        vegetarian: index % 3 === 0,
+      },
       preferences: {
         categories: index % 15 === 0 ? { deals: false, news: false } : undefined,
         quietHours: index % 10 === 0 ? { start: "22:00", end: "07:00" } : undefined,
       },
       reminders: index % 20 === 0 ? REMINDERS : undefined,
     };
-    const subscription = { ...device.subscription, ...place, topics, tags: [SAMPLE_TAG], userId, createdAt };
+    const lastSeenAt = new Date(
+      timeOfDay(POSTS.length - 1 - chance("seen", index) * (POSTS.length - 1 - day)),
+    ).toISOString();
+    const known = { country, lastSeenAt, attributes: { units: country === "US" ? "cups" : "grams" } };
+    const subscription = { ...device.subscription, ...place, ...known, topics, tags: [SAMPLE_TAG], userId, createdAt };
     return { device, endpoint: device.endpoint, service: serviceOf(index), day, subscription, user: user || undefined };
   });
 }

@@ -5,6 +5,7 @@ import { Notify } from "@shirase/contract/notify";
 import { CancelByKey } from "@shirase/contract/restraint";
 import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
+import { AUDIENCE_TOOLS } from "./audience-tools.ts";
 import { FEED_TOOLS } from "./feed-tools.ts";
 import { INBOX_TOOLS } from "./inbox-tools.ts";
 import { JOURNEY_TOOLS } from "./journey-tools.ts";
@@ -106,6 +107,7 @@ export const TOOLS: Tool[] = [
     },
   ),
   ...INBOX_TOOLS,
+  ...AUDIENCE_TOOLS,
   ...SEGMENT_TOOLS,
   ...TEMPLATE_TOOLS,
   ...JOURNEY_TOOLS,
