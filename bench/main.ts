@@ -17,6 +17,7 @@ import { model, modelFloods, modelVariations } from "./parts/model.ts";
 import { move } from "./parts/move.ts";
 import { personalised } from "./parts/personalised.ts";
 import { reminders } from "./parts/reminders.ts";
+import { report } from "./parts/report.ts";
 import { request } from "./parts/request.ts";
 import { restraint } from "./parts/restraint.ts";
 import { segment } from "./parts/segment.ts";
@@ -36,6 +37,7 @@ const PARTS: Record<string, Part> = {
   "model-floods": modelFloods,
   "model-variations": modelVariations,
   inbox,
+  report,
   restraint,
   "live-inbox": liveInbox,
   import: importRows,

@@ -31,7 +31,16 @@ export function SelectFilter({
   return <Select aria-label={label} options={options} value={value} onChange={(event) => change(event.target.value)} />;
 }
 
-export function TextFilter({ name, label }: FilterProps): ReactNode {
+export function DateFilter({ name, label }: FilterProps): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the filter is its input
+    <label className="row">
+      {label} <TextFilter name={name} label={label} type="date" />
+    </label>
+  );
+}
+
+export function TextFilter({ name, label, type = "search" }: FilterProps & { type?: "search" | "date" }): ReactNode {
   const [value = "", change] = useFilter(name);
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
@@ -42,7 +51,7 @@ export function TextFilter({ name, label }: FilterProps): ReactNode {
   return (
     <input
       ref={input}
-      type="search"
+      type={type}
       aria-label={label}
       placeholder={label}
       defaultValue={value}

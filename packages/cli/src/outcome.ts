@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { formatValue } from "@shirase/contract/report-words";
 import type { Counts, Notification, NotificationDetail, Shirase, TraceItem } from "@shirase/sdk";
 import type { Command } from "commander";
 import { EXIT } from "./exit.ts";
@@ -94,7 +95,17 @@ function faultOf(notification: NotificationDetail): { code: number; message: str
   return counts.sent + inbox.stored === 0 ? bad("It reached nobody.") : undefined;
 }
 
-function describe({ id, title, audience, status, counts, inbox, ...times }: Notification): string[] {
+function describe({
+  id,
+  title,
+  audience,
+  status,
+  counts,
+  inbox,
+  buttons,
+  conversions,
+  ...times
+}: NotificationDetail): string[] {
   const rows = [
     ["Notification", id],
     ["Title", title],
@@ -103,6 +114,11 @@ function describe({ id, title, audience, status, counts, inbox, ...times }: Noti
     ["Status", status],
     ["Outcome", counts.targeted > 0 || status === "done" ? tally(counts) : null],
     ["Receipts", counts.displayed + counts.clicked ? `${counts.displayed} displayed, ${counts.clicked} clicked` : null],
+    ["Buttons", buttons?.map(({ action, clicked }) => `${action} ${clicked}`).join(", ") || null],
+    [
+      "Conversions",
+      conversions?.count ? [conversions.count, formatValue(conversions.value)].filter(Boolean).join(" for ") : null,
+    ],
     ["Inbox", inbox.stored + inbox.overLimit ? `${inbox.stored} stored, ${inbox.overLimit} over the limit` : null],
   ];
   return aligned(rows.filter(([, value]) => value !== null));

@@ -40,7 +40,7 @@ const SOURCES: Source[] = [
     reads: ["devicetype"],
     withoutKeys:
       "This OneSignal export has no web_p256 and web_auth columns, and no push can be encrypted without them. Export again " +
-      'through its API with "extra_fields": ["web_p256", "web_auth", "external_user_id", "notification_types", "timezone_id"].',
+      'through its API with "extra_fields": ["web_p256", "web_auth", "external_user_id", "notification_types", "timezone_id", "country"].',
     isOtherChannel(cell, endpoint) {
       const type = Number(cell("devicetype"));
       if (cell("webp256") || cell("webauth")) return false;

@@ -2,6 +2,7 @@ import { PLANS } from "@shirase/contract/plans";
 import { expect } from "vitest";
 import { BLOG, rss } from "../../../../tests/harness/feed-shapes.ts";
 import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
+import { campaign } from "./campaign-story.ts";
 import { journey } from "./journey-story.ts";
 import { aMoment, notify, ofUsers, type Pledge, pledge, type Story } from "./pledges.ts";
 import { RESTRAINT_STORIES } from "./restraint-stories.ts";
@@ -202,5 +203,6 @@ export const STORIES: Record<string, Story> = {
   journey,
   announcement,
   revoke,
+  campaign,
   ...RESTRAINT_STORIES,
 };
