@@ -38,7 +38,7 @@ describeInChromium("attributes, events and reports", () => {
     await expect.poll(() => device.messages.length, PATIENT).toBe(1);
     const { receipt } = JSON.parse(device.messages[0].text).shirase;
     await stack.api("POST", "/receipts", { receipt, event: "clicked", action: "buy" });
-    const member = await visit(rig.browser, stack.url, problems, stack.cookie);
+    const member = await visit(rig.chromium, stack.url, problems, stack.cookie);
     const open = (path: string) => member.page.goto(`/apps/${stack.appId}${path}`);
     await stack.api("POST", "/events", { name: "purchase", userId: "ana", value: 12.5, data: { order: "A-7" } });
 

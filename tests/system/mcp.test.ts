@@ -11,6 +11,12 @@ const NOTIFY_TOOLS = [
   "get_stats",
   "trace_delivery",
   "get_inbox",
+  "get_user",
+  "update_user",
+  "track_event",
+  "list_known_names",
+  "get_report",
+  "get_audience_health",
   "count_audience",
   "list_segments",
   "save_segment",
@@ -29,7 +35,7 @@ const NOTIFY_TOOLS = [
   "snooze_reminder",
   "list_feeds",
 ];
-const KEY_TOOLS = ["preview_feed", "put_feed", "list_api_keys", "create_api_key", "delete_api_key"];
+const KEY_TOOLS = ["preview_feed", "put_feed", "update_device", "list_api_keys", "create_api_key", "delete_api_key"];
 
 let stack: TestStack;
 beforeAll(async () => {

@@ -38,20 +38,6 @@ export const AUDIENCE_TOOLS: Tool[] = [
   ),
   tool(
     {
-      name: "update_device",
-      title: "Update a device",
-      description: "Merges attributes into a device's, where null removes one, and adds or removes tags.",
-      scope: "full",
-      annotations: CHANGES,
-      input: SubscriptionEdit.pick({ attributes: true, addTags: true, removeTags: true }).extend({
-        subscriptionId: Id,
-      }),
-    },
-    (api, { subscriptionId, ...body }) =>
-      api("PATCH", `/subscriptions/${encodeURIComponent(subscriptionId)}`, { body }),
-  ),
-  tool(
-    {
       name: "track_event",
       title: "Track an event",
       description:
@@ -98,3 +84,17 @@ export const AUDIENCE_TOOLS: Tool[] = [
     (api) => api("GET", "/reports/audience"),
   ),
 ];
+
+export const UPDATE_DEVICE: Tool = tool(
+  {
+    name: "update_device",
+    title: "Update a device",
+    description: "Merges attributes into a device's, where null removes one, and adds or removes tags.",
+    scope: "full",
+    annotations: CHANGES,
+    input: SubscriptionEdit.pick({ attributes: true, addTags: true, removeTags: true }).extend({
+      subscriptionId: Id,
+    }),
+  },
+  (api, { subscriptionId, ...body }) => api("PATCH", `/subscriptions/${encodeURIComponent(subscriptionId)}`, { body }),
+);

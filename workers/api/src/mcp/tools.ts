@@ -5,7 +5,7 @@ import { Notify } from "@shirase/contract/notify";
 import { CancelByKey } from "@shirase/contract/restraint";
 import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
-import { AUDIENCE_TOOLS } from "./audience-tools.ts";
+import { AUDIENCE_TOOLS, UPDATE_DEVICE } from "./audience-tools.ts";
 import { FEED_TOOLS } from "./feed-tools.ts";
 import { INBOX_TOOLS } from "./inbox-tools.ts";
 import { JOURNEY_TOOLS } from "./journey-tools.ts";
@@ -113,6 +113,7 @@ export const TOOLS: Tool[] = [
   ...JOURNEY_TOOLS,
   ...REMINDER_TOOLS,
   ...FEED_TOOLS,
+  UPDATE_DEVICE,
   tool(
     {
       name: "list_api_keys",
