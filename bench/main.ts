@@ -7,6 +7,7 @@ import { burst } from "./parts/burst.ts";
 import { cron } from "./parts/cron.ts";
 import { cronFanOut } from "./parts/cron-fan-out.ts";
 import { deleteApp } from "./parts/delete-app.ts";
+import { experiments } from "./parts/experiments.ts";
 import { heap } from "./parts/heap.ts";
 import { importRows } from "./parts/import.ts";
 import { inbox } from "./parts/inbox.ts";
@@ -39,6 +40,7 @@ const PARTS: Record<string, Part> = {
   inbox,
   report,
   restraint,
+  experiments,
   "live-inbox": liveInbox,
   import: importRows,
   "single-send": singleSend,

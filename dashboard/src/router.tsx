@@ -126,7 +126,7 @@ const appPages = [
     getParentRoute: () => app,
     path: "notifications",
     component: lazy(() => import("./pages/notifications/notifications.tsx"), "NotificationsPage"),
-    validateSearch: search<Pick<NotificationQuery, "status" | "kind">>,
+    validateSearch: search<Pick<NotificationQuery, "status" | "kind" | "campaign" | "from" | "to"> & { q: string }>,
   }),
   createRoute({
     getParentRoute: () => app,

@@ -17,6 +17,8 @@ const NOTIFY_TOOLS = [
   "list_known_names",
   "get_report",
   "get_audience_health",
+  "list_notifications",
+  "get_notification",
   "count_audience",
   "list_segments",
   "save_segment",

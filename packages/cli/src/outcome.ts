@@ -3,6 +3,7 @@ import { formatValue } from "@shirase/contract/report-words";
 import type { Counts, Notification, NotificationDetail, Shirase, TraceItem } from "@shirase/sdk";
 import type { Command } from "commander";
 import { EXIT } from "./exit.ts";
+import { experimentRows } from "./experiment-results.ts";
 import { wholeNumber } from "./flags.ts";
 import { aligned, counted, note, show, time } from "./output.ts";
 
@@ -95,17 +96,8 @@ function faultOf(notification: NotificationDetail): { code: number; message: str
   return counts.sent + inbox.stored === 0 ? bad("It reached nobody.") : undefined;
 }
 
-function describe({
-  id,
-  title,
-  audience,
-  status,
-  counts,
-  inbox,
-  buttons,
-  conversions,
-  ...times
-}: NotificationDetail): string[] {
+function describe(notification: NotificationDetail): string[] {
+  const { id, title, audience, status, counts, inbox, buttons, conversions, ...times } = notification;
   const rows = [
     ["Notification", id],
     ["Title", title],
@@ -120,6 +112,7 @@ function describe({
       conversions?.count ? [conversions.count, formatValue(conversions.value)].filter(Boolean).join(" for ") : null,
     ],
     ["Inbox", inbox.stored + inbox.overLimit ? `${inbox.stored} stored, ${inbox.overLimit} over the limit` : null],
+    ...experimentRows(notification),
   ];
   return aligned(rows.filter(([, value]) => value !== null));
 }

@@ -4,6 +4,7 @@ import type { ImportResult } from "@shirase/contract/imports";
 import type { Accepted } from "@shirase/contract/notify";
 import type { DeclarativePush } from "@shirase/contract/wire";
 import { labelBrowsers, startBackdating } from "./sample/backdate.ts";
+import { addExperiment } from "./sample/experiment.ts";
 import { addJourneys } from "./sample/journeys.ts";
 import { pricePlans } from "./sample/plans.ts";
 import { addRestraint } from "./sample/restraint.ts";
@@ -43,6 +44,7 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
     if (day < POSTS.length - 1) await backdater.moveBack(id, timeOfDay(day));
     await click(stack, present, id, day);
   }
+  await addExperiment(stack, visitors);
   await labelBrowsers(db, appId, visitors);
 
   const localTime = `${new Date(timeOfDay(POSTS.length + 2)).toISOString().slice(0, 10)}T09:00`;

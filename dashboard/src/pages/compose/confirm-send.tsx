@@ -8,6 +8,8 @@ import { Notice } from "../../components/states.tsx";
 import { describeTiming, plural } from "../../format.ts";
 import { describeTo } from "./audience-fields.tsx";
 import { FIRST_ZONE, hasPassedIn } from "./draft.ts";
+import { describeExperiment } from "./experiment-fields.tsx";
+import { ExperimentNotices } from "./experiment-notices.tsx";
 
 export interface Question {
   draft: WholeSend;
@@ -33,9 +35,11 @@ export function ConfirmSend({ draft, devices, answer }: Question): ReactNode {
           Except: draft.exceptUserIds && plural(draft.exceptUserIds.length, "user"),
           Languages: draft.onlyLocales?.join(", "),
           Inbox: draft.inbox ? "Each user gets an entry, with or without a device" : null,
+          ...describeExperiment(draft),
           When: later ?? "Now. What has gone out cannot be taken back.",
         }}
       />
+      <ExperimentNotices draft={draft} devices={devices} />
       {draft.localTime && hasPassedIn(FIRST_ZONE, draft.localTime) && (
         <Notice tone="warn">
           That time has passed in some zones. People there get it at once, or no push at all if it passed over an hour

@@ -6,7 +6,8 @@ import { Checkbox, Choices, SelectField, TextField } from "../../components/fiel
 import { LanguageField } from "../../components/language-field.tsx";
 import { Card } from "../../components/page.tsx";
 import { toLocalInput } from "../../format.ts";
-import type { Unfinished } from "./draft.ts";
+import { audienceOf, type Unfinished } from "./draft.ts";
+import { ExperimentFields } from "./experiment-fields.tsx";
 import { RestraintFields } from "./restraint-fields.tsx";
 import { TimingField } from "./timing-field.tsx";
 import { CategoryField } from "./wording-fields.tsx";
@@ -47,6 +48,7 @@ export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: 
         />
       )}
       <RestraintFields initial={initial} />
+      <ExperimentFields draft={draft} initial={initial} audience={audienceOf(draft)} />
       <details
         open={Boolean(initial.category || initial.onlyLocales || initial.collapseKey || initial.bypassQuietHours)}
       >

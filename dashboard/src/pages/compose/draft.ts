@@ -7,6 +7,7 @@ import type { Values } from "../../components/form.tsx";
 import { fromLocalInput, plural } from "../../format.ts";
 import { readTo } from "./audience-fields.tsx";
 import { readContent } from "./content-fields.tsx";
+import { checkExperiment, readExperiment } from "./experiment-fields.tsx";
 import { checkRestraint, readRestraint } from "./restraint-fields.tsx";
 import { checkVars, parseVars } from "./vars-field.tsx";
 
@@ -17,8 +18,10 @@ export type Unfinished = Partial<WholeSend>;
 export function readDraft(values: Values, initial: Unfinished): WholeSend {
   const when = values.text("when");
   const onlyLocales = values.list("onlyLocales");
+  const content = readContent(values, initial);
   return {
-    ...readContent(values, initial),
+    ...content,
+    ...readExperiment(values, content.locales),
     ...readRestraint(values),
     vars: values.checked("liquid") ? parseVars(values.text("vars")) : undefined,
     to: readTo(values, initial.to),
@@ -111,6 +114,7 @@ export function checkDraft(draft: WholeSend, siteUrl: string): void {
   checkVars(draft.vars);
   checkTiming(draft);
   checkRestraint(draft);
+  checkExperiment(draft);
   const { bytes, locale } = pushBytes(draft, siteUrl);
   if (bytes > LIMITS.pushBytes && !draft.private && draft.push !== false && !isLiquid(draft)) {
     const excess = plural(bytes - LIMITS.pushBytes, "byte");

@@ -10,6 +10,7 @@ import { useApp } from "../../current-app.ts";
 import { fromLocalInput, toLocalInput } from "../../format.ts";
 import { checkTiming } from "../compose/draft.ts";
 import { TimingField } from "../compose/timing-field.tsx";
+import { readVariants, VariantText } from "../compose/variant-fields.tsx";
 import { LinkField, readWording, TranslationFields, WordingFields } from "../compose/wording-fields.tsx";
 
 type Translations = Record<string, Translation>;
@@ -21,6 +22,7 @@ function readChange(fields: Fields): NotificationChange {
     title,
     body,
     locales,
+    variants: readVariants(fields, locales),
     // A link cannot be taken away, only pointed back at the site.
     url: text("url") || "/",
     ...(data.has("localTime") ? { localTime: text("localTime") } : { sendAt: fromLocalInput(text("sendAt")) }),
@@ -54,6 +56,11 @@ function ChangeFields({ id }: { id: string }): ReactNode {
             initial={localTime ?? (sendAt ? toLocalInput(sendAt) : "")}
           />
           <TranslationFields initial={payload} />
+          {status === "scheduled" &&
+            payload?.variants?.map((variant, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a variant's fields are named by its place
+              <VariantText key={index} index={index} initial={variant} languages={Object.keys(payload.locales ?? {})} />
+            ))}
         </>
       )}
     </Loaded>

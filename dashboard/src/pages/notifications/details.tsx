@@ -5,6 +5,7 @@ import { CopyBlock } from "../../components/copy.tsx";
 import { languageName } from "../../components/language-field.tsx";
 import { Card, Facts } from "../../components/page.tsx";
 import { capitalize, describeTiming, formatInstant, formatNumber, plural } from "../../format.ts";
+import { describeExperiment } from "../compose/experiment-fields.tsx";
 import { StatusBadge } from "./status.tsx";
 
 export function Details({ notification }: { notification: NotificationDetail }): ReactNode {
@@ -29,6 +30,7 @@ export function Details({ notification }: { notification: NotificationDetail }):
           Category: payload?.category,
           Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,
           Push: payload?.push === false ? "None: it is for the inbox only" : null,
+          ...describeExperiment({ ...payload, variants: undefined }),
           "Scheduled for": describeTiming(notification),
           Created: formatInstant(createdAt),
           Finished: finishedAt && formatInstant(finishedAt),

@@ -1,4 +1,5 @@
 import type { Counts, Delivery, Notification } from "@shirase/contract/notifications";
+import type { NotificationDetail } from "@shirase/contract/notify";
 import { useLocation, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { useGet, usePages } from "../../api/queries.ts";
@@ -13,9 +14,11 @@ import { DeviceLink, UserLink } from "../audience/links.tsx";
 import { DuplicateLink } from "../compose/compose-link.tsx";
 import { NotificationActions } from "./actions.tsx";
 import { Details, Translations } from "./details.tsx";
+import { LiftCard } from "./lift.tsx";
 import { Reactions } from "./reactions.tsx";
 import { Restraint } from "./restraint.tsx";
 import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, titleOf } from "./status.tsx";
+import { Variants } from "./variants.tsx";
 
 declare module "@tanstack/react-router" {
   interface HistoryState {
@@ -74,13 +77,15 @@ const COLUMNS: Column<Delivery>[] = [
   { header: "What happened", kind: "main", cell: (delivery) => <Fate {...delivery} /> },
 ];
 
+const VARIANT_COLUMN: Column<Delivery> = { header: "Variant", cell: ({ variant }) => variant ?? "–" };
+
 function whyEmpty(status: Notification["status"], forOnePerson: boolean): string {
   if (status === "done") return `No device ${forOnePerson ? "of theirs " : ""}was in the audience`;
   if (status === "canceled") return `It was canceled before it reached ${forOnePerson ? "them" : "anyone"}`;
   return status === "sending" && forOnePerson ? "No device of theirs is in the audience so far" : "No deliveries yet";
 }
 
-function Log({ notification: { id, status, counts } }: { notification: Notification }): ReactNode {
+function Log({ notification: { id, status, counts, variants } }: { notification: NotificationDetail }): ReactNode {
   const { outcome, q = "" } = useSearch({ from: "/shell/apps/$appId/notifications/$notificationId" });
   const person = /^sub_\d+$/.test(q) ? { subscriptionId: q } : { userId: q };
   const pages = usePages(useApp().api, "/notifications/:id/deliveries", {
@@ -106,7 +111,7 @@ function Log({ notification: { id, status, counts } }: { notification: Notificat
       <PagedTable
         label="Deliveries"
         pages={pages}
-        columns={COLUMNS}
+        columns={variants ? COLUMNS.toSpliced(2, 0, VARIANT_COLUMN) : COLUMNS}
         rowKey={({ subscriptionId }, index) => `${subscriptionId} ${index}`}
         empty={
           <Empty title={outcome ? "No delivery has this outcome" : whyEmpty(status, q !== "")} action={q && lookUp} />
@@ -121,7 +126,8 @@ export function NotificationPage(): ReactNode {
   const { warnings = [] } = useLocation().state;
   const query = useGet(useApp().api, "/notifications/:id", {
     params: { id: notificationId },
-    poll: (notification) => (isUnderWay(notification) ? 1000 : 10_000),
+    // A lift is worked out anew for each request.
+    poll: (notification) => (notification.lift ? 15_000 : isUnderWay(notification) ? 1000 : 10_000),
   });
   return (
     <Page
@@ -149,6 +155,8 @@ export function NotificationPage(): ReactNode {
               <Details notification={notification} />
             </div>
             <Reactions notification={notification} />
+            <Variants notification={notification} />
+            <LiftCard notification={notification} />
             <Restraint notification={notification} />
             <Translations locales={notification.payload?.locales} />
             <Log notification={notification} />

@@ -10,6 +10,7 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
 import { formatNumber } from "../../format.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
+import { HistoryFilters, toInstants } from "./history-filters.tsx";
 import { filterOptions, isUnderWay, STATUS_TONES, StatusBadge, titleOf } from "./status.tsx";
 
 const KINDS: Record<Notification["kind"] | "", string> = {
@@ -30,7 +31,7 @@ export const TITLE_COLUMN: Column<Notification> = {
       <AppLink to="./notifications/$notificationId" params={{ notificationId: notification.id }} className="clip">
         {titleOf(notification)}
       </AppLink>
-      <small className="clip">{notification.audience}</small>
+      <small className="clip">{[notification.audience, notification.campaign].filter(Boolean).join(" · ")}</small>
     </>
   ),
 };
@@ -64,9 +65,11 @@ const COLUMNS: Column<Notification>[] = [
 ];
 
 export function NotificationsPage(): ReactNode {
-  const { status, kind } = useSearch({ from: "/shell/apps/$appId/notifications" });
-  const poll = ({ data }: PageOf<Notification>): number => (data.some(isUnderWay) ? 2000 : 15_000);
-  const pages = usePages(useApp().api, "/notifications", { query: { status, kind }, poll });
+  const { status, kind, q, campaign, from, to } = useSearch({ from: "/shell/apps/$appId/notifications" });
+  const query = { status, kind, search: q, campaign, ...toInstants({ from, to }) };
+  // A search reads far more than it shows.
+  const poll = ({ data }: PageOf<Notification>): number => (q ? 60_000 : data.some(isUnderWay) ? 2000 : 15_000);
+  const pages = usePages(useApp().api, "/notifications", { query, poll });
   const actions = (
     <>
       <SelectFilter name="kind" label="Kind" options={KINDS} />
@@ -74,14 +77,14 @@ export function NotificationsPage(): ReactNode {
       <ComposeLink />
     </>
   );
-  const empty =
-    status || kind ? (
-      <Empty title="No notification matches" />
-    ) : (
-      <Empty title="Nothing sent yet">What you send from here or through the API is listed with its progress.</Empty>
-    );
+  const empty = Object.values(query).some(Boolean) ? (
+    <Empty title="No notification matches" />
+  ) : (
+    <Empty title="Nothing sent yet">What you send from here or through the API is listed with its progress.</Empty>
+  );
   return (
     <Page title="Notifications" actions={actions}>
+      <HistoryFilters />
       <PagedTable label="Notifications" pages={pages} columns={COLUMNS} rowKey={({ id }) => id} empty={empty} />
     </Page>
   );

@@ -18,8 +18,11 @@ interface LiveCountProps {
   estimateOnly?: boolean;
 }
 
-/** The size of an audience: first an estimate, then the exact number. */
-export function LiveCount({ audience, estimateOnly }: LiveCountProps): ReactNode {
+/** First an estimate, then the exact number. Neither count nor error is set while it is being counted. */
+export function useAudienceCount(
+  audience: AudienceInput,
+  estimateOnly?: boolean,
+): { count?: AudienceCount; error?: Error | null } {
   const { api } = useApp();
   const current = JSON.stringify(audience);
   const [asked, rested] = [useSettled(current), useSettled(current, PAUSE_BEFORE_EXACT)];
@@ -31,6 +34,10 @@ export function LiveCount({ audience, estimateOnly }: LiveCountProps): ReactNode
   const needsExact = first.data?.exact === false && !estimateOnly;
   const exact = useQuery({ ...count(false), enabled: needsExact && rested === asked, refetchOnWindowFocus: false });
   const best = (needsExact && exact.data) || first.data;
-  const words = first.error?.message ?? (best && describeCount(best));
-  return <output className="muted">{(asked === current && words) || "Counting…"}</output>;
+  return asked === current ? { count: best, error: first.error } : {};
+}
+
+export function LiveCount({ audience, estimateOnly }: LiveCountProps): ReactNode {
+  const { count, error } = useAudienceCount(audience, estimateOnly);
+  return <output className="muted">{error?.message ?? (count ? describeCount(count) : "Counting…")}</output>;
 }

@@ -11,6 +11,7 @@ import { AppFields, readAppFields, withScheme } from "../first-run/app-fields.ts
 import { Caps } from "./caps.tsx";
 import { ExpoToken } from "./expo-token.tsx";
 import { IdentitySecret } from "./identity-secret.tsx";
+import { MeasuringFields, readMeasuring } from "./measuring.tsx";
 
 interface SectionProps {
   title: string;
@@ -210,6 +211,9 @@ export function SettingsPage(): ReactNode {
         <Delivery />
         <Caps />
         <Events />
+        <Section title="Conversions and UTM tags" read={readMeasuring}>
+          <MeasuringFields />
+        </Section>
         <Inbox />
         {canEdit && <IdentitySecret />}
         {canEdit && <ExpoToken />}

@@ -3,10 +3,11 @@ import { type Command, Option } from "commander";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
 import { findConnection, webUrl } from "../connection.ts";
-import { once, repeatable } from "../flags.ts";
+import { delay, once, repeatable } from "../flags.ts";
 import { LARGEST_PAGE } from "../listing.ts";
 import { asMember, type MemberCall } from "../member.ts";
 import { aligned, clipped, show, table } from "../output.ts";
+import { utm } from "./experiment-flags.ts";
 import { caps, describeCap } from "./restraint-flags.ts";
 
 interface CreateFlags {
@@ -26,6 +27,9 @@ interface UpdateFlags {
   anyOrigin?: boolean;
   cap?: Cap[];
   uncapped?: boolean;
+  utm?: App["utm"] | "off";
+  /** In milliseconds. */
+  attributionWindow?: number;
 }
 
 const EMAIL = "your dashboard login; the password is asked for, or read from SHIRASE_PASSWORD";
@@ -58,6 +62,8 @@ export function appsCommand(): Command {
     .addOption(new Option("--any-origin", "let every origin use the public key").conflicts("allowOrigin"))
     .option("--cap <rule>", "such as 3/1d or 1/6h:offers; repeatable, and replaces all frequency caps", caps)
     .addOption(new Option("--uncapped", "remove all frequency caps").conflicts("cap"))
+    .option("--utm <source/medium>", "add UTM tags to links, such as shirase/push; or off", utm)
+    .option("--attribution-window <time>", "for how long after a click a conversion counts, such as 1d", delay)
     .action(runUpdate);
 
   return group("apps", "List, make and change apps", [list, create, update]);
@@ -100,8 +106,8 @@ async function runCreate(flags: CreateFlags): Promise<void> {
 }
 
 async function runUpdate(flags: UpdateFlags): Promise<void> {
-  const { name, siteUrl, timezone, allowOrigin, anyOrigin, cap, uncapped } = flags;
-  if (!(name || siteUrl || timezone || allowOrigin || anyOrigin || cap || uncapped)) {
+  const { name, siteUrl, timezone, allowOrigin, anyOrigin, cap, uncapped, utm: tags, attributionWindow } = flags;
+  if (!(name || siteUrl || timezone || allowOrigin || anyOrigin || cap || uncapped || tags || attributionWindow)) {
     throw new Error("Name something to change. See: shirase apps update --help");
   }
   const { apps } = connect();
@@ -113,6 +119,8 @@ async function runUpdate(flags: UpdateFlags): Promise<void> {
     timezone,
     allowedOrigins: anyOrigin ? [] : origins,
     caps: uncapped ? [] : cap,
+    utm: tags === "off" ? null : tags,
+    attributionWindow: attributionWindow && attributionWindow / 1000,
   };
   show(flags, await apps.update(app.id, change), (changed) => describe([changed]));
 }
@@ -126,5 +134,6 @@ function describe(apps: App[]): string[] {
     zone: (app) => app.timezone,
     "allowed origins": (app) => app.allowedOrigins.join(" ") || "any",
     caps: (app) => app.caps.map(describeCap).join(" ") || "none",
+    utm: (app) => (app.utm ? `${app.utm.source}/${app.utm.medium}` : "off"),
   });
 }

@@ -5,6 +5,7 @@ import { command } from "../command.ts";
 import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
+import { type ExperimentFlags, experimentOf, withExperiment } from "./experiment-flags.ts";
 import { type RestraintFlags, restraintOf, withRestraint } from "./restraint-flags.ts";
 import { withWording, wordingOf } from "./wording-flags.ts";
 
@@ -25,6 +26,7 @@ export interface AudienceFlags {
 type SendFlags = AudienceFlags &
   WaitFlags &
   RestraintFlags &
+  ExperimentFlags &
   Omit<Notify, keyof AudienceInput | "tag"> & {
     in?: number;
     resource?: string[];
@@ -84,7 +86,7 @@ export function sendCommand(): Command {
     .option("--private", "keep the text out of the push; needs --inbox")
     .option("--event-key <key>", "each user gets an event once", once)
     .option("--resource <name>", "what it is about; repeatable", repeatable);
-  return withRestraint(send).action(runSend);
+  return withExperiment(withRestraint(send)).action(runSend);
 }
 
 async function runSend(flags: SendFlags): Promise<void> {
@@ -155,7 +157,17 @@ function payloadOf(flags: SendFlags): Notify {
     eventKey,
     resources,
   };
-  const payload = { ...content, sendAt, localTime, ttl, urgency, collapseKey, ...policy, ...restraintOf(flags) };
+  const payload = {
+    ...content,
+    sendAt,
+    localTime,
+    ttl,
+    urgency,
+    collapseKey,
+    ...policy,
+    ...restraintOf(flags),
+    ...experimentOf(flags),
+  };
 
   if (typeof extra !== "object" || extra === null || Array.isArray(extra)) {
     throw new Error('--extra must be a JSON object, such as {"tag": "order-7"}.');

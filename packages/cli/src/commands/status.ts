@@ -1,4 +1,4 @@
-import type { Canceled } from "@shirase/sdk";
+import type { Canceled, NotificationQuery } from "@shirase/sdk";
 import type { Command } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
@@ -7,20 +7,33 @@ import { type ListFlags, showList, withPaging } from "../listing.ts";
 import { report, tally, type WaitFlags, withWait } from "../outcome.ts";
 import { clipped, counted, show, time } from "../output.ts";
 
+type StatusFlags = WaitFlags & ListFlags & Pick<NotificationQuery, "search" | "campaign" | "from" | "to">;
+
 export function statusCommand(): Command {
-  const examples = ["status", "status ntf_123", "status ntf_123 --wait"];
-  const status = command("status [notification]", "Show how a notification went, or list the latest", examples);
-  return withPaging(withWait(status)).action(async (id: string | undefined, flags: WaitFlags & ListFlags) => {
+  const examples = ["status", "status ntf_123", "status ntf_123 --wait", "status --search sale --from 2027-01-01"];
+  const status = command("status [notification]", "Show how a notification went, or list the latest", examples)
+    .option("--search <words>", "list those with these words in their text", once)
+    .option("--campaign <name>", "list those of this campaign", once)
+    .option("--from <date>", "list those created on or after this date (UTC) or time", once)
+    .option("--to <date>", "list those created on or before it", once);
+  return withPaging(withWait(status)).action(async (id: string | undefined, flags: StatusFlags) => {
+    const { search, campaign, from, to } = flags;
+    if (id !== undefined && (search ?? campaign ?? from ?? to)) throw new Error("Give either an id, or what to list.");
     if (id === undefined && flags.wait) throw new Error("--wait needs a notification's id.");
     const client = connect();
     if (id !== undefined) return report(client, id, flags);
-    await showList(flags, "notifications", (paging) => client.notifications.list(paging), {
-      id: (row) => row.id,
-      created: (row) => time(row.createdAt),
-      status: (row) => row.status,
-      outcome: (row) => (row.counts.targeted > 0 || row.status === "done" ? tally(row.counts) : null),
-      title: (row) => clipped(row.title) ?? `(${row.kind})`,
-    });
+    await showList(
+      flags,
+      "notifications",
+      (paging) => client.notifications.list({ ...paging, search, campaign, from, to }),
+      {
+        id: (row) => row.id,
+        created: (row) => time(row.createdAt),
+        status: (row) => row.status,
+        outcome: (row) => (row.counts.targeted > 0 || row.status === "done" ? tally(row.counts) : null),
+        title: (row) => clipped(row.title) ?? `(${row.kind})`,
+      },
+    );
   });
 }
 

@@ -12,8 +12,16 @@ export function withWording(command: Command): Command {
     .option("--vars <json>", "values for the text, which is Liquid once this is given", json);
 }
 
-export function wordingOf({ title, body, template, vars }: WordingFlags): WordingFlags {
+export function wordingOf({
+  title,
+  body,
+  template,
+  vars,
+  variant,
+}: WordingFlags & { variant?: unknown }): WordingFlags {
   const missing = title === undefined ? "title" : body === undefined ? "body" : undefined;
-  if (missing && template === undefined) throw new Error(`required option '--${missing} <text>' not specified`);
+  // Whether the variants have what is missing is for the API to say.
+  if (missing && template === undefined && !variant)
+    throw new Error(`required option '--${missing} <text>' not specified`);
   return { title, body, template, vars };
 }

@@ -10,6 +10,17 @@ const MOVE_RESULTS = `INSERT INTO dailyResults (appId, dimension, day, key, sent
   WHERE notifications.id = ?1 AND message ->> dimension.value IS NOT NULL
   ON CONFLICT DO UPDATE SET sent = sent + excluded.sent`;
 
+/** An id begins with its time, and the history is filtered by that. Each column here holds one, or begins with it. */
+const ID_HOLDERS = [
+  ["inboxEntries", "contentId", "contentId IN (SELECT id FROM inboxContents WHERE notificationId = ?1)"],
+  ["inboxContents", "id", "notificationId = ?1"],
+  ["inboxContents", "notificationId", "notificationId = ?1"],
+  ["reactions", "notificationId", "notificationId = ?1"],
+  ["batches", "notificationId", "notificationId = ?1"],
+  ["notifications", "id", "id = ?1"],
+];
+const ID_TIME = /(?<=_)\w{9}/;
+
 export interface Backdater {
   /** Moves a finished notification, and all that was counted since the last call, to an earlier time. */
   moveBack(notificationId: string, at: number): Promise<void>;
@@ -46,6 +57,11 @@ export async function startBackdating(db: D1Database, appId: string): Promise<Ba
         db
           .prepare(`UPDATE inboxEntries SET createdAt = ?2 WHERE contentId IN (${contents})`)
           .bind(notificationId, at, appId),
+        ...ID_HOLDERS.map(([table, column, own]) =>
+          db
+            .prepare(`UPDATE ${table} SET ${column} = replace(${column}, ?1, ?2) WHERE ${own}`)
+            .bind(notificationId, notificationId.replace(ID_TIME, Math.floor(at).toString(36).padStart(9, "0"))),
+        ),
       ]);
     },
   };

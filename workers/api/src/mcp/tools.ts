@@ -7,6 +7,7 @@ import { DailyQuery } from "@shirase/contract/stats";
 import { z } from "zod";
 import { AUDIENCE_TOOLS, UPDATE_DEVICE } from "./audience-tools.ts";
 import { FEED_TOOLS } from "./feed-tools.ts";
+import { HISTORY_TOOLS } from "./history-tools.ts";
 import { INBOX_TOOLS } from "./inbox-tools.ts";
 import { JOURNEY_TOOLS } from "./journey-tools.ts";
 import { REMINDER_TOOLS } from "./reminder-tools.ts";
@@ -108,6 +109,7 @@ export const TOOLS: Tool[] = [
   ),
   ...INBOX_TOOLS,
   ...AUDIENCE_TOOLS,
+  ...HISTORY_TOOLS,
   ...SEGMENT_TOOLS,
   ...TEMPLATE_TOOLS,
   ...JOURNEY_TOOLS,

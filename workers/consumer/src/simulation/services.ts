@@ -11,6 +11,7 @@ export type Answer = "accepted" | "gone" | "refused" | "unavailable" | "throttle
 export interface Push {
   device: Device;
   title: string;
+  body: string;
   tag: string;
   at: number;
   sender: Fate;
@@ -49,8 +50,8 @@ export function serve(run: Run) {
   const sender = () => fateOf(run, world.limits.current());
   const answerOf = (device: Device) => dice.pick(ANSWERS[run.characters.get(device) ?? "healthy"]);
 
-  function take(device: Device, { title, tag }, answer: Answer): Push {
-    run.pushes.push({ device, title, tag, answer, at: world.now, sender: sender() });
+  function take(device: Device, { title, body, tag }, answer: Answer): Push {
+    run.pushes.push({ device, title, body, tag, answer, at: world.now, sender: sender() });
     return run.pushes.at(-1);
   }
 
