@@ -46,6 +46,29 @@ describeInChromium("the dashboard's reminders and schedules", () => {
     expect((await get("/users/ana/reminders/bed")).skippedDates).toEqual([]);
   });
 
+  test("sets a reminder's routine in plain words, and a change of its times keeps the rest", async () => {
+    const { dialog, page } = member;
+    await stack.api("PUT", "/users/ben", {});
+    await page.goto(`/apps/${stack.appId}/users/profile?id=ben`);
+    await member.press("New reminder");
+    await dialog.field("Repeats").selectOption("Every few days");
+    await dialog.fill({ Label: "pill", "Also at": "8:00", "How many days apart": "3", "First date": "2100-01-01" });
+    await dialog.fill({ Title: "Pill", Message: "Take one" });
+    await dialog.see("Jan 4, 2100");
+    await page.getByRole("dialog").getByText("More options").click();
+    await dialog.field("Snooze button").selectOption("10 minutes");
+    await dialog.confirm("Save");
+    await member.row("Pill").see("Every 3 days at 08:00 and 09:00, from 2100-01-01");
+
+    await member.row("Pill").press("Change");
+    await dialog.fill({ "Also at": "" });
+    await dialog.confirm("Save");
+    await member.row("Pill").see("Every 3 days at 08:00, from 2100-01-01");
+    expect((await get("/users/ben/reminders/pill")).payload.actions).toMatchObject([
+      { action: "snooze", seconds: 600 },
+    ]);
+  });
+
   test("pauses and resumes a schedule, and a change keeps what someone else changed meanwhile", async () => {
     const { dialog, page } = member;
     const rule = { time: "09:00", timezone: "UTC", payload: { title: "Tip", body: "Old" } };

@@ -101,6 +101,8 @@ export const LIMITS = {
   feedBytes: 5_000_000,
   /** For one read, with its redirects and the search for the feed. */
   feedSeconds: 10,
+  /** Of `<`, `{` and `[` in a feed. A parser takes far more memory for each than its bytes. */
+  feedNodes: 250_000,
   feedRedirects: 5,
   /** The newest of a feed's items, which are remembered. */
   feedItems: 2000,

@@ -62,7 +62,7 @@ export function checkWebhooks(run: Run, { notifications, letters, gone, messages
   );
   // A replay or an Expo receipt opens a notification again, and so does a reminder that is set for its minute late.
   const reopened = run.notes.some(({ what }) =>
-    ["replayed", "Expo took a push back", "story reminders"].includes(what),
+    ["replayed", "Expo took a push back", "story reminders", "story routine"].includes(what),
   );
   const done = told("notification.done", "id");
   expect(reopened ? [...new Set(done)] : done, "notification.done").toEqual(

@@ -133,6 +133,38 @@ const schedule: Story = async (run, title) => {
   await putRule(run, `/schedules/${title}`, title, members(run), localTime(run), { userIds: USERS });
 };
 
+/** Two times of one day, and a snooze between them. Its title is changed after each, so that each has its own pledge. */
+const routine: Story = async (run, title) => {
+  const userId = run.dice.pick(["ana", "ben"]);
+  const devices = ofUsers(run, [userId]);
+  const { time, dueAt } = localTime(run);
+  const first = dueAt(devices[0]);
+  const path = run.dice.pick([`/users/${userId}/reminders/${title}`, `/schedules/${title}`]);
+  const to = path.startsWith("/schedules") ? { userIds: [userId] } : undefined;
+  const calendar = { rrule: "FREQ=DAILY;INTERVAL=3", start: "2027-03-07", until: "2027-03-10" };
+  async function next(name: string, at: number) {
+    const pledged = pledge(run, `${title} ${name} for ${userId}`, devices, { dueAt: () => at });
+    const payload = { title: pledged.title, body: "Text" };
+    await run.ask(run.app, "PUT", path, {
+      times: [time, time.replace("01", "09")],
+      ...calendar,
+      grace: 86_400,
+      payload,
+      to,
+    });
+    return pledged;
+  }
+  const pledged = await next("first", first);
+  if (first <= run.world.now) pledged.stop = { devices, code: "", leavesNoTrace: true };
+  await run.timeline.wait(first + 2 * HOUR - run.world.now);
+  if (!to && !pledged.stop) {
+    await next("snoozed", run.world.now + HOUR);
+    await Promise.all([1, 2].map(() => run.ask(run.app, "POST", `${path}/snooze`, { seconds: 3600 })));
+    await run.timeline.wait(3 * HOUR);
+  }
+  await next("second", first + 8 * HOUR);
+};
+
 /** Cron and two requests race to read the post. */
 const feed: Story = async (run, title) => {
   const [url, path] = [`${BLOG}/${title}.xml`, `/feeds/${title}`];
@@ -199,6 +231,7 @@ export const STORIES: Record<string, Story> = {
   inLocalTime,
   reminders,
   schedule,
+  routine,
   feed,
   journey,
   announcement,

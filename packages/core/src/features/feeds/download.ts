@@ -39,7 +39,7 @@ async function readBytes({ body }: Response, signal: AbortSignal): Promise<Buffe
   if (!body) return Buffer.alloc(0);
   const reader = body.getReader();
   const stop = (): Promise<void> => reader.cancel().catch(() => undefined);
-  signal.addEventListener("abort", stop);
+  signal.addEventListener("abort", () => void stop());
   const chunks: Uint8Array[] = [];
   let size = 0;
   for (let part = await reader.read(); !part.done; part = await reader.read()) {

@@ -20,10 +20,21 @@ function isPage(text: string): boolean {
   return /^\s*<(!doctype html|html)/i.test(text);
 }
 
+function hasTooManyNodes(text: string): boolean {
+  const opening = /[<{[]/g;
+  let count = 0;
+  while (count <= LIMITS.feedNodes && opening.test(text)) count++;
+  return count > LIMITS.feedNodes;
+}
+
 /** Undefined if it is no feed at all. */
 function toDocument(feedUrl: string, { url, text, etag, lastModified }: Download): FeedDocument | undefined {
   // A page about feeds can quote one.
   if (!text || isPage(text)) return undefined;
+  if (hasTooManyNodes(text)) {
+    const limit = LIMITS.feedNodes.toLocaleString("en");
+    throw new FeedError(`The feed has more than the limit of ${limit} tags. Have the site list fewer posts in it.`);
+  }
   try {
     return { ...parseEntries(text), feedUrl, base: url, etag, lastModified };
   } catch (error) {

@@ -107,6 +107,7 @@ test("what is no feed is refused with its cause", async () => {
     ['<!doctype html><p>Write <code> <rss version="2.0"> </code>', "gave a web page"],
     ['{"error": "no"}', "gave something else"],
     ['<rss version="2.0"><channel><item><title><![CDATA[Cut', "cannot be parsed"],
+    [rss([{ slug: "a", more: "<a/>".repeat(250_000) }]), "limit of 250,000 tags"],
     [endless, "larger than the limit of 5 MB"],
     [redirect(FEED_URL), "redirects more than 5 times"],
     [() => Promise.reject(new Error("Connection reset")), "blog.example.com could not be reached: Connection reset"],

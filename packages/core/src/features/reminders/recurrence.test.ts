@@ -23,6 +23,7 @@ test("the preview follows a rule across month ends and clock changes, and stops 
     [{ rrule: "FREQ=DAILY;UNTIL=20270312T000000Z", start: "2027-03-01" }, "2027-03-11T09:00 2027-03-12T09:00"],
     [{ days: ["fri"], start: "2027-04-01", until: "2027-04-09" }, "2027-04-02T09:00 2027-04-09T09:00"],
     [{ until: "2027-03-09" }, ""],
+    [{ start: "2100-01-01", until: "2100-01-01" }, "2100-01-01T09:00"],
     [{ time: undefined, times: ["20:00", "8:00"] }, "2027-03-10T20:00 2027-03-11T08:00 2027-03-11T20:00"],
     [
       { time: undefined, times: ["02:30", "03:30", "09:00"], start: "2027-03-28", ...berlin },

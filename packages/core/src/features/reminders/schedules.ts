@@ -11,7 +11,7 @@ import { nameUsers } from "../../audience/indexes.ts";
 import { findTemplates } from "../../content/resolve.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
-import { nextOccurrence } from "../../platform/local-time.ts";
+import { NEVER, nextOccurrence } from "../../platform/local-time.ts";
 import { toPage } from "../../platform/pages.ts";
 import { DAY, iso } from "../../platform/time.ts";
 import { zoneReader } from "./audience-zones.ts";
@@ -143,7 +143,8 @@ export function previewOccurrences(core: Core, input: PreviewInput): string[] {
   const after = from ? Date.parse(from) : core.now();
   const occurrences: string[] = [];
   let next = nextOccurrence(rule, timezone, after);
-  while (next.at < after + PREVIEW_SPAN && occurrences.push(iso(next.at)) < count)
+  const end = Math.min(next.at + PREVIEW_SPAN, NEVER);
+  while (next.at < end && occurrences.push(iso(next.at)) < count)
     next = nextOccurrence(rule, timezone, next.at, next.date);
   return occurrences;
 }
