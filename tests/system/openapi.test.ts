@@ -62,6 +62,7 @@ test("it has every route that the Worker serves, and no other", () => {
     "ALL /*",
     "ALL /api/auth/*",
     "ALL /mcp",
+    "GET /api/socket",
     "GET /openapi.json",
     "GET /reference",
   ]);
