@@ -32,12 +32,13 @@ const EFFECTS = [
   "clicked",
   "a request met the fence",
   "replayed",
+  "a winner was sent",
   "refused for the quota",
   ...["lease.lost", "record.failed", "enqueue.failed", "sweep.woke", "wake.dead_lettered", "move.finished"].map(
     (event) => `logged ${event}`,
   ),
   ...["gone gone", "failed service_error", "missed expired"].map((ending) => `ended ${ending}`),
-  ...["canceled", "resource_revoked", "monthly_limit", "frequency_cap", "replaced", "digested"].map(
+  ...["canceled", "resource_revoked", "monthly_limit", "frequency_cap", "replaced", "digested", "holdout"].map(
     (code) => `ended skipped ${code}`,
   ),
 ];

@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { BLOG, rss } from "../../../../tests/harness/feed-shapes.ts";
 import { HOUR, MINUTE, SECOND } from "../../../../tests/harness/world.ts";
 import { campaign } from "./campaign-story.ts";
+import { EXPERIMENT_STORIES } from "./experiment-stories.ts";
 import { journey } from "./journey-story.ts";
 import { aMoment, notify, ofUsers, type Pledge, pledge, type Story } from "./pledges.ts";
 import { RESTRAINT_STORIES } from "./restraint-stories.ts";
@@ -237,5 +238,6 @@ export const STORIES: Record<string, Story> = {
   announcement,
   revoke,
   campaign,
+  ...EXPERIMENT_STORIES,
   ...RESTRAINT_STORIES,
 };
