@@ -17,15 +17,15 @@ test.each(Object.entries(SENDS))("a send %s costs no more for each user when the
   const world = await createWorld();
   const app = await world.tenant();
   await app.ok("PATCH", `/apps/${app.id}`, { caps: [{ max: 9, per: 3600, categories: ["capped"] }] });
-  await app.subscribeMany(48, (index) => ({ userId: `u${index}` }));
   const measure = createMeter(world);
-  async function rowsForEach(users: number) {
+  async function rowsForEach(users: number, known: number) {
+    await app.subscribeMany(users - known, (index) => ({ userId: `u${known + index}` }));
     const { total, costliest } = await measure(async () => {
       for (const title of ["1", "2"]) await app.send({ ...fields, title, to: { userIds: userIds(users) } });
       await world.settle();
     });
     return { rows: total.rowsRead / users, costliest };
   }
-  const [few, many] = [await rowsForEach(12), await rowsForEach(48)];
+  const [few, many] = [await rowsForEach(12, 0), await rowsForEach(48, 12)];
   expect(many.rows, many.costliest).toBeLessThan(few.rows * 1.1);
 });
