@@ -5,7 +5,7 @@ import type { Stack } from "../stack.ts";
 const TEMPLATES: Record<string, TemplatePayload> = {
   "box-shipped": {
     title: "Box {{ vars.box }} is on its way",
-    body: 'It arrives {{ vars.day }}, {{ user.name | default: "chef" }}.',
+    body: "Dinner for {{ user.householdSize | default: 2 }} arrives {{ vars.day }}.",
     url: "/orders/{{ vars.box }}",
     actions: [{ action: "track", title: "Track it", url: "/orders/{{ vars.box }}/tracking" }],
     locales: { de: { title: "Box {{ vars.box }} ist unterwegs", body: "Sie ist bald bei dir." } },
@@ -14,15 +14,15 @@ const TEMPLATES: Record<string, TemplatePayload> = {
     vars: { day: "tomorrow" },
   },
   "welcome-back": {
-    title: "Welcome back{% if user.name %}, {{ user.name }}{% endif %}",
-    body: "There are new recipes since your last visit.",
+    title: "Welcome back",
+    body: "There are new {% if user.vegetarian %}vegetarian {% endif %}recipes since your last visit.",
     url: "/recipes",
   },
 };
 
 const DRAFT = {
   title: "Soup week starts on Monday",
-  body: 'Seven soups in seven days, {{ user.name | default: "chef" }}.',
+  body: "Seven soups in seven days, each for {{ user.householdSize | default: 2 }}.",
   vars: {},
   to: { topics: ["recipes"] },
 };
