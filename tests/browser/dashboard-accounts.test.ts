@@ -1,3 +1,4 @@
+import { TOTP } from "otpauth";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
@@ -43,6 +44,29 @@ describeInChromium("the dashboard's accounts and teams", () => {
   });
   afterAll(() => Promise.all([browser?.close(), stack?.stop()]));
   afterEach(() => expect(problems.splice(0)).toEqual([]));
+
+  test("turns two-factor login on, logs in with a code, and ends the other login", async () => {
+    const eve = await signUp("eve");
+    await eve.page.goto("/account");
+    await eve.press("Turn on");
+    await eve.dialog.fill({ "Your password": PASSWORD });
+    await eve.dialog.press("Continue");
+    const app = new TOTP({ secret: await eve.page.getByText(/^[A-Z2-7]{32,}$/).innerText() });
+    expect(await eve.faults()).toEqual([]);
+    await eve.dialog.fill({ "The app's code": app.generate() });
+    await eve.dialog.confirm("Turn it on");
+
+    const phone = await visit(browser, stack.url, problems);
+    await phone.page.goto("/login?next=/account");
+    await phone.fill({ "E-mail address": eve.email, Password: PASSWORD });
+    await phone.press("Log in");
+    await phone.fill({ Code: app.generate() });
+    await phone.press("Log in");
+    await phone.card("Logins").see("This one");
+    await phone.card("Logins").press("End");
+    await phone.toast("The login has ended");
+    expect((await eve.page.request.get("/api/v1/account")).status()).toBe(401);
+  });
 
   test("changes an address, which kills a reset link, and deletes the team and the account", async () => {
     const ann = await signUp("ann");

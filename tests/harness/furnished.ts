@@ -62,6 +62,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     journeys: secret,
     resources: secret,
     plans: "pro",
+    logins: "login_unknown",
     templates: secret,
     drafts: secret,
   };

@@ -213,6 +213,8 @@ const ACCOUNTS: RouteRequest[] = [
   { route: "acceptInvitation", as: "guest", body: invited },
   { route: "removeMember" },
   { route: "createTeam", as: "guest", body: { name: "Own" } },
+  { route: "listLogins", as: "guest" },
+  { route: "endLogin", as: "guest", ids: ({ spareLogin }) => ({ logins: spareLogin }) },
   { route: "moveTeam", ids: ({ responses }) => ({ teams: responses.createTeam.id }), body: { database: 3 } },
 ];
 

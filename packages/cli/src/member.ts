@@ -1,3 +1,4 @@
+import { secondFactorPath } from "@shirase/contract/second-factor";
 import { ask } from "./ask.ts";
 
 export type MemberCall = <Answer>(method: "GET" | "POST", path: string, body?: object) => Promise<Answer>;
@@ -30,14 +31,18 @@ export async function asMember<Result>(
         answer?.error ?? `${url} gave HTTP ${response.status} and no answer of Shirase's. Check the URL.`,
       );
     }
-    cookie ||= response.headers
-      .getSetCookie()
-      .map((header) => header.split(";")[0])
-      .join("; ");
+    const given = response.headers.getSetCookie().map((header) => header.split(";")[0] ?? "");
+    // A login's second step ends the first one's cookie, and sets its own.
+    cookie = given.filter((pair) => !pair.endsWith("=")).join("; ") || cookie;
     return answer as Answer;
   }
 
-  await send("POST", "/api/auth/sign-in/email", { email, password });
+  const login = await send<{ twoFactorRedirect?: true }>("POST", "/api/auth/sign-in/email", { email, password });
+  if (login.twoFactorRedirect) {
+    const otherwise = "This account has two-factor login. Set SHIRASE_CODE to your authenticator app's code.";
+    const code = process.env.SHIRASE_CODE || (await ask("text", "Your authenticator app's code", otherwise));
+    await send("POST", `/api/auth${secondFactorPath(code)}`, { code });
+  }
   try {
     return await work((method, path, body) => send(method, `/api/v1${path}`, body));
   } finally {

@@ -17,6 +17,8 @@ export const ACCOUNT_LIMITS = {
   openInvitations: 50,
   invitationDays: 7,
   recentLoginMinutes: 10,
+  passwordAttempts: 10,
+  attemptMinutes: 15,
 } as const;
 
 export const Email = z.string().trim().toLowerCase().max(254).check(z.email("must be an e-mail address"));
@@ -78,10 +80,20 @@ export const Account = z.object({
   email: z.string(),
   emailVerified: z.boolean(),
   hasPassword: z.boolean().meta({ description: "False for someone who logs in only with GitHub." }),
+  twoFactorEnabled: z.boolean(),
   operator: z.boolean(),
   teams: z.array(TeamSummary).meta({ description: "In the order in which they were joined." }),
 });
 export type Account = z.output<typeof Account>;
+
+export const Login = z.object({
+  id: z.string(),
+  current: z.boolean().meta({ description: "Whether this request came with it." }),
+  userAgent: z.string().nullable(),
+  ipAddress: z.string().nullable(),
+  createdAt: Timestamp,
+});
+export type Login = z.output<typeof Login>;
 
 const CurrentPassword = z.string().max(ACCOUNT_LIMITS.maxPasswordLength, "that is not your password");
 
@@ -181,7 +193,13 @@ export const OperatorTeamChange = z
   .partial();
 export type OperatorTeamChange = z.output<typeof OperatorTeamChange>;
 
-export const ResetLinkInput = z.strictObject({ email: Email });
+export const ResetLinkInput = z.strictObject({
+  email: Email,
+  turnOffTwoFactor: z
+    .boolean()
+    .optional()
+    .meta({ description: "For a member who has lost both the app and the codes." }),
+});
 export const ResetLink = z.object({ url: z.string(), expiresAt: Timestamp });
 export type ResetLink = z.output<typeof ResetLink>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { byLocale, Wording } from "./content.ts";
-import { Labels, Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
+import { Instant, Labels, Link, listOf, Name, Timestamp, TimeZone, WebUrl } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { AllowedOrigin } from "./origins.ts";
 import { refusal } from "./parse.ts";
@@ -100,6 +100,7 @@ export const KeyInput = z.strictObject({
     )
     .meta({ enum: [...SCOPES] })
     .pipe(z.enum(SCOPES)),
+  expiresAt: Instant.optional().meta({ description: "Left out, it works until it is revoked." }),
 });
 export type KeyInput = z.output<typeof KeyInput>;
 
@@ -110,6 +111,7 @@ export const ApiKey = z.object({
   hint: z.string().meta({ description: "A public key whole; of a secret key, its first characters." }),
   createdAt: Timestamp,
   lastUsedAt: Timestamp.nullable(),
+  expiresAt: Timestamp.nullable(),
 });
 export type ApiKey = z.output<typeof ApiKey>;
 

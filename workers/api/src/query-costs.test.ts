@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { addCrowd, leaveRoomForCrowd } from "../../../tests/harness/crowd.ts";
 import { furnishedTenant } from "../../../tests/harness/furnished.ts";
-import { join, operatorOf, setupHeader } from "../../../tests/harness/members.ts";
+import { join, logIn, operatorOf, setupHeader } from "../../../tests/harness/members.ts";
 import { type Cost, createMeter, type Measured } from "../../../tests/harness/meter.ts";
 import { ROUTE_REQUESTS, type RouteRequest } from "../../../tests/harness/route-requests.ts";
 import { addStripe } from "../../../tests/harness/stripe.ts";
@@ -26,6 +26,8 @@ async function createScene(size: number) {
   addStripe(world);
   const owner = await operatorOf(world);
   const guest = await join(world, owner, "guest", "editor");
+  const again = await logIn(world, guest.email);
+  const spareLogin = (await again.ok("GET", "/v1/account/logins")).data.find(({ current }) => current).id;
   await world.changeTeam(owner.teamId, { plan: "pro" });
   await leaveRoomForCrowd(world);
   const app = await furnishedTenant(world, "crowded", owner.teamId);
@@ -35,7 +37,7 @@ async function createScene(size: number) {
   Object.assign(app.ids, { teams: owner.teamId, members: guest.id });
   const [phone, tablet] = [world.push.device(), world.push.device()];
   const later = new Date(world.now + 20 * DAY).toISOString();
-  return { ...app, world, size, measure, owner, guest, broadcastId, phone, tablet, later, responses: {} };
+  return { ...app, world, size, measure, owner, guest, spareLogin, broadcastId, phone, tablet, later, responses: {} };
 }
 
 type Scene = Awaited<ReturnType<typeof createScene>>;

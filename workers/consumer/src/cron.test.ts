@@ -1,5 +1,5 @@
 import { APP_TABLES } from "@shirase/core/lifecycle/delete-app";
-import { SEALED_COLUMNS } from "@shirase/core/lifecycle/reseal";
+import { SEALED_COLUMNS, SEALED_CONTROL_COLUMNS } from "@shirase/core/lifecycle/reseal";
 import { getTableName } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { dump } from "../../../tests/harness/database.ts";
@@ -75,7 +75,7 @@ test("deleting an app knows every table that has an appId, and rotation every se
   );
   expect(
     [
-      ...SEALED_COLUMNS.map(([{ table, name }]) => `${getTableName(table)}.${name}`),
+      ...[...SEALED_COLUMNS, ...SEALED_CONTROL_COLUMNS].map(([{ table, name }]) => `${getTableName(table)}.${name}`),
       "vapidTokens.sealedAuthorization",
     ].sort(),
   ).toEqual(sealed.sort());

@@ -7,6 +7,8 @@ import { chooseTheme, chosenTheme, THEMES } from "../../theme.ts";
 import { Address, VerifyAddress } from "./address.tsx";
 import { LogOutButton, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
 import { DeleteAccount } from "./delete-account.tsx";
+import { Logins } from "./logins.tsx";
+import { TwoFactor } from "./two-factor.tsx";
 
 function Password(): ReactNode {
   const [changes, setChanges] = useState(0);
@@ -49,6 +51,8 @@ export function AccountPage(): ReactNode {
         </Card>
         <Address />
         {hasPassword && <Password />}
+        {hasPassword && <TwoFactor />}
+        <Logins />
         <DeleteAccount />
       </div>
     </Page>

@@ -11,7 +11,7 @@ const FIELD_FAULTS: Record<string, [path: string, message: string]> = {
   INVALID_EMAIL: ["email", "must be an e-mail address"],
   PASSWORD_TOO_SHORT: ["password", "must have at least 8 characters"],
   PASSWORD_TOO_LONG: ["password", "must have at most 128 characters"],
-  INVALID_PASSWORD: ["currentPassword", "that is not your password"],
+  INVALID_PASSWORD: ["password", "that is not your password"],
 };
 
 export async function postAuth<Result>(path: string, body: object): Promise<Result> {
@@ -21,7 +21,8 @@ export async function postAuth<Result>(path: string, body: object): Promise<Resu
     const fault = error instanceof ApiError && FIELD_FAULTS[error.details.code ?? ""];
     if (!fault) throw error;
     const [field, message] = fault;
-    throw fieldFault(field === "password" && "newPassword" in body ? "newPassword" : field, message);
+    if (field !== "password" || !("newPassword" in body)) throw fieldFault(field, message);
+    throw fieldFault(fault === FIELD_FAULTS.INVALID_PASSWORD ? "currentPassword" : "newPassword", message);
   }
 }
 

@@ -17,6 +17,14 @@ const SCOPES: Record<Scope, string> = {
   full: "full: everything, also the private VAPID keys",
 };
 
+const LIFETIMES = {
+  never: "Never",
+  "7 days": "In 7 days",
+  "30 days": "In 30 days",
+  "90 days": "In 90 days",
+  "365 days": "In a year",
+};
+
 function Revoke({ id, name }: ApiKey): ReactNode {
   const { api, canEdit } = useApp();
   if (!canEdit) return null;
@@ -35,6 +43,11 @@ function Revoke({ id, name }: ApiKey): ReactNode {
   );
 }
 
+function Expiry({ expiresAt }: ApiKey): ReactNode {
+  if (!expiresAt) return "Never";
+  return Date.parse(expiresAt) > Date.now() ? <Time at={expiresAt} /> : <Badge tone="bad">Expired</Badge>;
+}
+
 const COLUMNS: Column<ApiKey>[] = [
   {
     header: "Key",
@@ -50,6 +63,7 @@ const COLUMNS: Column<ApiKey>[] = [
   },
   { header: "Scope", cell: ({ scope }) => <Badge>{scope}</Badge> },
   { header: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never") },
+  { header: "Expires", cell: (key) => <Expiry {...key} /> },
   { header: "Created", cell: ({ createdAt }) => <Time at={createdAt} /> },
   { header: "Actions", kind: "actions", cell: (key) => <Revoke {...key} /> },
 ];
@@ -87,13 +101,16 @@ export function KeysPage(): ReactNode {
   const pages = usePages(api, "/keys");
   const [created, setCreated] = useState<CreatedKey>();
   const create = async (values: Values): Promise<void> => {
-    const body = { name: values.text("name"), scope: values.text("scope") as Scope };
+    const days = Number.parseInt(values.text("expiresAt"), 10);
+    const expiresAt = days ? new Date(Date.now() + days * 86_400_000).toISOString() : undefined;
+    const body = { name: values.text("name"), scope: values.text("scope") as Scope, expiresAt };
     setCreated(await api.post("/keys", { body }).catch(explainLostKey));
   };
   const createButton = (
     <DialogButton label="New key" opener="primary" title="New API key" submit="Create the key" onSubmit={create}>
       <TextField label="Name" name="name" hint="Where it is used, such as “Production server”." />
       <ScopeField />
+      <SelectField label="Expires" name="expiresAt" options={LIFETIMES} />
     </DialogButton>
   );
   return (

@@ -149,12 +149,21 @@ function ResetLinks(): ReactNode {
   const [link, setLink] = useState<ResetLink>();
   const make = async (values: Values): Promise<void> => {
     setLink(undefined);
-    setLink(await rootApi.post("/operator/reset-links", { body: { email: values.text("email") } }));
+    setLink(
+      await rootApi.post("/operator/reset-links", {
+        body: { email: values.text("email"), turnOffTwoFactor: values.checked("turnOffTwoFactor") },
+      }),
+    );
   };
   return (
     <Card title="Password reset link" description="For a member whom no e-mail reaches.">
       <Form submit="Make a link" variant="plain" onSubmit={make}>
         <TextField label="Member's address" name="email" type="email" />
+        <Checkbox
+          label="Also turn off their two-factor login"
+          name="turnOffTwoFactor"
+          hint="Only once you are sure who is asking."
+        />
       </Form>
       {link && <CopyBlock label="the reset link" text={link.url} />}
     </Card>

@@ -14,6 +14,7 @@ export function keysCommand(): Command {
       name: (row) => clipped(row.name),
       scope: (row) => row.scope,
       "last used": (row) => time(row.lastUsedAt),
+      expires: (row) => time(row.expiresAt),
       key: (row) => row.hint,
     });
   });
@@ -21,8 +22,9 @@ export function keysCommand(): Command {
   const create = command("create", "Make a key, and print it alone on stdout", ["keys create --name Server"])
     .requiredOption("--name <name>", "what it is for; required", once)
     .addOption(new Option("--scope <scope>").choices(["subscribe_only", "notify", "full"]).default("notify"))
-    .action(async (flags: Pick<ApiKey, "name" | "scope"> & { json?: boolean }) => {
-      const created = await connect().keys.create({ name: flags.name, scope: flags.scope });
+    .option("--expires-at <time>", "when it stops working, such as 2030-01-31T00:00:00Z", once)
+    .action(async (flags: Pick<ApiKey, "name" | "scope"> & { expiresAt?: string; json?: boolean }) => {
+      const created = await connect().keys.create({ name: flags.name, scope: flags.scope, expiresAt: flags.expiresAt });
       const { id, scope } = created;
       if (!flags.json)
         note(`Made ${id}, with the scope ${scope}.${scope === "subscribe_only" ? "" : " It is shown only now."}`);

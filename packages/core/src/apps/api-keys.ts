@@ -1,5 +1,5 @@
 import type { ApiKey, CreatedKey, KeyInput, Scope } from "@shirase/contract/apps";
-import { notFound, ShiraseError } from "@shirase/contract/errors";
+import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, desc, eq, inArray, isNull, like, lt, notExists, sql } from "drizzle-orm";
@@ -33,14 +33,14 @@ interface KeyUse {
 
 const withSameKey = gatherer<null, KeyUse>({ maxItems: Number.POSITIVE_INFINITY, lingerMs: 10 });
 
-function toApiKey({ id, name, scope, hint, createdAt, lastUsedAt }: KeyRow): ApiKey {
-  return { id, name, scope, hint, createdAt: iso(createdAt), lastUsedAt: iso(lastUsedAt) };
+function toApiKey({ id, name, scope, hint, createdAt, lastUsedAt, expiresAt }: KeyRow): ApiKey {
+  return { id, name, scope, hint, createdAt: iso(createdAt), lastUsedAt: iso(lastUsedAt), expiresAt: iso(expiresAt) };
 }
 
 export async function mintKey(
   core: Core,
   appId: string,
-  { name, scope }: KeyInput,
+  { name, scope, expiresAt }: KeyInput,
 ): Promise<{ key: string; digest: string; row: KeyRow }> {
   const isPublic = scope === "subscribe_only";
   const key = `${isPublic ? "pk" : "sk"}_${randomToken(24)}`;
@@ -57,6 +57,7 @@ export async function mintKey(
     hint: isPublic ? key : `${key.slice(0, HINT_LENGTH)}…`,
     createdAt,
     lastUsedAt: null,
+    expiresAt: expiresAt ? Date.parse(expiresAt) : null,
   };
   return { key, digest, row };
 }
@@ -70,6 +71,8 @@ export async function createKey(
   idempotencyKey: string = crypto.randomUUID(),
 ): Promise<CreatedKey> {
   const { key, digest, row } = await mintKey(core, app.id, input);
+  if (row.expiresAt !== null && row.expiresAt <= core.now())
+    throw fieldError("INVALID_INPUT", "expiresAt", "must be in the future");
   const suffix = await idSuffixOf([app.id, idempotencyKey, input]);
   row.id = idPrefix("key", row.createdAt) + suffix;
   const ofApp = eq(apiKeys.appId, app.id);
@@ -137,7 +140,13 @@ async function findKey(control: Control, digest: string): Promise<KeyUse> {
   const found = await locate(control, digest, (database) =>
     findInTeam(control, database, ({ db }) =>
       db
-        .select({ app: appColumns, id: apiKeys.id, scope: apiKeys.scope, lastUsedAt: apiKeys.lastUsedAt })
+        .select({
+          app: appColumns,
+          id: apiKeys.id,
+          scope: apiKeys.scope,
+          lastUsedAt: apiKeys.lastUsedAt,
+          expiresAt: apiKeys.expiresAt,
+        })
         .from(apiKeys)
         .innerJoin(apps, eq(apps.id, apiKeys.appId))
         .innerJoin(teamStates, ofTeam)
@@ -148,7 +157,13 @@ async function findKey(control: Control, digest: string): Promise<KeyUse> {
   if (!found)
     throw new ShiraseError("INVALID_API_KEY", "This API key is unknown or revoked. Make a new one in the dashboard.");
 
-  const { app, id, scope, lastUsedAt } = found;
+  const { app, id, scope, lastUsedAt, expiresAt } = found;
+  if (expiresAt !== null && expiresAt <= control.now()) {
+    throw new ShiraseError(
+      "INVALID_API_KEY",
+      `This API key expired at ${iso(expiresAt)}. Make a new one in the dashboard.`,
+    );
+  }
   const core: Core = { ...found.core, actor: { type: "key", id } };
   if (core.now() - (lastUsedAt ?? 0) > LAST_USE_PRECISION) await noteUse(core, id);
   return { core, app, scope };

@@ -66,6 +66,7 @@ export const apiKeys = sqliteTable(
     /** That SHA-256, from which `hash` is made anew when the master key changes. */
     sealedDigest: text().notNull(),
     hint: text().notNull(),
+    expiresAt: integer(),
     createdAt: integer().notNull(),
     lastUsedAt: integer(),
   },

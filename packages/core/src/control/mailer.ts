@@ -1,10 +1,9 @@
 import { ShiraseError } from "@shirase/contract/errors";
-import { gt, sql } from "drizzle-orm";
-import { commitOne } from "../platform/commit.ts";
+
 import type { Control } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { HOUR } from "../platform/time.ts";
-import { mailCounts } from "./schema.ts";
+import { countUp } from "./counters.ts";
 import { readAccountSettings } from "./settings.ts";
 
 export interface MailEnv {
@@ -39,30 +38,9 @@ export function openMailer(control: Control, env: MailEnv): Mailer | undefined {
   };
 }
 
-/**
- * Counts one e-mail against `subject`, and tells whether it is within the hour's allowance. Only a keyed hash is stored,
- * so a count names nobody and can outlast an account: otherwise deleting one would start the hour anew.
- */
+/** Counts one e-mail against `subject`, and tells whether it is within the hour's allowance. */
 export async function countEmail(control: Control, subject: string, allowance: number): Promise<boolean> {
-  const key = await control.keyring.sign("login", `e-mail count ${subject}`);
-  const now = control.now();
-  const { count, expiresAt } = mailCounts;
-  const running = gt(expiresAt, now);
-  const [row] = await commitOne(
-    control,
-    control.db
-      .insert(mailCounts)
-      .values({ key, count: 1, expiresAt: now + HOUR })
-      .onConflictDoUpdate({
-        target: mailCounts.key,
-        set: {
-          count: sql`iif(${running}, ${count} + 1, 1)`,
-          expiresAt: sql`iif(${running}, ${expiresAt}, ${now + HOUR})`,
-        },
-      })
-      .returning({ count }),
-  );
-  return row !== undefined && row.count <= allowance;
+  return (await countUp(control, `e-mail count ${subject}`, HOUR)).count <= allowance;
 }
 
 /** Call it before looking for the address's account, so that the refusal tells a stranger nothing. */

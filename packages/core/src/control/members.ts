@@ -9,7 +9,7 @@ import { iso } from "../platform/time.ts";
 import { credentials, invitations, logins, members, memberships } from "./schema.ts";
 
 export type MemberRow = typeof members.$inferSelect;
-export type LoggedInMember = MemberRow & { loggedInAt: number };
+export type LoggedInMember = MemberRow & { loginId: string; loggedInAt: number };
 
 /** Better Auth's name for a password among a member's credentials. */
 export const PASSWORD_PROVIDER = "credential";
@@ -30,11 +30,11 @@ export function requireRole(role: Role, needed: Role): void {
 
 export async function findMemberByLogin(control: Control, token: string): Promise<LoggedInMember | undefined> {
   const [row] = await control.db
-    .select({ member: members, createdAt: logins.createdAt })
+    .select({ member: members, loginId: logins.id, createdAt: logins.createdAt })
     .from(logins)
     .innerJoin(members, eq(members.id, logins.memberId))
     .where(eq(logins.token, token));
-  return row && { ...row.member, loggedInAt: row.createdAt.getTime() };
+  return row && { ...row.member, loginId: row.loginId, loggedInAt: row.createdAt.getTime() };
 }
 
 export function loginsOf(control: Control, memberId: string): Promise<{ token: string }[]> {

@@ -5,7 +5,7 @@ import type { PlanLimits } from "@shirase/contract/plans";
 import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
-// Better Auth writes the first four tables, and hands over its times as dates.
+// Better Auth writes members, credentials, logins, oneTimeTokens and twoFactors, and hands over its times as dates.
 const asDate = { mode: "timestamp_ms" } as const;
 const stamps = { createdAt: integer(asDate).notNull(), updatedAt: integer(asDate).notNull() };
 
@@ -19,6 +19,7 @@ export const members = sqliteTable(
     image: text(),
     /** Unknown to Better Auth, so that none of its routes can set it. */
     operator: integer({ mode: "boolean" }).notNull().default(false),
+    twoFactorEnabled: integer({ mode: "boolean" }).notNull().default(false),
     ...stamps,
   },
   (table) => [uniqueIndex("members_email").on(table.email)],
@@ -158,6 +159,23 @@ export const credentials = sqliteTable(
   ],
 );
 
+/** `secret` and `backupCodes` are encrypted: see `twoFactorKey`. */
+export const twoFactors = sqliteTable(
+  "twoFactors",
+  {
+    id: text().primaryKey(),
+    ...memberColumn,
+    secret: text().notNull(),
+    backupCodes: text().notNull(),
+    verified: integer({ mode: "boolean" }),
+    failedVerificationCount: integer(),
+    lockedUntil: integer(asDate),
+  },
+  (table) => [uniqueIndex("twoFactors_member").on(table.memberId)],
+);
+
+export const serviceKeys = sqliteTable("serviceKeys", { name: text().primaryKey(), sealedKey: text().notNull() });
+
 /** KV holds the logins too, but may be a minute behind. A login counts only while its row is here. */
 export const logins = sqliteTable(
   "logins",
@@ -228,7 +246,7 @@ export const operatorSettings = sqliteTable("operatorSettings", {
   requireVerifiedEmail: integer({ mode: "boolean" }).notNull(),
 });
 
-/** How many e-mails an address or a team has caused in its current hour. */
+/** How many e-mails an address or a team has caused in its current period, and how many passwords it has tried. */
 export const mailCounts = sqliteTable(
   "mailCounts",
   { key: text().primaryKey(), count: integer().notNull(), expiresAt: integer().notNull() },

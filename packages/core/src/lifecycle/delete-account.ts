@@ -4,6 +4,7 @@ import { alias } from "drizzle-orm/sqlite-core";
 import type { MemberRow } from "../control/members.ts";
 import { credentials, invitations, logins, members, memberships, oneTimeTokens } from "../control/schema.ts";
 import { teamsOf } from "../control/teams.ts";
+import { turnOffTwoFactor } from "../control/two-factor.ts";
 import { ensure, transact, untilCommitted } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { among } from "../platform/sql.ts";
@@ -63,6 +64,7 @@ export async function deleteAccount(
       db.delete(logins).where(eq(logins.memberId, id)),
       db.delete(credentials).where(eq(credentials.memberId, id)),
       db.delete(oneTimeTokens).where(eq(oneTimeTokens.value, id)),
+      ...turnOffTwoFactor(control, id),
       db.delete(members).where(eq(members.id, id)),
     ]);
     if (failedGuard === "notMoving") throw teamIsMoving();

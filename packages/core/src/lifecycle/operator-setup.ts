@@ -2,9 +2,11 @@ import { OPERATOR_SETUP_AUDIENCE, type OperatorSetup, type OperatorSetupInput } 
 import { ShiraseError } from "@shirase/contract/errors";
 import { eq } from "drizzle-orm";
 import { jwtVerify } from "jose";
+import { forgetAttempts } from "../control/counters.ts";
 import { findMemberByEmail, type MemberRow, PASSWORD_PROVIDER, readPasswordHash } from "../control/members.ts";
 import { credentials, logins, members, memberships, oneTimeTokens } from "../control/schema.ts";
 import { createTeam, teamsOf } from "../control/teams.ts";
+import { turnOffTwoFactor } from "../control/two-factor.ts";
 import { commitOne, transact } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
@@ -78,6 +80,10 @@ export async function setUpOperator(
   if (!(member.operator && (await knowsPassword(control, hasher, member.id, password)))) {
     await takeOver(control, member.id, await hasher.hash(password));
   }
+
+  // This is how an operator who is locked out gets back in.
+  await transact(control, turnOffTwoFactor(control, member.id));
+  await forgetAttempts(control, email);
 
   await createTeam(control, member.id, name);
   const [team] = await teamsOf(control, member.id, eq(memberships.role, "owner"));

@@ -61,13 +61,13 @@ export async function ensureDemoAccount(site: Site, folder: DataFolder, plan: Pl
 
 async function logIn(site: Site, folder: DataFolder): Promise<{ teamId: string; cookie: string }> {
   const credentials = { email: EMAIL, password: folder.state.password };
-  const signIn = (): Promise<Reply> =>
+  const signIn = (): Promise<Reply<{ twoFactorRedirect?: true }>> =>
     call("POST", `${site.url}/api/auth/sign-in/email`, { Origin: site.publicUrl }, credentials);
 
-  // Setting up resets the password, so it is kept for the first start and for a login that no longer works.
+  // Setting up resets the password and two-factor login, so it is kept for the first start and for a login that no longer works.
   let { teamId } = folder.state;
   let reply = teamId ? await signIn() : undefined;
-  if (!teamId || reply?.status !== 200) {
+  if (!teamId || reply?.status !== 200 || reply.body.twoFactorRedirect) {
     const token = await new SignJWT()
       .setProtectedHeader({ alg: "HS256" })
       .setAudience(OPERATOR_SETUP_AUDIENCE)

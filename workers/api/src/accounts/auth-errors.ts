@@ -3,6 +3,8 @@ import { ACCOUNT_LIMITS } from "@shirase/contract/accounts";
 const FOREIGN_PAGE = "This request came from another site. Log in on the dashboard's own page.";
 const FOREIGN_URL = "A callback URL must lead to the dashboard. Give a path such as /account.";
 
+const TWO_FACTOR_OFF = "Two-factor login is off for this account.";
+
 export const DEAD_LINK = "This link was used already, was replaced or has expired. Ask for a new one.";
 
 /** Better Auth's codes, in our words. */
@@ -20,6 +22,15 @@ const MESSAGES: Record<string, string> = {
   INVALID_TOKEN: DEAD_LINK,
   TOKEN_EXPIRED: DEAD_LINK,
   USER_NOT_FOUND: DEAD_LINK,
+  INVALID_CODE: "That code is wrong or too old. Type the one that your authenticator app shows now.",
+  INVALID_BACKUP_CODE: "That is not one of your recovery codes, or it was used already.",
+  INVALID_TWO_FACTOR_COOKIE: "This login has timed out. Start again with your password.",
+  TOO_MANY_ATTEMPTS_REQUEST_NEW_CODE: "Too many wrong codes. Start again with your password.",
+  ACCOUNT_TEMPORARILY_LOCKED: "Too many wrong codes for this account. Try again in 15 minutes.",
+  TOTP_ALREADY_ENABLED: "Two-factor login is on already.",
+  TOTP_NOT_ENABLED: TWO_FACTOR_OFF,
+  TWO_FACTOR_NOT_ENABLED: TWO_FACTOR_OFF,
+  BACKUP_CODES_NOT_ENABLED: TWO_FACTOR_OFF,
   PROVIDER_NOT_FOUND: "This service does not offer that way to log in. Use an e-mail address and a password.",
   INVALID_CALLBACK_URL: FOREIGN_URL,
   INVALID_REDIRECT_URL: FOREIGN_URL,

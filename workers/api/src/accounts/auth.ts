@@ -2,11 +2,13 @@ import { Email, EmailChangeInput, type LoginOptions, ResetToken } from "@shirase
 import { ERROR_STATUS, ShiraseError } from "@shirase/contract/errors";
 import { Name } from "@shirase/contract/fields";
 import { parse } from "@shirase/contract/parse";
+import { countAttempt, forgetAttempts } from "@shirase/core/control/counters";
 import { isResetLinkOpen } from "@shirase/core/control/links";
 import { type OutgoingEmail, requireEmailAllowance } from "@shirase/core/control/mailer";
 import { findMemberByLogin, type LoggedInMember } from "@shirase/core/control/members";
 import { readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
+import { twoFactorKey } from "@shirase/core/control/two-factor";
 import type { Auth } from "better-auth";
 import { verify } from "hono/jwt";
 import { z } from "zod";
@@ -27,6 +29,8 @@ interface AuthRoute {
   sends?: OutgoingEmail["kind"];
   readsLogin?: true;
   endsLinks?: true;
+  /** It tells whether a password is right, so each account has only so many tries. */
+  checksPassword?: true;
   /** What to add to Better Auth's response. `emailed` must be left out where it would show that an account exists. */
   adds?(request: { emailed: boolean; member?: LoggedInMember }): object;
   /** Serves the route in Better Auth's place. */
@@ -34,6 +38,15 @@ interface AuthRoute {
 }
 
 const withEmail = z.looseObject({ email: Email });
+
+const withPassword: AuthRoute = { body: z.object({ password: z.string() }), readsLogin: true, checksPassword: true };
+/** Authenticator apps show a code in two halves. */
+const withCode = z.object({
+  code: z
+    .string()
+    .max(64)
+    .overwrite((code) => code.replace(/\s/g, "")),
+});
 
 const ASKED_FOR_RESET = "If this address has an account, Shirase has tried to e-mail it a link.";
 
@@ -54,7 +67,7 @@ async function changeEmail(c: ApiContext, member: LoggedInMember | undefined): P
 /** The part of Better Auth that is served. Whatever else it has, or gains in an update, is a 404. */
 const AUTH_ROUTES: Record<string, AuthRoute> = {
   "POST /sign-up/email": { body: withEmail, adds: ({ emailed }) => ({ emailed }) },
-  "POST /sign-in/email": { body: withEmail },
+  "POST /sign-in/email": { body: withEmail, checksPassword: true },
   "POST /sign-in/social": {
     body: z.object({
       provider: z.string(),
@@ -77,9 +90,14 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
   "POST /request-password-reset": { body: withEmail, sends: "reset", adds: () => ({ message: ASKED_FOR_RESET }) },
   "POST /check-reset-link": { handle: checkResetLink },
   "POST /reset-password": {},
-  "POST /change-password": { readsLogin: true, endsLinks: true },
+  "POST /change-password": { readsLogin: true, endsLinks: true, checksPassword: true },
   "POST /change-email": { readsLogin: true, handle: changeEmail },
   "GET /confirm-email": { handle: async (c) => c.redirect(await confirmEmailChange(c, await openAuth(c))) },
+  "POST /two-factor/enable": withPassword,
+  "POST /two-factor/disable": withPassword,
+  "POST /two-factor/generate-backup-codes": withPassword,
+  "POST /two-factor/verify-totp": { body: withCode, readsLogin: true },
+  "POST /two-factor/verify-backup-code": { body: withCode, readsLogin: true },
   "POST /update-user": { body: z.strictObject({ name: Name }), readsLogin: true },
 };
 
@@ -120,6 +138,14 @@ async function secretOfLink(c: ApiContext): Promise<string | undefined> {
   );
 }
 
+/** KV may still hold a login that has ended. The cookie of one that awaits its second factor has to stay. */
+function withoutLogin(cookies: string): string {
+  return cookies
+    .split(";")
+    .filter((cookie) => !cookie.includes("better-auth.session_"))
+    .join(";");
+}
+
 async function forward(c: ApiContext, route: AuthRoute, member: LoggedInMember | undefined): Promise<Response> {
   const { control } = c.var;
   const { email, requireVerifiedEmail } = await readLoginOptions(c);
@@ -130,11 +156,14 @@ async function forward(c: ApiContext, route: AuthRoute, member: LoggedInMember |
     );
   }
   const headers = new Headers(c.req.raw.headers);
-  if (route.readsLogin && !member) headers.delete("Cookie");
+  if (route.readsLogin && !member) headers.set("Cookie", withoutLogin(headers.get("Cookie") ?? ""));
   headers.delete("Content-Length");
   headers.set("Content-Type", "application/json");
   const input = c.req.method === "GET" ? null : parse(route.body ?? z.looseObject({}), await readJson(c));
   if (route.sends) await requireEmailAllowance(control, route.sends, parse(withEmail, input).email);
+
+  const tried = route.checksPassword && (route.readsLogin ? member?.email : parse(withEmail, input).email);
+  if (tried) await countAttempt(control, tried);
 
   let emailed = false;
   const auth = await openAuth(c, {
@@ -145,12 +174,15 @@ async function forward(c: ApiContext, route: AuthRoute, member: LoggedInMember |
       emailed = sent;
     },
   });
+  if (c.req.path.includes("/two-factor/")) (await auth.$context).secretConfig = await twoFactorKey(control);
   const body = input === null ? null : JSON.stringify(input);
   const response = await auth.handler(new Request(c.req.url, { method: c.req.method, headers, body }));
   if (response.status >= 400) {
     const error = await response.json<AuthError>();
+    if (tried && error.code === "EMAIL_NOT_VERIFIED") await forgetAttempts(control, tried);
     return new Response(refuse(c, response.status, error.code, describeAuthError(error, emailed)).body, response);
   }
+  if (tried) await forgetAttempts(control, tried);
   if (route.endsLinks && member) await endOpenLinks(control, c.env.SESSIONS, member.id);
   if (!route.adds) return response;
   return Response.json({ ...(await response.json<object>()), ...route.adds({ emailed, member }) }, response);

@@ -1,7 +1,9 @@
 import { ACCOUNT_LIMITS, type ResetLink } from "@shirase/contract/accounts";
+import { forgetAttempts } from "@shirase/core/control/counters";
 import { accountExistsEmail, resetEmail, verificationEmail } from "@shirase/core/control/emails";
 import { type OutgoingEmail, openMailer, sendWithinLimit } from "@shirase/core/control/mailer";
-import { credentials, logins, members, oneTimeTokens } from "@shirase/core/control/schema";
+import { findMember } from "@shirase/core/control/members";
+import { credentials, logins, members, oneTimeTokens, twoFactors } from "@shirase/core/control/schema";
 import { readAccountSettings } from "@shirase/core/control/settings";
 import type { Control } from "@shirase/core/platform/core";
 import { newId } from "@shirase/core/platform/ids";
@@ -11,6 +13,7 @@ import { DAY, HOUR, iso } from "@shirase/core/platform/time";
 import type { Auth, BetterAuthOptions } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
+import { twoFactor } from "better-auth/plugins/two-factor";
 import type { ApiContext } from "../http/context.ts";
 import { endOpenLinks, kvStore } from "./kv-store.ts";
 import { ownOrigins } from "./origins.ts";
@@ -33,6 +36,12 @@ const RESET_LIFETIME = HOUR;
 const dropTokens = {
   before: async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } }),
 };
+
+/** Better Auth asks for a second factor only after a password, so GitHub would be a way round it. */
+async function mayLogIn(c: ApiContext, memberId: string): Promise<false | undefined> {
+  const withGithub = c.req.path.endsWith("/callback/github");
+  return withGithub && (await findMember(c.var.control, memberId))?.twoFactorEnabled ? false : undefined;
+}
 
 function resetUrl(control: Control, token: string): string {
   return `${control.settings.publicUrl}/reset-password?token=${token}`;
@@ -57,7 +66,10 @@ function emailOptions(
       revokeSessionsOnPasswordReset: true,
       resetPasswordTokenExpiresIn: RESET_LIFETIME / 1000,
       sendResetPassword: mailer && (({ user, token }) => send(user.email, resetEmail(resetUrl(control, token)))),
-      onPasswordReset: ({ user }) => endOpenLinks(control, c.env.SESSIONS, user.id),
+      async onPasswordReset({ user }) {
+        await endOpenLinks(control, c.env.SESSIONS, user.id);
+        await forgetAttempts(control, user.email);
+      },
       onExistingUserSignUp: ({ user }) => send(user.email, accountExistsEmail(`${control.settings.publicUrl}/login`)),
     },
     emailVerification: mailer && {
@@ -76,7 +88,13 @@ export function createAuth(c: ApiContext, options: AuthOptions): Auth {
   const { secret, requireVerifiedEmail } = options;
   const { control, requestId } = c.var;
   const { github } = readAccountSettings(c.env);
-  const schema = { user: members, account: credentials, session: logins, verification: oneTimeTokens };
+  const schema = {
+    user: members,
+    account: credentials,
+    session: logins,
+    verification: oneTimeTokens,
+    twoFactor: twoFactors,
+  };
   return betterAuth<BetterAuthOptions>({
     appName: "Shirase",
     baseURL: control.settings.publicUrl,
@@ -90,7 +108,12 @@ export function createAuth(c: ApiContext, options: AuthOptions): Auth {
     ...emailOptions(c, options),
     socialProviders: github && { github: { ...github, requireEmailVerification: requireVerifiedEmail } },
     hooks: { before: requireVerifiedEmail ? admitFirst(control) : undefined },
-    databaseHooks: { user: signUpHooks(control), account: { create: dropTokens } },
+    databaseHooks: {
+      user: signUpHooks(control),
+      account: { create: dropTokens },
+      session: { create: { before: ({ userId }) => mayLogIn(c, userId) } },
+    },
+    plugins: [twoFactor({ schema: { twoFactor: { fields: { userId: "memberId" } } } })],
     // The rate-limit binding does this without a write for each attempt.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },

@@ -1,5 +1,6 @@
 import { ACCOUNT_LIMITS } from "@shirase/contract/accounts";
 import { fieldError } from "@shirase/contract/errors";
+import { countAttempt, forgetAttempts } from "@shirase/core/control/counters";
 import { type LoggedInMember, readPasswordHash } from "@shirase/core/control/members";
 import { MINUTE } from "@shirase/core/platform/time";
 import type { Auth } from "better-auth";
@@ -25,6 +26,8 @@ export async function confirmIdentity(
     throw fieldError("INSUFFICIENT_SCOPE", "password", message);
   }
   if (!password) throw fieldError("MISSING_FIELDS", "password", "is required");
-  if (await (await auth.$context).password.verify({ hash, password })) return;
+  await countAttempt(c.var.control, member.email);
+  if (await (await auth.$context).password.verify({ hash, password }))
+    return forgetAttempts(c.var.control, member.email);
   throw fieldError("INVALID_INPUT", "password", "that is not your password");
 }

@@ -129,7 +129,9 @@ test("only these routes take any login, with no team or app in their path", () =
     "createApp",
     "createTeam",
     "deleteAccount",
+    "endLogin",
     "getAccount",
     "listApps",
+    "listLogins",
   ]);
 });

@@ -121,3 +121,10 @@ test("closed sign-up holds for GitHub too, and an invitation opens it", async ()
     { id: operator.teamId, role: "editor" },
   ]);
 });
+
+test("GitHub is no way round two-factor login", async () => {
+  const { world, logIn } = await withGitHub();
+  await logIn();
+  await world.sql("UPDATE members SET twoFactorEnabled = true");
+  expect(await logIn()).toBe("unable_to_create_session");
+});

@@ -14,8 +14,10 @@ import { pageOf } from "@shirase/contract/fields";
 import { findMemberByEmail } from "@shirase/core/control/members";
 import { changeOperatorSettings, readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
+import { turnOffTwoFactor } from "@shirase/core/control/two-factor";
 import { setUpOperator, verifySetupToken } from "@shirase/core/lifecycle/operator-setup";
 import { changeTeam, listAllTeams } from "@shirase/core/lifecycle/operator-teams";
+import { transact } from "@shirase/core/platform/commit";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Access, type Route, route } from "../http/route.ts";
 import { openAuth } from "./auth.ts";
@@ -114,6 +116,7 @@ export const operatorRoutes: Route[] = [
     async ({ c, control, body }) => {
       const member = await findMemberByEmail(control, body.email);
       if (!member) throw fieldError("NOT_FOUND", "email", "has no account");
+      if (body.turnOffTwoFactor) await transact(control, turnOffTwoFactor(control, member.id));
       const { createResetLink } = await import("./better-auth.ts");
       return createResetLink(control, await openAuth(c), member.id);
     },

@@ -1,8 +1,9 @@
-import { Account, AccountDeletion, LoginOptions, MemberApps, TeamAppInput } from "@shirase/contract/accounts";
+import { Account, AccountDeletion, Login, LoginOptions, MemberApps, TeamAppInput } from "@shirase/contract/accounts";
 import { App } from "@shirase/contract/apps";
-import { Key, PageQuery } from "@shirase/contract/fields";
+import { Key, PageQuery, pageOf } from "@shirase/contract/fields";
 import { createApp, toAppResponse } from "@shirase/core/apps/apps";
 import { listApps } from "@shirase/core/apps/member-apps";
+import { endLogin, listLogins } from "@shirase/core/control/logins";
 import { readPasswordHash } from "@shirase/core/control/members";
 import { defaultTeam, requireActiveTeam, teamAs, teamsOf } from "@shirase/core/control/teams";
 import { deleteAccount } from "@shirase/core/lifecycle/delete-account";
@@ -13,7 +14,7 @@ import { openAuth, readLoginOptions } from "./auth.ts";
 import { billingRoutes } from "./billing-routes.ts";
 import { confirmIdentity } from "./confirm-identity.ts";
 import { invitationRoutes } from "./invitation-routes.ts";
-import { forgetAllCopies } from "./kv-store.ts";
+import { forgetAllCopies, kvStore } from "./kv-store.ts";
 import { loginAccess, renewLogin, visitorAccess } from "./member-access.ts";
 import { operatorRoutes } from "./operator-routes.ts";
 import { planRoutes } from "./plan-routes.ts";
@@ -34,11 +35,38 @@ export const accountRoutes: Route[] = [
   route(
     loginAccess,
     { id: "getAccount", method: "GET", path: "/account", summary: "Your account and teams", response: Account },
-    async ({ c, control, member: { id, name, email, emailVerified, operator } }) => {
+    async ({ c, control, member: { id, name, email, emailVerified, twoFactorEnabled, operator } }) => {
       await renewLogin(c);
       const hasPassword = (await readPasswordHash(control, id)) !== null;
-      return { id, name, email, emailVerified, hasPassword, operator, teams: await teamsOf(control, id) };
+      return {
+        id,
+        name,
+        email,
+        emailVerified,
+        hasPassword,
+        twoFactorEnabled,
+        operator,
+        teams: await teamsOf(control, id),
+      };
     },
+  ),
+  route(
+    loginAccess,
+    {
+      id: "listLogins",
+      method: "GET",
+      path: "/account/logins",
+      summary: "List your logins",
+      query: PageQuery,
+      response: pageOf(Login),
+    },
+    ({ control, member, query }) => listLogins(control, member, query),
+  ),
+  route(
+    loginAccess,
+    { id: "endLogin", method: "DELETE", path: "/account/logins/:id", summary: "End one of your logins" },
+    async ({ c, control, member, params }) =>
+      kvStore(control, c.env.SESSIONS).delete(await endLogin(control, member.id, params.id)),
   ),
   route(
     loginAccess,
