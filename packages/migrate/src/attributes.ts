@@ -1,20 +1,18 @@
 import { AttributeName, type Attributes, AttributeValue, Country } from "@shirase/contract/attributes";
 import { LIMITS } from "@shirase/contract/limits";
+import { numberIfNumeric } from "@shirase/contract/numeric-text";
 import { readText, structureOf, type Warn } from "./cells.ts";
 import { millisecondsOf } from "./dates.ts";
 import { isObject } from "./json-shapes.ts";
 
-/** A postcode such as 01234, or an id with more digits than a number holds, would be changed by becoming one. */
-const PLAIN_NUMBER = /^-?(?=[\d.]{1,15}$)(0|[1-9]\d*)(\.\d+)?$/;
 /** With a comma, a currency, an exponent or wide digits. Which number it means would be a guess. */
 const LOCAL_NUMBER = /^(?=.*\p{Nd})(?=.*[\p{Sc},E０-９])[\p{Sc}\p{Nd}\s.,．+E-]+$/u;
 const DATE = /^\w+[-/. ]+\w+[-/., ]+\d+/;
 
-/** OneSignal keeps every tag's value as text. */
 function tagValue(cell: unknown): AttributeValue | undefined {
   if (typeof cell === "boolean" || typeof cell === "number") return cell;
   const text = readText(cell);
-  return text && PLAIN_NUMBER.test(text) ? Number(text) : text;
+  return text && numberIfNumeric(text);
 }
 
 function columnValue(cell: unknown, name: string, warn: Warn): AttributeValue | undefined {

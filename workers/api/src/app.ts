@@ -16,6 +16,7 @@ import { errorResponse } from "./http/errors.ts";
 import { clientAddress, rateLimit } from "./http/rate-limit.ts";
 import { pathsOf } from "./http/route.ts";
 import { serveMcp } from "./mcp/serve.ts";
+import { serveOneSignal } from "./onesignal/serve.ts";
 import { serveOpenApi, serveReference } from "./openapi/serve.ts";
 import { ROUTES } from "./route-table.ts";
 import { serveInboxSocket } from "./routes/inbox-socket.ts";
@@ -47,6 +48,7 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
   }
   api.all("/api/auth/*", limitBody(LIMITS.requestBytes), handleAuth);
   api.get(SOCKET_PATH, serveInboxSocket);
+  api.post("/api/onesignal/notifications", limitBody(LIMITS.requestBytes), serveOneSignal);
   api.post("/api/stripe/webhook", limitBody(LIMITS.requestBytes), handleStripeEvent);
   api.get("/healthz", async (c) => {
     await rateLimit(c, "IP_LIMITER", clientAddress(c));

@@ -38,8 +38,12 @@ function checkOrigin(c: ApiContext, { settings }: App): void {
 }
 
 /** Checks the request's API key, and gives its app and its scope. */
-export async function authorizeKey(c: ApiContext, needed: Scope): Promise<AppCaller & { scope: Scope }> {
-  const [, key] = /^Bearer +(\S+)$/i.exec(c.req.header("Authorization") ?? "") ?? [];
+export async function authorizeKey(
+  c: ApiContext,
+  needed: Scope,
+  scheme = /^Bearer +(\S+)$/i,
+): Promise<AppCaller & { scope: Scope }> {
+  const [, key] = scheme.exec(c.req.header("Authorization") ?? "") ?? [];
   if (!key) throw new ShiraseError("UNAUTHORIZED", "Send an API key in the header `Authorization: Bearer KEY`.");
   const trusted = key.startsWith("sk_");
   if (!trusted) await rateLimit(c, "IP_LIMITER", clientAddress(c));

@@ -82,17 +82,15 @@ export async function hashRequest({ key, request }: Repeatable): Promise<string 
   return key === undefined ? null : sha256(JSON.stringify(request));
 }
 
-async function earlierResponse(
-  core: Core,
-  app: App,
-  key: string,
-  requestHash: string | null,
-): Promise<Accepted | null> {
+/** What the request got the first time, if this is a repeat. */
+export async function repeatedResponse(core: Core, app: App, repeatable: Repeatable): Promise<Accepted | null> {
+  const { key } = repeatable;
+  if (key === undefined) return null;
   const [earlier] = await core.db
     .select({ answer: notifications.answer, requestHash: notifications.requestHash })
     .from(notifications)
     .where(and(eq(notifications.appId, app.id), inArray(notifications.idempotencyKey, [key, await erasedKey(key)])));
-  if (earlier && earlier.requestHash !== requestHash) {
+  if (earlier && earlier.requestHash !== (await hashRequest(repeatable))) {
     throw new ShiraseError(
       "IDEMPOTENCY_CONFLICT",
       "This Idempotency-Key was used for a different request. Use a new key for a new send.",
@@ -110,8 +108,7 @@ export async function accept(
 ): Promise<Accepted> {
   const { key } = repeatable;
   const requestHash = await hashRequest(repeatable);
-  const repeated = async (): Promise<Accepted | null> =>
-    key === undefined ? null : earlierResponse(core, app, key, requestHash);
+  const repeated = (): Promise<Accepted | null> => repeatedResponse(core, app, repeatable);
 
   async function store(): Promise<Accepted | null> {
     const draft = await makeDraft();
