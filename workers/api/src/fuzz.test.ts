@@ -82,7 +82,7 @@ async function createScene() {
   const headersFor = async (path: string, { operationId }) => {
     if (path.endsWith("/operator/setup")) return setupHeader(world);
     if (path.includes("/operator/")) return { Origin: ORIGIN, Cookie: operator.cookie() };
-    if (/^\/api\/v1\/(teams|account|invitations|apps$)/.test(path))
+    if (/^\/api\/v1\/(teams|account|invitations|apps$|.*weekly-report$)/.test(path))
       return { Origin: ORIGIN, Cookie: (callers[operationId] ?? member).cookie() };
     const { identitySecret } = await app.ok("GET", "/identity-secret");
     return {
