@@ -3,7 +3,7 @@ import type { AppSettings, Scope } from "@shirase/contract/apps";
 import type { PushService } from "@shirase/contract/subscriptions";
 import { type SQL, sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { teamStates } from "../platform/schema.ts";
+import { auditColumns, teamStates } from "../platform/schema.ts";
 
 export const usage = sqliteTable(
   "usage",
@@ -19,6 +19,11 @@ export const usage = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.teamId, table.month] })],
 );
+
+/** What was done in a team's apps. It belongs to the team, and so outlasts an app. */
+export const appAudit = sqliteTable("appAudit", auditColumns, (table) => [
+  primaryKey({ columns: [table.teamId, table.serial] }),
+]);
 
 export const apps = sqliteTable(
   "apps",

@@ -29,6 +29,7 @@ const WITH_LOG = "pruned with its notification";
 /** What stops each table of a team's database from growing for ever. */
 const BOUNDS = {
   apiKeys: "100 for each app",
+  appAudit: "5,000 for each team",
   appZones: "one for each IANA zone",
   apps: "the plan's apps",
   arrivals: "one row, during a move",

@@ -4,6 +4,7 @@ import type { MoveStep } from "@shirase/contract/databases";
 import type { PlanLimits } from "@shirase/contract/plans";
 import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { auditColumns } from "../platform/schema.ts";
 
 // Better Auth writes members, credentials, logins, oneTimeTokens and twoFactors, and hands over its times as dates.
 const asDate = { mode: "timestamp_ms" } as const;
@@ -36,6 +37,7 @@ export const teams = sqliteTable(
     planSetByOperator: integer({ mode: "boolean" }).notNull().default(false),
     limitOverrides: text({ mode: "json" }).$type<LimitOverrides>(),
     suspendedAt: integer(),
+    suspensionReason: text(),
     /** Raised by a change of plan, limits or suspension. The copy in the team's database is as of `syncedVersion`. */
     version: integer().notNull().default(1),
     syncedVersion: integer().notNull().default(0),
@@ -98,6 +100,19 @@ const teamColumn = {
 export const directory = sqliteTable("directory", { entry: text().primaryKey(), ...teamColumn }, (table) => [
   index("directory_team").on(table.teamId),
 ]);
+
+/** What was done to a team itself. What was done in its apps is in `appAudit`, beside them. */
+export const teamAudit = sqliteTable("teamAudit", auditColumns, (table) => [
+  primaryKey({ columns: [table.teamId, table.serial] }),
+]);
+
+/** One row for each kind of trouble that the service has had. */
+export const operatorAlerts = sqliteTable("operatorAlerts", {
+  kind: text().primaryKey(),
+  seenAt: integer().notNull(),
+  /** Null once the operators have been told of this spell of it. */
+  mailAt: integer(),
+});
 
 /** A database with no row here has never held a team, but for the first. */
 export const usedDatabases = sqliteTable("usedDatabases", {

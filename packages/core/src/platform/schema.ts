@@ -1,3 +1,4 @@
+import type { Actor } from "@shirase/contract/audit";
 import type { MoveStep } from "@shirase/contract/databases";
 import type { PlanLimits } from "@shirase/contract/plans";
 import { sql } from "drizzle-orm";
@@ -16,6 +17,8 @@ export const cronRuns = sqliteTable("cronRuns", {
   nearlyFull: integer({ mode: "boolean" }).notNull().default(false),
   /** When the operator is to be told that it is nearly full. Null once they have been. */
   warnAt: integer(),
+  /** When cron last looked for trouble to tell the operator of. */
+  watchedAt: integer().notNull().default(0),
 });
 
 /** What a team's own database knows of it, so that no query of its data needs the control tables. */
@@ -23,12 +26,13 @@ export const teamStates = sqliteTable(
   "teamStates",
   {
     id: text().primaryKey(),
-    /** `number`, `plan`, `limits` and `suspendedAt` are copies, as of this `version` of the team. */
+    /** `number`, `plan`, `limits` and the suspension are copies, as of this `version` of the team. */
     number: integer().notNull().default(0),
     plan: text().notNull().default("free"),
     /** Null where they are those that a built-in plan comes with. */
     limits: text({ mode: "json" }).$type<PlanLimits>(),
     suspendedAt: integer(),
+    suspensionReason: text(),
     version: integer().notNull().default(1),
     /** Set while the last of its rows are copied to another database, and for good once it has left. */
     fenced: integer({ mode: "boolean" }).notNull().default(false),
@@ -58,4 +62,19 @@ export const workColumns = {
   sweepAt: integer(),
   /** How often cron has done so since the last progress. */
   sweeps: integer().notNull().default(0),
+};
+
+/** The columns of an audit log, whose key is `teamId` and `serial`. */
+export const auditColumns = {
+  teamId: text().notNull(),
+  /** Counts the team's entries in this table. */
+  serial: integer().notNull(),
+  action: text().notNull(),
+  actorType: text().$type<Actor["type"]>().notNull(),
+  actorId: text().notNull(),
+  target: text().notNull(),
+  detail: text(),
+  /** The app may be gone. */
+  ofApp: text(),
+  createdAt: integer().notNull(),
 };

@@ -1,6 +1,6 @@
 import { eq, getTableName, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import { apps, limitWarnings, usage } from "../../apps/schema.ts";
+import { appAudit, apps, limitWarnings, usage } from "../../apps/schema.ts";
 import type { Core } from "../../platform/core.ts";
 import { teamStates } from "../../platform/schema.ts";
 import { bare } from "../../platform/sql.ts";
@@ -27,6 +27,7 @@ export const TEAM_TABLES: TeamTable[] = [
   APPS,
   owned(usage.teamId),
   owned(limitWarnings.teamId),
+  owned(appAudit.teamId),
   ...APP_TABLES.toReversed().map((table) => owned(table.appId, true)),
 ];
 
