@@ -8,27 +8,6 @@ describeInChromium("attributes, events and reports", () => {
   const rig = useChromium();
   const get = async (path: string) => (await rig.stack.api("GET", path)).body;
 
-  test("a page sets attributes that wait for the subscription, and raises only public events", async () => {
-    await rig.stack.api("PATCH", `/apps/${rig.stack.appId}`, { publicEvents: ["read"] });
-    const { page } = await rig.visitAs(null, "<shirase-subscribe></shirase-subscribe>");
-    expect(await page.evaluate(`shirase.track("read")`)).toBe(false);
-    expect(await page.evaluate(`shirase.setAttributes({ list: [] }).catch((error) => error.code)`)).toBe(
-      "INVALID_INPUT",
-    );
-    await page.evaluate(`shirase.setAttributes({ theme: "dark", visits: 1 })`);
-    const { subscriptionId } = await page.evaluate("shirase.subscribe()");
-    await page.evaluate(`shirase.setAttributes({ visits: 2 })`);
-    expect((await get(`/subscriptions/${subscriptionId}`)).attributes).toEqual({ theme: "dark", visits: 2 });
-    expect(await page.evaluate(`shirase.track("read", { page: 1 })`)).toBe(true);
-    expect(await page.evaluate(`shirase.track("purchase").catch((error) => error.code)`)).toBe("INSUFFICIENT_SCOPE");
-    expect((await get(`/subscriptions/${subscriptionId}/events`)).data).toMatchObject([
-      { name: "read", data: { page: 1 } },
-    ]);
-
-    await (await rig.visitAs("reader", "")).page.evaluate(`shirase.track("read")`);
-    expect((await get("/users/reader/events")).data).toMatchObject([{ name: "read" }]);
-  });
-
   test("the dashboard edits a user's attributes, and shows their events and what a push earned", async () => {
     const { stack } = rig;
     const problems = [];

@@ -23,6 +23,29 @@ describeInFirefox("the snippet keeps its subscribers", () => {
   }
   const devicesOf = (userId: string) => activeSubscriptions(rig.stack, `userId=${encodeURIComponent(userId)}`);
 
+  test("attributes wait for the subscription, and a page raises only public events", async () => {
+    await rig.stack.api("PATCH", `/apps/${rig.stack.appId}`, { publicEvents: ["read"] });
+    const eventsOf = async (path: string) => (await rig.stack.api("GET", `${path}/events`)).body.data;
+    const page = await visit(await startSite(rig.stack));
+    expect(await page.evaluate(() => shirase.track("read"))).toBe(false);
+    expect(await page.evaluate(() => shirase.setAttributes({ list: [] }).catch(({ code }) => code))).toBe(
+      "INVALID_INPUT",
+    );
+    await page.evaluate(() => shirase.setAttributes({ theme: "dark", visits: 1 }));
+    const id = await subscribe(page);
+    await page.evaluate(() => shirase.setAttributes({ visits: 2 }));
+    expect((await row(id)).attributes).toEqual({ theme: "dark", visits: 2 });
+
+    expect(await page.evaluate(() => shirase.track("read", { page: 1 }))).toBe(true);
+    expect(await page.evaluate(() => shirase.track("purchase").catch(({ code }) => code))).toBe("INSUFFICIENT_SCOPE");
+    expect(await eventsOf(`/subscriptions/${id}`)).toMatchObject([{ name: "read", data: { page: 1 } }]);
+    await page.evaluate(
+      (token) => shirase.identify(token).then(() => shirase.track("read")),
+      await userToken(rig.stack, "tracked"),
+    );
+    expect(await eventsOf("/users/tracked")).toMatchObject([{ name: "read", data: null }]);
+  });
+
   test("a language, topics and a login subscribe nobody, and go along once the person does", async () => {
     const site = await startSite(rig.stack);
     const page = await visit(site);
