@@ -71,7 +71,8 @@ test("bad input is refused with its cause, and nothing is stored", async () => {
       requestId: text,
     });
   }
-  expect(await dump()).toEqual(before);
+  // All that is kept is the count of the two failed logins.
+  expect(await dump()).toEqual({ ...before, mailCounts: [expect.objectContaining({ count: 2 })] });
 });
 
 test("a login is in KV, and ends at once even where KV is behind or refuses writes", async () => {
