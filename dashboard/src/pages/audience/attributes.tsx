@@ -117,7 +117,7 @@ export function AttributesCard({ of, attributes = {}, save }: AttributesProps): 
     kind: "actions",
     cell: (entry) => <RowActions entry={entry} save={save} />,
   };
-  const source = of === "user" ? "Only your server can set or see them." : "Your pages can set them too.";
+  const source = of === "user" ? "Your pages can neither set nor see them." : "Your pages can set them too.";
   return (
     <Card
       title="Attributes"

@@ -15,12 +15,12 @@ const WEEKS_SHOWN = 8;
 /** Each minute of reminders is a notification for many too, and a search past them must end somewhere. */
 const LOOKED_AT = 300;
 
-/** The app's latest sends and schedules' runs to more than one person, by when they went out. */
+/** The app's latest sends, schedules' runs and feeds' posts to more than one person, by when they went out. */
 function latestSends(appId: string, limit: number): SQL {
   const { id, kind, sent, firedAt } = notifications;
   const recent = sql`SELECT ${id}, ${kind}, ${sent}, ${firedAt} FROM ${notifications}
     WHERE ${notifications.appId} = ${appId} AND ${FOR_MANY} ORDER BY ${id} DESC LIMIT ${LOOKED_AT}`;
-  return sql`SELECT ${bare(id)} FROM (${recent}) WHERE ${bare(kind)} IN ('send', 'schedule') AND ${bare(sent)} > 0
+  return sql`SELECT ${bare(id)} FROM (${recent}) WHERE ${bare(kind)} IN ('send', 'schedule', 'feed') AND ${bare(sent)} > 0
     ORDER BY ${bare(firedAt)} DESC, ${bare(id)} DESC LIMIT ${limit}`;
 }
 
