@@ -13,7 +13,8 @@ function unusedName(buttons: Actions): string {
   return `button-${number}`;
 }
 
-export function ButtonFields({ initial = [] }: { initial?: Actions }): ReactNode {
+/** `at` is the path of the content in the request's body, with its dot. */
+export function ButtonFields({ at = "", initial = [] }: { at?: string; initial?: Actions }): ReactNode {
   const [rows, setRows] = useState(initial.map((button, key) => ({ key, button })));
   const add = (): void => {
     const button = { action: unusedName(rows.map((row) => row.button)), title: "" };
@@ -31,12 +32,17 @@ export function ButtonFields({ initial = [] }: { initial?: Actions }): ReactNode
                 Remove
               </Button>
             </div>
-            <input type="hidden" name="button" value={JSON.stringify(button)} />
+            <input type="hidden" name={`${at}button`} value={JSON.stringify(button)} />
             <div className="pair">
-              <TextField label="Button text" name={`actions.${index}.title`} dir="auto" defaultValue={button.title} />
+              <TextField
+                label="Button text"
+                name={`${at}actions.${index}.title`}
+                dir="auto"
+                defaultValue={button.title}
+              />
               <TextField
                 label="Button link"
-                name={`actions.${index}.url`}
+                name={`${at}actions.${index}.url`}
                 optional
                 inputMode="url"
                 defaultValue={button.url}
@@ -56,11 +62,11 @@ export function ButtonFields({ initial = [] }: { initial?: Actions }): ReactNode
 }
 
 /** What the form does not show of a button, such as its name and icon, rides in a hidden field. */
-export function readButtons({ all, text, optional }: Fields): Actions | undefined {
-  const buttons = all("button").map((kept, index) => ({
+export function readButtons({ all, text, optional }: Fields, at = ""): Actions | undefined {
+  const buttons = all(`${at}button`).map((kept, index) => ({
     ...JSON.parse(kept),
-    title: text(`actions.${index}.title`),
-    url: optional(`actions.${index}.url`),
+    title: text(`${at}actions.${index}.title`),
+    url: optional(`${at}actions.${index}.url`),
   }));
   return buttons.length > 0 ? buttons : undefined;
 }

@@ -6,6 +6,18 @@ import { ButtonFields, readButtons } from "./button-fields.tsx";
 import { DisplayFields, readDisplay } from "./display-fields.tsx";
 import { LinkField, readWording, TranslationFields, WordingFields } from "./wording-fields.tsx";
 
+export function PictureFields({ at = "", initial }: { at?: string; initial: Partial<Content> }): ReactNode {
+  return (
+    <details open={Boolean(initial.icon || initial.image)}>
+      <summary>Icon and image</summary>
+      <div className="pair">
+        <TextField label="Icon URL" name={`${at}icon`} optional inputMode="url" defaultValue={initial.icon} />
+        <TextField label="Image URL" name={`${at}image`} optional inputMode="url" defaultValue={initial.image} />
+      </div>
+    </details>
+  );
+}
+
 /** `children` stand between the text and the folded sections. */
 export function ContentFields({ initial, children }: { initial: Partial<Content>; children?: ReactNode }): ReactNode {
   return (
@@ -13,13 +25,7 @@ export function ContentFields({ initial, children }: { initial: Partial<Content>
       <WordingFields initial={initial} />
       <LinkField initial={initial.url} />
       {children}
-      <details open={Boolean(initial.icon || initial.image)}>
-        <summary>Icon and image</summary>
-        <div className="pair">
-          <TextField label="Icon URL" name="icon" optional inputMode="url" defaultValue={initial.icon} />
-          <TextField label="Image URL" name="image" optional inputMode="url" defaultValue={initial.image} />
-        </div>
-      </details>
+      <PictureFields initial={initial} />
       <ButtonFields initial={initial.actions} />
       <DisplayFields initial={initial} />
       <TranslationFields initial={initial} />

@@ -3,6 +3,7 @@ import { BRANCHES, type Branch, branchOf } from "@shirase/contract/journey-steps
 import type { JourneyDefinition, Step, StepPayload } from "@shirase/contract/journeys";
 import { readDuration } from "../../components/duration-field.tsx";
 import type { Fields } from "../../components/form.tsx";
+import { readButtons } from "../compose/button-fields.tsx";
 import { readFilter } from "../segments/filter-builder.tsx";
 
 /** The flow's shape is React's state. What a step says is in its fields, which are named by its present path. */
@@ -37,10 +38,14 @@ export function countNodes(nodes: Node[]): number {
   return nodes.reduce((sum, node) => sum + 1 + countNodes(BRANCHES.flatMap((branch) => node[branch])), 0);
 }
 
+const TYPED = ["title", "body", "url", "icon", "image", "template", "category"];
+
 function readPayload(fields: Fields, at: string, before: StepPayload): StepPayload {
-  const typed = ["title", "body", "url", "template", "category"].map((name) => [name, fields.optional(at + name)]);
+  const typed = TYPED.map((name) => [name, fields.optional(at + name)]);
   const inbox = fields.checked(`${at}inbox`) || (before.inbox === false ? false : undefined);
-  return { ...before, ...Object.fromEntries(typed), inbox };
+  // An empty list takes a template's buttons away.
+  const actions = readButtons(fields, at) ?? (before.actions?.length === 0 ? [] : undefined);
+  return { ...before, ...Object.fromEntries(typed), actions, inbox };
 }
 
 export function readStep(fields: Fields, node: Node, path: string): Step {

@@ -5,6 +5,8 @@ import { useGet } from "../../api/queries.ts";
 import { DurationField } from "../../components/duration-field.tsx";
 import { Checkbox, SelectField, SuggestField } from "../../components/fields.tsx";
 import { useApp } from "../../current-app.ts";
+import { ButtonFields } from "../compose/button-fields.tsx";
+import { PictureFields } from "../compose/content-fields.tsx";
 import { LabelField } from "../compose/label-field.tsx";
 import { LinkField, WordingFields } from "../compose/wording-fields.tsx";
 import { FilterBuilder } from "../segments/filter-builder.tsx";
@@ -35,7 +37,7 @@ export function StepFields({ step, path }: { step: Step; path: string }): ReactN
       </>
     );
   }
-  const { title = "", body = "", url, template, category, inbox } = step.send;
+  const { title = "", body = "", url, icon, image, actions, template, category, inbox } = step.send;
   const at = `${path}.send.`;
   return (
     <>
@@ -45,6 +47,8 @@ export function StepFields({ step, path }: { step: Step; path: string }): ReactN
         <code>{"{{ user.name }}"}</code>.
       </small>
       <LinkField name={`${at}url`} initial={url} />
+      <PictureFields at={at} initial={{ icon, image }} />
+      <ButtonFields at={at} initial={actions} />
       <TemplateField name={`${at}template`} initial={template} />
       <LabelField of="categories" label="Category" name={`${at}category`} optional defaultValue={category} />
       <Checkbox label="Also store it in their inbox" name={`${at}inbox`} defaultChecked={inbox} />
