@@ -76,10 +76,17 @@ function describeError(error: LiquidError): string {
   return `is not valid Liquid ${place}: ${cause}`;
 }
 
+/** As in `{{ item.link }}?from=push`. Its slashes would be percent-encoded, and nobody is there to see it fail. */
+const EXTENDED_ADDRESS = /^\s*\{\{-?\s*(item|event)\.[^}]*\}\}[/?#&]/;
+
 function checkLink(field: LiquidField, nodes: Template[], vars: Scopes["vars"], path: string): void {
   const [start = ""] = field.source.split(/\{[{%]/, 1);
   // A digit completes a host, a port and a path alike.
   if (start.trim() && !isValidLink(field, `${start}1`)) throw fieldError("INVALID_URL", path, LINK_RULE);
+  if (EXTENDED_ADDRESS.test(field.source)) {
+    const problem = `must start with https:// or /, or be one output. To add to an address, write {{ … | append: "?a=1" }}`;
+    throw fieldError("INVALID_URL", path, problem);
+  }
   if (!vars || field.kind === "picture" || variablesOf(nodes).some(([scope]) => scope !== "vars")) return;
   const url = renderLink(field.source, new Rendering({ vars }));
   if (url && !isValidLink(field, url)) throw fieldError("INVALID_URL", path, `with these vars, ${LINK_RULE}`);

@@ -36,15 +36,24 @@ function renderForAnyone(message: Message, app: App): Rendered {
   return renderFor(message, { locale: null }, app.siteUrl);
 }
 
+function differsByPerson({ content }: Message): boolean {
+  return content.locales !== undefined || /\b(user|device)\b/.test(JSON.stringify(content));
+}
+
 /** A text that is the same for everyone is rendered here, once, and then costs what a plain broadcast does. */
 export function postMessage(app: App, payload: WholePayload, item: FeedItem, audience: Audience): Message {
   const message = liquidMessage(payload, item, audience);
-  if (message.content.locales || /\b(user|device)\b/.test(JSON.stringify(message.content))) return message;
+  if (differsByPerson(message)) return message;
   const { content, problem } = renderForAnyone(message, app);
   return problem ? message : { ...message, content, scopes: undefined };
 }
 
 export function previewPost(app: App, payload: WholePayload, item: FeedItem): FeedPreview["push"] {
-  const { content } = renderForAnyone(liquidMessage(payload, item, { kind: "everyone" }), app);
+  const message = liquidMessage(payload, item, { kind: "everyone" });
+  const { content, problem } = renderForAnyone(message, app);
+  if (problem && !differsByPerson(message)) {
+    const cause = problem.detail ?? "its title comes out empty";
+    throw fieldError("INVALID_INPUT", "payload", `would not send the latest post: ${cause}`);
+  }
   return { title: content.title, body: content.body, url: content.url ?? null, image: content.image ?? null };
 }
