@@ -26,8 +26,10 @@ function mediaImages(media: MediaNs.ItemOrFeed | undefined): Entry["images"] {
   const all = media ? [media, ...(media.groups ?? [])] : [];
   const isImage = ({ medium, type }: MediaNs.Content): boolean => (medium ?? type ?? "image").startsWith("image");
   const pictures = all.flatMap(({ contents = [], thumbnails = [] }) => [...contents.filter(isImage), ...thumbnails]);
-  // Blogger's thumbnail is 72 pixels wide, and the post's own picture is better than that.
-  return pictures.filter(({ width }) => !width || width > 100).map(({ url }) => url);
+  // Blogger's thumbnail is 72 pixels wide, and WordPress.com lists the author's avatar. Neither is the post's picture.
+  return pictures
+    .filter(({ width, url }) => (!width || width > 100) && !url?.includes("gravatar.com/avatar/"))
+    .map(({ url }) => url);
 }
 
 /** RDF's items have a part of these fields. */
@@ -54,10 +56,11 @@ function fromRss(item: RssFeed.Item<string> & { rdf?: { about?: string } }, base
 function fromAtom(entry: AtomFeed.Entry<string>, feed: AtomFeed.Feed<string>): Entry {
   const { links = [] } = entry;
   const enclosed = links.filter(({ rel, type }) => rel === "enclosure" && type?.startsWith("image/"));
+  const alternates = links.filter(({ rel = "alternate" }) => rel === "alternate");
   return {
     id: entry.id,
     title: entry.title?.value,
-    link: links.find(({ rel = "alternate" }) => rel === "alternate")?.href,
+    link: (alternates.find(({ type = "html" }) => type.includes("html")) ?? alternates[0])?.href,
     texts: [entry.summary, entry.content].map((text) => ({
       value: text?.value,
       isHtml: /html/.test(text?.type ?? ""),
@@ -97,8 +100,9 @@ function inFeedOrder(text: string): Entries {
 }
 
 /** Undefined if it has no date, or one that cannot be read. */
-export function timeOf({ date }: Entry): number | undefined {
-  return Date.parse(date ?? "") || undefined;
+export function timeOf({ date = "" }: Entry): number | undefined {
+  // RFC 5322, section 4.3: a zone whose name is not known, such as CET, counts as UTC.
+  return Date.parse(date) || Date.parse(date.replace(/ [A-Z]{1,5}$/, " GMT")) || undefined;
 }
 
 /** Throws feedsmith's errors. Items with no date count as the newest, in the feed's order. */

@@ -73,8 +73,10 @@ export function htmlToText(html: string): string {
 
 /** Feeds do not say whether a title is markup. A tag that is never closed, as in `Vec<T>`, is taken for text. */
 export function titleToText(title: string): string {
-  const closed = new Set(["br", "img", ...Array.from(title.matchAll(/<\/(\w+)/g), ([, name]) => name)]);
-  return htmlToText(title.replace(/<(\w+)/g, (tag, name: string) => (closed.has(name) ? tag : `&lt;${name}`)));
+  const closed = new Set(["br", "img", ...Array.from(title.toLowerCase().matchAll(/<\/(\w+)/g), ([, name]) => name)]);
+  return htmlToText(
+    title.replace(/<(\w+)/g, (tag, name: string) => (closed.has(name.toLowerCase()) ? tag : `&lt;${name}`)),
+  );
 }
 
 /** Leaves out counting pixels, and the emoji that WordPress turns into pictures. */
@@ -90,9 +92,9 @@ export function imagesIn(html: string): string[] {
   return sources;
 }
 
-/** The feeds that a page links to, in its own order, with those of comments last. */
-export function feedLinksIn(html: string, pageUrl: string): string[] {
-  const links: string[] = [];
+/** The first feed that a page links to, apart from those of comments. */
+export function feedLinkIn(html: string, pageUrl: string): string | undefined {
+  const links: URL[] = [];
   let base = pageUrl;
   scan(html, {
     open(name, attributes) {
@@ -100,9 +102,8 @@ export function feedLinksIn(html: string, pageUrl: string): string[] {
       if (!href || !URL.canParse(href, base)) return;
       if (name === "base") base = new URL(href, base).href;
       const isAlternate = /\b(alternate|feed)\b/i.test(attributes.get("rel") ?? "");
-      if (isAlternate && FEED_TYPE.test(attributes.get("type") ?? "")) links.push(new URL(href, base).href);
+      if (isAlternate && FEED_TYPE.test(attributes.get("type") ?? "")) links.push(new URL(href, base));
     },
   });
-  const ofComments = (link: string): number => Number(/\bcomments\b/.test(link));
-  return [...new Set(links)].sort((a, b) => ofComments(a) - ofComments(b));
+  return links.find(({ pathname, search }) => !/\bcomments\b/.test(pathname + search))?.href;
 }

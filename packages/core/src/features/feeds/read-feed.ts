@@ -3,7 +3,7 @@ import { DetectError } from "feedsmith";
 import type { Services } from "../../platform/core.ts";
 import { type Download, download, FeedError, type Validators } from "./download.ts";
 import { type Entries, parseEntries } from "./entries.ts";
-import { feedLinksIn } from "./html.ts";
+import { feedLinkIn } from "./html.ts";
 
 export interface FeedDocument extends Entries, Validators {
   /** The address to read again. A redirect may be temporary, so it is the one before any. */
@@ -14,7 +14,6 @@ export interface FeedDocument extends Entries, Validators {
 
 /** Where WordPress and Ghost, Hugo, and Jekyll keep a feed that the theme does not link to. */
 const USUAL_PATHS = ["/feed/", "/index.xml", "/feed.xml"];
-const LINKS_TRIED = 3;
 
 function isPage(text: string): boolean {
   return /^\s*<(!doctype html|html)/i.test(text);
@@ -88,18 +87,17 @@ export function findFeed(core: Services, url: string): Promise<FeedDocument> {
     const itself = toDocument(url, page);
     if (itself) return itself;
 
-    const linked = feedLinksIn(page.text ?? "", page.url).filter((link) => link.length <= LIMITS.urlLength);
-    const usual = new URL(page.url).pathname === "/" ? USUAL_PATHS : [];
-    const failures: unknown[] = [];
-    for (const link of (linked.length > 0 ? linked : usual).slice(0, LINKS_TRIED)) {
+    // No later link stands in for one that fails: it may be of one post's comments, which would then be pushed.
+    const linked = feedLinkIn(page.text ?? "", page.url);
+    if (linked && linked.length <= LIMITS.urlLength) return readAt(core, secured(new URL(linked), page.url), signal);
+
+    for (const path of new URL(page.url).pathname === "/" ? USUAL_PATHS : []) {
       try {
-        return await readAt(core, secured(new URL(link, page.url), page.url), signal);
+        return await readAt(core, new URL(path, page.url).href, signal);
       } catch (error) {
         if (signal.aborted) throw error;
-        failures.push(error);
       }
     }
-    if (linked.length > 0) throw failures[0];
     throw new FeedError(`${notAFeed(page).message} It links to none either, so give the feed's own address.`);
   });
 }
