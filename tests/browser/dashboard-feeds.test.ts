@@ -39,6 +39,13 @@ describeInChromium("feeds, read from a real server", () => {
     await member.toast("Each new post will be pushed");
     await member.follow("1 feed");
 
+    await member.page.getByRole("heading", { name: "Feeds", exact: true }).waitFor();
+    await member.press("Add a feed");
+    await dialog.fill({ "Site or feed address": blog });
+    await dialog.press("Save");
+    await dialog.see(/is here already/);
+    await dialog.confirm("Go back");
+
     const card = member.card("The Bakery");
     pages["/index.xml"] = rss([{ slug: "scones", title: "Scones" }]);
     await card.press("Read now");

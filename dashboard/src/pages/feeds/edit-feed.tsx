@@ -1,6 +1,7 @@
 import type { Feed, FeedInput } from "@shirase/contract/feeds";
 import { LIMITS } from "@shirase/contract/limits";
 import { type ReactNode, useCallback, useState } from "react";
+import { fieldFault } from "../../api/client.ts";
 import type { Variant } from "../../components/button.tsx";
 import { DialogButton } from "../../components/dialog.tsx";
 import { TextField } from "../../components/fields.tsx";
@@ -52,7 +53,8 @@ export function EditFeed({ feed, opener }: { feed?: Feed; opener: Variant }): Re
     const same = data.find(
       (other) => other.feedUrl === feedUrl && JSON.stringify(other.to) === JSON.stringify(body.to),
     );
-    return api.put("/feeds/:label", { params: { label: same?.label ?? freeLabel(feedUrl, data) }, body });
+    if (!same) return api.put("/feeds/:label", { params: { label: freeLabel(feedUrl, data) }, body });
+    throw fieldFault("url", `this feed is here already, as ${same.label}`);
   };
 
   const save = async (values: Values): Promise<Feed> => {
