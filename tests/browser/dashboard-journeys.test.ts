@@ -66,13 +66,19 @@ describeInChromium("journeys", () => {
     await step("Step 4, else 1").getByText("This is required").waitFor();
     expect(await member.faults()).toEqual([]);
     await fieldOf("Step 4, else 1", "Message").fill("Come back");
+    for (const section of ["Icon and image", "Buttons"])
+      await step("Step 4, else 1").getByText(section, { exact: true }).click();
+    await fieldOf("Step 4, else 1", "Image URL").fill("/tea.png");
+    await step("Step 4, else 1").getByRole("button", { name: "Add a button" }).click();
+    await fieldOf("Step 4, else 1", "Button text").fill("Buy");
     await member.press("Save the journey");
     await member.toast("Saved the journey");
     const { steps } = READY_JOURNEYS["abandoned-cart"].definition;
+    const rich = { image: "/tea.png", actions: [{ action: "button-1", title: "Buy" }] };
     const added = {
       waitFor: "opened",
       timeout: 86_400,
-      else: [{ send: { title: "Missed {{ event.data.item }}", body: "Come back" } }],
+      else: [{ send: { title: "Missed {{ event.data.item }}", body: "Come back", ...rich } }],
     };
     expect((await stored("abandoned-cart")).steps).toEqual(steps.toSpliced(3, 0, added));
 
@@ -92,7 +98,15 @@ describeInChromium("journeys", () => {
   });
 
   test("an untouched journey is saved as it was, and a stale page does not overwrite it", async () => {
-    const send = { title: "A", body: "B", ttl: 60, locales: { de: { title: "C", body: "D" } } };
+    const actions = [{ action: "buy", title: "Buy", icon: "/buy.png" }];
+    const send = {
+      title: "A",
+      body: "B",
+      ttl: 60,
+      image: "/a.png",
+      actions,
+      locales: { de: { title: "C", body: "D" } },
+    };
     const steps = [
       ...READY_JOURNEYS["win-back"].definition.steps,
       { send },
@@ -133,5 +147,11 @@ describeInChromium("journeys", () => {
       ...READY_JOURNEYS["win-back"].definition,
       enabled: false,
     });
+
+    await stack.api("POST", "/events", { name: "stock_requested", userId: "bo" });
+    await expect.poll(async () => (await stored("stock")).runs.active, PATIENT).toBe(1);
+    await run("journeys", "delete", "stock", "--finish");
+    await run("journeys", "delete", "stock");
+    expect((await stack.api("GET", "/users/bo/journeys")).body.data[0].status).toBe("stopped");
   });
 });

@@ -38,7 +38,8 @@ export const READY_JOURNEYS: Record<string, ReadyJourney> = {
   },
   "win-back": {
     name: "Win-back after 30 days",
-    about: "Writes to those whose last purchase event is 30 days old, unless they have visited in the last week.",
+    about:
+      "Writes 30 days after a purchase event, unless they have bought again, or visited in the last week. It counts purchases from now on.",
     definition: {
       trigger: { event: "purchase" },
       reentry: "restart",
@@ -55,11 +56,11 @@ export const READY_JOURNEYS: Record<string, ReadyJourney> = {
   "back-in-stock": {
     name: "Back in stock",
     about:
-      "After their stock_requested event, waits up to 90 days for their back_in_stock event with the same productId.",
+      "Raise stock_requested with a productId, name and url. Within 90 days, raise back_in_stock with that productId for each who asked.",
     definition: {
       trigger: { event: "stock_requested" },
       key: "productId",
-      reentry: "afterExit",
+      reentry: "restart",
       steps: [
         {
           waitFor: "back_in_stock",

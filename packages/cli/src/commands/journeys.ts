@@ -124,8 +124,14 @@ export function journeysCommand(): Command {
     .action(async (label: string, flags: Flags & { finish?: boolean }) => {
       const { journeys } = connect();
       // The API deletes what is not there without complaint, which would hide a mistyped label.
-      await journeys.get(label);
+      const exists = (await journeys.list()).data.some((journey) => journey.label === label);
       await journeys.delete(label, { running: flags.finish ? "finish" : "stop" });
+      if (!exists) {
+        const stopped = flags.finish
+          ? ""
+          : " Anyone who was left to finish a deleted one of that label is now stopped.";
+        throw new Error(`No journey is labelled ${label}.${stopped}`);
+      }
       show(flags, { label, deleted: true }, () => [`Deleted ${label}.`]);
     });
 
