@@ -2,7 +2,7 @@ export const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "in", "contains"
 export type Operator = (typeof OPERATORS)[number];
 
 export const TEXT_FIELDS = ["country", "locale", "timezone", "service"] as const;
-export const TIME_FIELDS = ["subscribedAt", "lastSeenAt", "lastClickedAt"] as const;
+export const TIME_FIELDS = ["subscribedAt", "lastSeenAt", "lastClickedAt", "pausedUntil"] as const;
 export type BuiltInField = (typeof TEXT_FIELDS)[number] | (typeof TIME_FIELDS)[number];
 
 /** Undefined for a built-in field. */

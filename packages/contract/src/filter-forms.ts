@@ -38,6 +38,7 @@ const BUILT_IN: Record<BuiltInField, Operands> = {
   subscribedAt: OF_TIME,
   lastSeenAt: OF_TIME,
   lastClickedAt: OF_TIME,
+  pausedUntil: OF_TIME,
 };
 
 /** Undefined where there is no such field. */

@@ -9,6 +9,7 @@ const FIELDS: Record<BuiltInField, string> = {
   subscribedAt: "subscription time",
   lastSeenAt: "last visit",
   lastClickedAt: "last click",
+  pausedUntil: "the end of the device's pause",
 };
 
 const VERBS: Record<Operator, string> = {

@@ -51,6 +51,8 @@ export const LIMITS = {
   /** The inactive subscriptions that one `deviceId` keeps. */
   formerSubscriptions: 10,
   devicesPerUser: 1000,
+  /** Those that a user has left within the reach of the logs. Erasing and tracing the user read them all. */
+  formerDevicesPerUser: 5000,
   /** A team's in a month. Further ones are remembered for a shorter time. */
   longEventKeys: 300_000,
   resources: 5,
@@ -92,7 +94,7 @@ export const LIMITS = {
   filterBytes: 16_384,
   /** In the list of one `in`. */
   filterValues: 250,
-  /** The highest `atLeast`. Each event that is counted is a row read for each recipient. */
+  /** Of one filter's `atLeast`s above 1 together. Each event that is counted is a row read for each recipient. */
   filterEventCount: 1000,
   segmentsPerApp: 100,
   schedulesPerApp: 100,
@@ -125,6 +127,8 @@ export const LIMITS = {
   /** Its definition as JSON. */
   journeyBytes: 131_072,
   journeyExits: 20,
+  /** What one request's events may store for the journeys that hear them, each of which gets a copy. */
+  signalBytes: 16_000_000,
   journeyWait: 366 * 86_400,
   /** Of one journey, that people are still in. */
   journeyVersions: 50,

@@ -7,6 +7,7 @@ import { laterTurn, localTimePassed, monthlyLimit, skippedBySource } from "./del
 import * as send from "./delivery/send/policies.ts";
 import { superseded } from "./delivery/send/superseded.ts";
 import { webPush } from "./delivery/send/web-push.ts";
+import { leftTooManyDevices } from "./delivery/store/recipient-index.ts";
 import { filtersOfSends } from "./delivery/store/stored-filters.ts";
 import { applyCaps } from "./features/caps/caps.ts";
 import { collectDigests } from "./features/digests/collect.ts";
@@ -75,6 +76,7 @@ export const PLUGINS: Plugins = {
   endSockets,
   withOpenResources,
   clicked: markClickedRead,
+  leftTooManyDevices,
   devicesJoined: signalSubscriptions,
   unsubscribing: countUnsubscribed,
   eventListeners: [creditEvents, signalEvents],

@@ -20,6 +20,7 @@ export const SUBJECTS = {
   lastSeenAt: "Last visit",
   lastClickedAt: "Last click",
   subscribedAt: "Subscribed",
+  pausedUntil: "Device paused until",
   segment: "Segment",
 } satisfies Record<BuiltInField, string> & Record<string, string>;
 export type Subject = keyof typeof SUBJECTS;

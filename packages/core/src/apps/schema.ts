@@ -110,10 +110,10 @@ export const audienceCounts = sqliteTable(
  * `data` and `events` each count against the plan, and more is refused. In the other pools the oldest rows make room: the logs that no
  * send paid for, finished webhook messages, and the inactive devices that registered themselves.
  */
-export type Pool = "data" | "events" | "runs" | "logs" | "webhooks" | "visitors";
+export type Pool = "data" | "events" | "runs" | "signals" | "logs" | "webhooks" | "outbox" | "visitors";
 
 /** Cron looks at a team only once a pool of one of its apps has passed this. No plan's share may be lower. */
-export const LARGE_HISTORY: SQL = sql`pool IN ('logs', 'webhooks') AND bytes > 8000000`;
+export const LARGE_HISTORY: SQL = sql`pool IN ('logs', 'webhooks', 'outbox') AND bytes > 8000000`;
 
 /** An estimate of the bytes on disk, indexes included. Triggers keep it, each row's weight being a function of that row. */
 export const storedBytes = sqliteTable(

@@ -30,7 +30,7 @@ export async function readDefinitions(core: Core, appId: string, filters: Filter
  * and `own` holds its label if it is a segment's.
  */
 export function expandWith(definitions: Definitions, filter: Filter, path: string, own: string[] = []): ExpandedFilter {
-  let [conditions, bytes] = [0, 0];
+  let [conditions, bytes, events] = [0, 0, 0];
 
   /** Inside a segment the place stays that of its name in the request. */
   function visit(node: Filter, place: string, level: number, through: string[]): ExpandedFilter {
@@ -55,6 +55,9 @@ export function expandWith(definitions: Definitions, filter: Filter, path: strin
     bytes += new Blob([JSON.stringify(node)]).size;
     if (++conditions > LIMITS.filterConditions) throw tooLarge(`${LIMITS.filterConditions} conditions`);
     if (bytes > LIMITS.filterBytes) throw tooLarge(`${LIMITS.filterBytes.toLocaleString("en")} bytes`);
+    if ("event" in node && node.atLeast && node.atLeast > 1) events += node.atLeast;
+    if (events > LIMITS.filterEventCount)
+      throw tooLarge(`${LIMITS.filterEventCount.toLocaleString("en")} events to count for atLeast`);
     return node;
   }
 

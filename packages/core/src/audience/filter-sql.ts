@@ -30,6 +30,8 @@ const CLOCK_SKEW = 60_000;
 
 const signOf = (op: FieldCondition["op"]): SQL => sql.raw(SIGNS[op as keyof typeof SIGNS]);
 
+const millisecondsOf = (time: SQL): SQL => sql`round(unixepoch(${time}, 'subsec') * 1000)`;
+
 function isWithin({ value, now }: Compiler, time: SQLWrapper, seconds: number): SQL {
   return sql`${time} BETWEEN ${value(now - seconds * 1000)} AND ${value(now + CLOCK_SKEW)}`;
 }
@@ -46,8 +48,7 @@ function attributeHolds(compiler: Compiler, column: SQLWrapper, name: string, { 
   if (op === "contains") return typed("string", sql`instr(${held}, ${compiler.value(value)}) > 0`);
   if (op === "within") {
     // unixepoch also takes "now", a time of day and a Julian day.
-    const time = sql`round(unixepoch(${held}, 'subsec') * 1000)`;
-    return sql`(${held} GLOB '????-??-??*' AND ${isWithin(compiler, time, value as number)})`;
+    return sql`(${held} GLOB '????-??-??*' AND ${isWithin(compiler, millisecondsOf(held), value as number)})`;
   }
   if (Array.isArray(value)) {
     const truths = value.filter((each) => typeof each === "boolean").map(String);
@@ -85,6 +86,7 @@ const BUILT_IN: Record<BuiltInField, [held: SQLWrapper, holds: typeof textHolds]
   subscribedAt: [device.createdAt, timeHolds],
   lastSeenAt: [device.lastSeenAt, timeHolds],
   lastClickedAt: [device.lastClickedAt, timeHolds],
+  pausedUntil: [millisecondsOf(sql`${device.preferences} ->> 'pausedUntil'`), timeHolds],
 };
 
 function fieldHolds(compiler: Compiler, condition: FieldCondition): SQL {

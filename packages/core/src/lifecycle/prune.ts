@@ -43,6 +43,8 @@ const SERVICE_STATE_RETENTION = 7 * DAY;
 /** By then nothing that was accepted before the resolve can still be waiting. */
 const RESOLUTION_RETENTION = (LIMITS.scheduleAhead + LIMITS.ttl) * 1000 + 2 * DAY;
 const TEAMS_TRIMMED_PER_ROUND = 3;
+/** A webhook with no more waiting messages than this loses none for the sake of another's backlog. */
+const SHORT_BACKLOG = 1000;
 
 /** A condition and an order for the rows that a round prunes: the oldest or, in the shared round, each team's oldest. */
 async function expired(core: Core, round: number, due: DueRows): Promise<SQL> {
@@ -118,13 +120,21 @@ function deleteOldest(appId: string, pool: Pool, limit: SQL): SQL[] {
     return deleteLogs(sql`SELECT ${notifications.id} FROM ${notifications} INDEXED BY notifications_unpaid
       WHERE ${notifications.appId} = ${appId} AND ${UNPAID_LOG} ORDER BY ${notifications.finishedAt} LIMIT ${limit}`);
   }
+  const { id, webhookId, dueAt } = webhookMessages;
+  const own = sql`FROM ${webhookMessages} WHERE ${webhookId} = ${webhooks.id}`;
+  const waiting = sql`SELECT rowid ${own} AND ${dueAt} IS NOT NULL ORDER BY ${dueAt}`;
+  const [oldest, behind] =
+    pool === "outbox"
+      ? [waiting, sql`(${waiting} LIMIT 1 OFFSET ${SHORT_BACKLOG}) IS NOT NULL`]
+      : [
+          sql`SELECT rowid ${own} AND ${webhookMessages.appId} = ${appId} AND ${dueAt} IS NULL ORDER BY ${id}`,
+          sql`true`,
+        ];
   const message = alias(webhookMessages, "message");
   return [
     sql`DELETE FROM ${webhookMessages} WHERE rowid IN (SELECT ${message}.rowid FROM ${webhooks}
-      CROSS JOIN ${webhookMessages} AS ${message} ON ${message}.rowid IN (SELECT rowid FROM ${webhookMessages}
-        WHERE ${webhookMessages.appId} = ${appId} AND ${webhookMessages.webhookId} = ${webhooks.id}
-          AND ${webhookMessages.dueAt} IS NULL ORDER BY ${webhookMessages.id} LIMIT ${limit})
-      WHERE ${webhooks.appId} = ${appId}) RETURNING 1`,
+      CROSS JOIN ${webhookMessages} AS ${message} ON ${message}.rowid IN (${oldest} LIMIT ${limit})
+      WHERE ${webhooks.appId} = ${appId} AND ${behind}) RETURNING 1`,
   ];
 }
 
@@ -146,6 +156,7 @@ async function trimHistory(core: Core): Promise<boolean> {
   let more = false;
   for (const { appId, pool, teamId, allowance } of over.slice(0, TEAMS_TRIMMED_PER_ROUND)) {
     const limit = sql`iif(${storedBy(teamId, pool)} > ${allowance}, ${BATCHES_PER_STEP}, 0)`;
+    if (pool === "outbox") core.log("warn", "webhook.backlog_full", { appId });
     const left = await inSteps(core, STEPS, deleteOldest(appId, pool, limit));
     more ||= left === 0 || (left < STEPS && over.length > TEAMS_TRIMMED_PER_ROUND);
   }

@@ -41,11 +41,20 @@ export function chargeEvents(app: App, trusted: boolean, people: string[], now: 
   ];
 }
 
-/** The refusal for a guard of `chargeEvents`. */
+/** The refusal for a guard of `chargeEvents`, or of the journeys that hear the events. */
 export function overAllowance(app: App, trusted: boolean, guard: string | undefined): ShiraseError | undefined {
   if (guard === "pageEvents") {
     const message = `This person has had ${LIMITS.pageEventsPerDay} events in 24 hours, after which a page can add none.`;
     return new ShiraseError("RATE_LIMITED", message, { retryAfter: 3600 });
+  }
+  if (guard === "signalsAtOnce") {
+    const message = `With a copy for each journey that hears them, these events pass ${formatBytes(LIMITS.signalBytes)}. Nothing was stored. Send fewer at a time.`;
+    return new ShiraseError("PAYLOAD_TOO_LARGE", message);
+  }
+  if (guard === "signalBacklog") {
+    const message =
+      "The team's journeys have too many events yet to act on. Nothing was stored. Try again in a minute.";
+    return new ShiraseError("RATE_LIMITED", message, { retryAfter: 60 });
   }
   const { monthlySends, storageBytes } = app.limits;
   const room = `This does not fit ${trusted ? "" : `the ${PAGES_SHARE * 100}% that pages may use of `}the ${app.plan} plan's`;

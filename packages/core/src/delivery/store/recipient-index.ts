@@ -64,6 +64,12 @@ export function devicesEverOf(appId: string, userId: string): SQL<{ id: number }
     WHERE ${formerDevices.appId} = ${appId} AND ${formerDevices.userId} = ${userId}`;
 }
 
+export function leftTooManyDevices(appId: string, userIds: string[]): SQL {
+  return sql`EXISTS (SELECT 1 FROM ${rowsOf(userIds)} AS named WHERE (SELECT true FROM ${formerDevices}
+    WHERE ${formerDevices.appId} = ${appId} AND ${formerDevices.userId} = named.value
+    LIMIT 1 OFFSET ${LIMITS.formerDevicesPerUser - 1}))`;
+}
+
 /** One step. A former device stays while its app has a notification from before it left. */
 export function pruneFormerDevices(cutoff: number, now: number, limit: number): SQL[] {
   const old = sql`rowid IN (SELECT rowid FROM ${formerDevices} WHERE ${formerDevices.neededAt} < ${cutoff}

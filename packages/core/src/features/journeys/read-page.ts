@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import type { Core } from "../../platform/core.ts";
-import { among, pickColumns, rowsOf } from "../../platform/sql.ts";
+import { among, chunked, pickColumns, rowsOf } from "../../platform/sql.ts";
 import { keyOf, type Run, type Signal } from "./machine.ts";
 import { ownerOf, withDevices } from "./people.ts";
 import { type JourneyRow, journeyRuns, journeySignals, journeyVersions } from "./schema.ts";
@@ -26,6 +26,9 @@ const RUN_COLUMNS = {
   owner: ownerOf(journeyRuns.person).as("owner"),
 };
 
+/** Ended runs that a signal concerns: `any` of that key, or else those that may still push. */
+type Past = [owner: string, key: string | null, any: boolean];
+
 /** The runs of the signals' people: all that wait, and of the ended ones those that an exit or a re-entry concerns. */
 async function readTheirRuns(core: Core, journey: JourneyRow, signals: Signal[]): Promise<Run[]> {
   const { version, keyField, exitOn } = journeyVersions;
@@ -34,41 +37,44 @@ async function readTheirRuns(core: Core, journey: JourneyRow, signals: Signal[])
     .select({ version, keyField, exitOn, once })
     .from(journeyVersions)
     .where(ofJourney(journeyVersions, journey));
-  const past = signals.flatMap(({ owner, event, version: starts }) =>
-    rules.flatMap((rule) => {
+  const past = signals.flatMap(({ owner, event, version: starts }) => {
+    const concerned = rules.flatMap((rule) => {
       const any = rule.once === 1 && rule.version === starts;
-      return any || (event && rule.exitOn.includes(event.name)) ? [[owner, keyOf(rule.keyField, event), any]] : [];
-    }),
-  );
-  const select = (list: unknown[][], where: SQL | undefined) =>
+      return any || (event && rule.exitOn.includes(event.name)) ? { field: rule.keyField, any } : [];
+    });
+    return [...Map.groupBy(concerned, ({ field }) => field)].map(
+      ([field, alike]): Past => [owner, keyOf(field, event), alike.some(({ any }) => any)],
+    );
+  });
+  const owner = sql`named.value`;
+  const select = (owners: string[], where: SQL | undefined) =>
     core.db
       .select(RUN_COLUMNS)
-      .from(sql`${rowsOf([...new Map(list.map((row) => [JSON.stringify(row), row])).values()])} AS named`)
+      .from(sql`${rowsOf([...new Set(owners)])} AS named`)
       .crossJoin(journeyRuns)
       .where(
         and(
           ofJourney(journeyRuns, journey),
-          sql`${journeyRuns.person} IN (${withDevices(journey.appId, sql`(named.value ->> 0)`)})`,
+          sql`${journeyRuns.person} IN (${withDevices(journey.appId, owner)})`,
           eq(journeyRuns.test, false),
           where,
         ),
       );
   const mayPush = sql`(${journeyRuns.pushesUntil} > ${core.now()} AND NOT ${journeyRuns.withdrawn})`;
-  const found = await core.db.batch([
+  // No index has the key, so a person's ended runs are read once and looked for among the keys.
+  const hasKeyOf = (list: Past[]): SQL => sql`json_array(${owner}, ${journeyRuns.key})
+    IN (SELECT json_array(wanted.value ->> 0, wanted.value ->> 1) FROM ${rowsOf(list)} AS wanted)`;
+  const ended = chunked(past).map((list) =>
     select(
-      signals.map(({ owner }) => [owner]),
-      isNull(journeyRuns.endedAt),
+      list.map(([owner]) => owner),
+      and(isNotNull(journeyRuns.endedAt), or(hasKeyOf(list.filter(([, , any]) => any)), and(mayPush, hasKeyOf(list)))),
     ),
-    select(
-      past,
-      and(
-        isNotNull(journeyRuns.endedAt),
-        sql`${journeyRuns.key} IS named.value ->> 1`,
-        or(sql`named.value ->> 2`, mayPush),
-      ),
-    ),
-  ]);
-  return found.flat();
+  );
+  const waiting = select(
+    signals.map(({ owner }) => owner),
+    isNull(journeyRuns.endedAt),
+  );
+  return (await core.db.batch([waiting, ...ended])).flat();
 }
 
 /** What the journey has to act on now, or the earliest part of it. */

@@ -69,7 +69,8 @@ function insertSnooze(core: Core, snooze: Snooze): Statement[] {
         ...{ ...notification, occurrence, startAt: at, ...due(core, at), createdAt: core.now() },
         teamId: sql`(SELECT ${apps.teamId} FROM ${apps} WHERE ${apps.id} = ${row.appId})`,
         audience: "A user who snoozed a reminder",
-        queue: "reminders",
+        // The reminders' queue has no share for each team, and each move of a snooze enqueues a call.
+        queue: "direct",
       })
       .returning(waking(notifications, "plan")),
     ...indexNamedRecipients(notification),
