@@ -64,7 +64,7 @@ describeInChromium("the dashboard's accounts and teams", () => {
     await phone.press("Log in");
     await phone.card("Logins").see("This one");
     await phone.card("Logins").press("End");
-    await phone.toast("The login has ended");
+    await phone.dialog.confirm("End it");
     expect((await eve.page.request.get("/api/v1/account")).status()).toBe(401);
   });
 

@@ -25,6 +25,7 @@ const LAYERS = [
     "features/journeys",
     "features/reminders",
     "features/replace-keys",
+    "features/reports",
     "features/webhooks",
   ],
   ["lifecycle"],

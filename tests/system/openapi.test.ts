@@ -65,6 +65,8 @@ test("it has every route that the Worker serves, and no other", () => {
     "GET /api/socket",
     "GET /openapi.json",
     "GET /reference",
+    "POST /api/onesignal/notifications",
+    "POST /api/stripe/webhook",
   ]);
   expect(createApi({}).routes.map(({ method, path }) => `${method} ${path}`)).toEqual(
     expect.arrayContaining(documented),

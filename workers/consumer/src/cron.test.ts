@@ -70,7 +70,7 @@ test("deleting an app knows every table that has an appId, and rotation every se
       .map(({ name }) => name)
       .sort(),
   );
-  const sealed = tables.flatMap(({ name, sql }) =>
+  const sealed = (await tableDefinitions(await createWorld({ whole: true }))).flatMap(({ name, sql }) =>
     [...sql.matchAll(/`(sealed\w+)`/g)].map(([, column]) => `${name}.${column}`),
   );
   expect(

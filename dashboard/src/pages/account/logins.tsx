@@ -3,7 +3,7 @@ import Bowser from "bowser";
 import type { ReactNode } from "react";
 import { rootApi } from "../../api/client.ts";
 import { usePages } from "../../api/queries.ts";
-import { Form } from "../../components/form.tsx";
+import { DialogButton } from "../../components/dialog.tsx";
 import { Badge, Card, Time } from "../../components/page.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 
@@ -32,9 +32,11 @@ const COLUMNS: Column<Login>[] = [
       current ? (
         <Badge tone="info">This one</Badge>
       ) : (
-        <Form
-          submit="End"
-          variant="quiet"
+        <DialogButton
+          label="End"
+          opener="quiet"
+          title="End this login?"
+          submit="End it"
           done="The login has ended"
           onSubmit={() => rootApi.delete("/account/logins/:id", { params: { id } })}
         />

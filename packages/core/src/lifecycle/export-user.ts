@@ -22,7 +22,7 @@ import { ruleFields } from "../features/reminders/rule.ts";
 import { reminders, schedules } from "../features/reminders/schema.ts";
 import type { Core } from "../platform/core.ts";
 import { badCursor } from "../platform/pages.ts";
-import { among } from "../platform/sql.ts";
+import { among, bare } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
 import { listHas } from "./erase/json-lists.ts";
 import { type RestraintLists, readRestraintLists } from "./export-restraint.ts";
@@ -129,7 +129,7 @@ async function readLists(core: Core, app: App, userId: string, offset: number): 
   ]);
   const stored = inbox.map((entry) => ({ ...entry, content: JSON.parse(entry.content) }));
   const entries = await withRenderedText(core, { app, userId }, stored, null);
-  const people = sql`SELECT ${userPerson(userId)} UNION ALL SELECT 'device:' || id FROM (${devicesOf(appId, [userId])})`;
+  const people = sql`SELECT ${userPerson(userId)} UNION ALL SELECT 'device:' || ${bare(subscriptions.id)} FROM (${devicesOf(appId, [userId])})`;
   const tracked = await page(
     db
       .select()

@@ -20,6 +20,9 @@ const EXCEPTIONS = {
   "GET /apps/:appId/export/users": "editor",
   "GET /apps/:appId/export/vapid-keys": "owner",
   "POST /apps/:appId/schedules/preview": "viewer",
+  "POST /apps/:appId/templates/preview": "viewer",
+  "POST /apps/:appId/audience/count": "viewer",
+  "POST /apps/:appId/audience/sample": "viewer",
   "POST /teams/:teamId/leave": "viewer",
   "GET /teams/:teamId/invitations": "owner",
 };

@@ -2,14 +2,12 @@ import type { TrackedEvent } from "@shirase/contract/events";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { serialCursor } from "../../platform/pages.ts";
-import { among, bare } from "../../platform/sql.ts";
-import { deleteSome, firstRows } from "../../platform/steps.ts";
+import { among } from "../../platform/sql.ts";
+import { deleteSome } from "../../platform/steps.ts";
 import { iso } from "../../platform/time.ts";
 import { trackedEvents } from "../tracking-schema.ts";
-import { devicePerson } from "./people.ts";
 
 export function toTrackedEvent(row: typeof trackedEvents.$inferSelect): TrackedEvent {
   const { person, name, data, value, currency } = row;
@@ -52,12 +50,4 @@ export async function listEvents(
 /** One step. */
 export function deleteEventsOf(appId: string, people: string[]): SQL {
   return deleteSome(trackedEvents, sql`${trackedEvents.appId} = ${appId} AND ${among(trackedEvents.person, people)}`);
-}
-
-/** A renewed subscription takes over the device's latest events. Moving all would let a visitor make us write without end. */
-export function carryOverEvents(appId: string, from: number, to: SQL): Statement {
-  const latest = sql`${trackedEvents.appId} = ${appId} AND ${trackedEvents.person} = ${devicePerson(from)}
-    ORDER BY ${trackedEvents.id} DESC`;
-  return sql`UPDATE ${trackedEvents} SET ${bare(trackedEvents.person)} = 'device:' || (${to})
-    WHERE rowid IN (${firstRows(trackedEvents, latest)})`;
 }
