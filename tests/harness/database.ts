@@ -52,10 +52,15 @@ export async function dump(): Promise<Record<string, object[]>> {
   const rows = {};
   for (const binding of inUse) {
     const [db, tables] = [env[binding], tablesOf.get(binding)];
-    const results = await db.batch(tables.map((table) => db.prepare(`SELECT * FROM "${table}"`)));
+    // Each statement takes a moment, and most tables are empty.
+    const anyRow = tables.map((table) => `EXISTS (SELECT 1 FROM "${table}")`).join(" || ");
+    const [[flags]] = await db.prepare(`SELECT '' || ${anyRow}`).raw();
+    const used = tables.filter((_, index) => flags[index] === "1");
+    const results = used.length > 0 ? await db.batch(used.map((table) => db.prepare(`SELECT * FROM "${table}"`))) : [];
+    for (const table of tables) rows[table] ??= [];
     // Using a key is noted whatever comes of the request.
-    for (const [index, table] of tables.entries())
-      rows[table] = [...(rows[table] ?? []), ...results[index].results.map(({ lastUsedAt, ...row }) => row)];
+    for (const [index, table] of used.entries())
+      rows[table] = [...rows[table], ...results[index].results.map(({ lastUsedAt, ...row }) => row)];
   }
   return rows;
 }

@@ -1,4 +1,5 @@
 import { env } from "cloudflare:workers";
+import { PLANS } from "@shirase/contract/plans";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dump } from "../../../tests/harness/database.ts";
@@ -6,6 +7,7 @@ import { furnishedTenant } from "../../../tests/harness/furnished.ts";
 import {
   accountsWorld,
   join,
+  logIn,
   operatorOf,
   PASSWORD,
   setupHeader,
@@ -13,6 +15,7 @@ import {
   tokenIn,
 } from "../../../tests/harness/members.ts";
 import { hostileText, spoiled, valuesOf } from "../../../tests/harness/requests.ts";
+import { addStripe } from "../../../tests/harness/stripe.ts";
 import { HELLO } from "../../../tests/harness/tenant.ts";
 import { DAY, HOUR, ORIGIN } from "../../../tests/harness/world.ts";
 
@@ -25,6 +28,7 @@ const SPARE = 200;
 /** A member with a furnished app, beside another tenant whose every row holds the word `classified`. */
 async function createScene() {
   const world = await accountsWorld({}, { databases: 3 });
+  addStripe(world);
   const victim = await furnishedTenant(world, "classified");
   const member = await signUp(world, "member");
   await world.changeTeam(member.teamId, { plan: "unlimited" });
@@ -46,8 +50,9 @@ async function createScene() {
     members: colleague.id,
     invitations: withdrawn.id,
     notifications: scheduled,
+    plans: "spare",
   });
-  const links = ["https://example.com/a", "https://example.com/ü?a=b#c"];
+  const links = [app.feedUrl, "https://example.com/a", "https://example.com/ü?a=b#c"];
   const known = {
     ...Object.fromEntries(["url", "icon", "badge", "image", "siteUrl", "allowedOrigins"].map((name) => [name, links])),
     ...Object.fromEntries(["locale", "onlyLocales", "locales key"].map((name) => [name, ["ja", "pt_br"]])),
@@ -71,6 +76,7 @@ async function createScene() {
     password: [PASSWORD],
     accessToken: ["token"],
     database: [3],
+    plan: ["pro"],
     receipt: [JSON.parse(app.device.decrypt(app.device.requests[0])).shirase.receipt],
     token: [tokenIn(invited.url)],
     userToken: [await app.token(app.userId, 86_400)],
@@ -79,6 +85,20 @@ async function createScene() {
     users: [{ id: "a", locale: "ja", reminders: [{ label: "a", time: "9:00", days: ["mon"], payload: HELLO }] }],
   };
   const operator = await operatorOf(world);
+  const hasFired = () => world.sql("UPDATE reminders SET lastDate = '2020-01-01' WHERE appId = ?", app.id);
+  const plan = { name: "Pro", limits: PLANS.pro };
+  /** What an operation needs before it can succeed, which an earlier one may have changed. */
+  const prepare = {
+    snoozeReminder: hasFired,
+    snoozeReminderAsUser: hasFired,
+    pollFeed: () => app.ok("PUT", app.fill("/feeds/:label"), { url: app.feedUrl }),
+    startCheckout: () => operator.ok("PUT", "/v1/operator/plans/pro", { ...plan, stripePriceId: "price_pro" }),
+    deletePlan: () => operator.ok("PUT", "/v1/operator/plans/spare", plan),
+    async endLogin() {
+      const { data } = await (await logIn(world, member.email)).ok("GET", "/v1/account/logins");
+      app.ids.logins = data.find(({ current }) => current).id;
+    },
+  };
   const headersFor = async (path: string, { operationId }) => {
     if (path.endsWith("/operator/setup")) return setupHeader(world);
     if (path.includes("/operator/")) return { Origin: ORIGIN, Cookie: operator.cookie() };
@@ -92,7 +112,7 @@ async function createScene() {
   };
   // The operator may suspend the team that it is given.
   const fill = (path: string) => app.fill(path.replace("operator/teams/:teamId", `operator/teams/${operator.teamId}`));
-  return { world, victim, app, known, headersFor, fill };
+  return { world, victim, app, known, prepare, headersFor, fill };
 }
 
 /** Requests that break an operation's schemas in one place, then ones that keep to them, until one has been taken. */
@@ -131,7 +151,7 @@ function* requestsFor(path: string, operation, value, fill: (path: string) => st
 test(`generated and malformed requests get no 500, nothing of another tenant's, and store nothing when refused (FUZZ_SEED=${SEED})`, {
   timeout: 300_000,
 }, async () => {
-  const { world, victim, app, known, headersFor, fill } = await createScene();
+  const { world, victim, app, known, prepare, headersFor, fill } = await createScene();
   const document = (await world.request("GET", "/openapi.json")).body;
   const value = valuesOf(document, known);
   const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -157,6 +177,10 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       await app.ok("PUT", app.fill("/users/:userId/reminders/:label"), { time: "03:00", payload: HELLO });
       stored = await dump();
     }
+    if (operation.operationId in prepare) {
+      await prepare[operation.operationId]();
+      stored = await dump();
+    }
     const headers = await headersFor(path, operation);
     for (const request of requestsFor(path, operation, value, fill, neverTaken)) {
       const url = `${request.path}?${new URLSearchParams(request.query)}`;
@@ -169,7 +193,9 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       if (method === "GET") continue;
       const before = stored;
       stored = await dump();
-      if (status >= 400) expect.soft(stored, label).toEqual(before);
+      // A wrong password is counted.
+      const counted = operation.operationId === "deleteAccount" && { mailCounts: stored.mailCounts };
+      if (status >= 400) expect.soft(stored, label).toEqual({ ...before, ...counted });
     }
     if (method === "GET") continue;
     await world.drain();

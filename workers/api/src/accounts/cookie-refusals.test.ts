@@ -23,6 +23,8 @@ const EXCEPTIONS = {
   "POST /apps/:appId/templates/preview": "viewer",
   "POST /apps/:appId/audience/count": "viewer",
   "POST /apps/:appId/audience/sample": "viewer",
+  "GET /apps/:appId/weekly-report": "owner",
+  "PUT /apps/:appId/weekly-report": "owner",
   "POST /teams/:teamId/leave": "viewer",
   "GET /teams/:teamId/invitations": "owner",
 };

@@ -356,7 +356,12 @@ test("it needs one user or device, and another app's are unknown", async () => {
 
   const stranger = await world.tenant();
   await stranger.subscribe({ userId: "ana" });
-  expect(await stranger.ok("GET", "/trace?userId=ana")).toEqual({ data: [], nextCursor: null, obstacles: [] });
+  expect(await stranger.ok("GET", "/trace?userId=ana")).toEqual({
+    data: [],
+    nextCursor: null,
+    obstacles: [],
+    journeys: [],
+  });
   for (const query of [`subscriptionId=${device.id}`, `userId=ana&notificationId=${id}`])
     expect((await stranger.api("GET", `/trace?${query}`)).status).toBe(404);
 });
