@@ -3,6 +3,7 @@ export const REASONS = {
   queued: { text: "Waiting for its turn" },
   spread: { text: "Waiting for its step of a send that is spread over time" },
   awaiting_winner: { text: "They are outside the test's share, and get its winner later" },
+  awaiting_cap: { text: "Waiting a moment, until a frequency cap has room for it" },
   accepted: { text: "The push service accepted it" },
   gone: { text: "The push service says this subscription has ended", fix: "The person has to subscribe again." },
   service_error: {

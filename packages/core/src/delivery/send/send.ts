@@ -16,7 +16,7 @@ import { record } from "./record.ts";
 
 declare module "../../platform/core.ts" {
   interface Plugins {
-    /** The last word before an app's pushes leave, which unlike a policy may write. Skips some, and gives the rest. */
+    /** The last word before an app's pushes leave, which unlike a policy may write. Holds some back, and gives the rest. */
     admit(core: Core, claim: Claim, sendables: Sendable[]): Promise<Sendable[]>;
   }
 }

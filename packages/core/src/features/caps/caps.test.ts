@@ -29,20 +29,42 @@ test("the window rolls, and every cap has to be met", async () => {
   const { world, app } = await capped({ max: 1, per: 3600 }, { max: 2, per: 86_400 });
   const device = await app.subscribe();
   const start = world.now;
-  for (const minutes of [0, 59, 60, 180, 1438, 1440, 1501]) {
+  for (const minutes of [0, 59, 60, 180, 1420, 1440, 1501]) {
     world.now = start + minutes * MINUTE;
     await app.send({ title: `${minutes}` });
   }
   expect(device.titles()).toEqual(["0", "60", "1440", "1501"]);
 });
 
-test("a daily push that leaves a moment earlier than yesterday's fits one a day", async () => {
+test("a daily push that comes a moment earlier than yesterday's waits for its slot, and only one gets that", async () => {
   const { world, app } = await capped({ max: 1, per: 86_400 });
   const device = await app.subscribe();
   await app.send();
   world.advance(DAY - 5 * SECOND);
+  const ids = [await app.send(), await app.send()];
+  const brief = await app.send({ ttl: 2 });
+  expect(await app.deliveries(ids[0])).toMatchObject([{ outcome: "pending", code: "awaiting_cap" }]);
+  expect(await app.deliveries(brief)).toMatchObject([{ outcome: "skipped", code: "frequency_cap" }]);
+  await world.settle();
+  expect(device.requests.map(({ at }) => at - device.requests[0].at)).toEqual([0, DAY]);
+  expect((await app.stats()).monthlySent).toBe(2);
+});
+
+test("the last of a slow batch does not get the next push too soon", async () => {
+  const { world, app } = await capped({ max: 1, per: 3600 });
+  const devices = await app.subscribeMany(30);
+  const start = world.now;
+  world.push.reply = () => {
+    world.advance(300);
+    return 201;
+  };
   await app.send();
-  expect(device.received()).toHaveLength(2);
+  world.push.reply = 201;
+  world.now = start + HOUR;
+  await app.send();
+  await world.settle();
+  const gaps = devices.map(({ requests: [first, second] }) => second.at - first.at);
+  expect(Math.min(...gaps)).toBeGreaterThanOrEqual(HOUR);
 });
 
 test("three devices and a retry take one slot, and devices with no user have their own", async () => {

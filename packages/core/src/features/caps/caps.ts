@@ -3,12 +3,14 @@ import { type SQL, sql } from "drizzle-orm";
 import { type CappedPush, type CappedPushes, subscriptions, users } from "../../audience/schema.ts";
 import type { Claim } from "../../delivery/send/claim.ts";
 import type { Sendable } from "../../delivery/send/recheck.ts";
+import type { Delivery } from "../../delivery/store/deliveries.ts";
 import { enforce, skip, type Verdict } from "../../delivery/store/policy.ts";
 import { selectAll, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
+import { CONNECTIONS } from "../../platform/post.ts";
 import { sha256 } from "../../platform/secrets.ts";
 import { bare, chunked, rowsOf } from "../../platform/sql.ts";
-import { countPush, covers } from "./rule.ts";
+import { countPush, covers, type Full, momentOf } from "./rule.ts";
 
 /** A user's id, or that of a device with no user. */
 type PersonId = string | number;
@@ -52,17 +54,30 @@ async function rulesFor(caps: Cap[], sendables: Sendable[]): Promise<Rules> {
   };
 }
 
-function judge({ caps, hashes, resumed }: Rules, person: Person, now: number): Judged {
+/** Pushes that queue for a connection leave at some time in their claim's slice. Counted from now, they would free their slots early. */
+function lastDeparture({ sliceEnd }: Claim, caps: Cap[], pushes: number, now: number): number {
+  if (pushes < CONNECTIONS) return now;
+  return Math.max(now, Math.min(sliceEnd, ...caps.map((cap) => now + momentOf(cap))));
+}
+
+/** A push waits only once, or a cap whose slots free often would hold a backlog in place of stopping it. */
+function stopped({ code, expiresAt }: Delivery, { cap, freeAt }: Full): Verdict {
+  return freeAt !== undefined && freeAt < expiresAt && code !== "awaiting_cap"
+    ? { action: "wait", until: freeAt, code: "awaiting_cap" }
+    : { action: "skip", code: "frequency_cap", detail: describeCap(cap) };
+}
+
+function judge({ caps, hashes, resumed }: Rules, person: Person, now: number, leavesBy: number): Judged {
   const { revision, pushes: before } = person.stored ?? { revision: 0, pushes: [] };
   const verdicts: Judged["verdicts"] = new Map();
   let pushes = before;
   for (const sendable of person.sendables) {
     const { claim, delivery, message } = sendable;
     const which = claim.notification.id.slice(-HASH_LENGTH) + (message.reminder?.id ?? message.variant ?? "");
-    const push: CappedPush = [now, which, hashes.get(message.category) ?? ""];
-    const result = countPush(caps, pushes, push, resumed.has(claim) || delivery.code !== "queued");
+    const push: CappedPush = [leavesBy, which, hashes.get(message.category) ?? ""];
+    const result = countPush(caps, pushes, push, { now, late: resumed.has(claim) || delivery.code !== "queued" });
     if (Array.isArray(result)) pushes = result;
-    else verdicts.set(sendable, { action: "skip", code: "frequency_cap", detail: describeCap(result) });
+    else verdicts.set(sendable, stopped(delivery, result));
   }
   return { person, verdicts, next: pushes === before ? undefined : { revision: revision + 1, pushes } };
 }
@@ -113,10 +128,11 @@ async function readAgain(core: Core, appId: string, people: Person[]): Promise<P
 }
 
 /**
- * Counts the pushes that are about to leave toward their people's caps, and skips those that do not fit. Of two senders
+ * Counts the pushes that are about to leave toward their people's caps, and holds back those that do not fit. Of two senders
  * that race for one person, the second finds the row changed, and decides again.
  */
-export async function applyCaps(core: Core, { app, users: owners }: Claim, sendables: Sendable[]): Promise<Sendable[]> {
+export async function applyCaps(core: Core, claim: Claim, sendables: Sendable[]): Promise<Sendable[]> {
+  const { app, users: owners } = claim;
   const { caps } = app.settings;
   const capped = sendables.filter(
     ({ message }) => !message.bypassCaps && caps.some((cap) => covers(cap, message.category)),
@@ -129,15 +145,21 @@ export async function applyCaps(core: Core, { app, users: owners }: Claim, senda
     return { id, stored: row?.cappedPushes ?? null, sendables: own };
   });
   const undecided = new Set(capped);
+  const heldBack = new Set<Sendable>();
   await untilCommitted(async () => {
-    const judged = people.map((person) => judge(rules, person, core.now()));
+    const now = core.now();
+    const leavesBy = lastDeparture(claim, caps, sendables.length, now);
+    const judged = people.map((person) => judge(rules, person, now, leavesBy));
     const stored = await store(core, app.id, judged);
     const { decided = [], lost = [] } = Object.groupBy(judged, ({ person, next }) =>
       !next || stored.has(person.id) ? "decided" : "lost",
     );
     for (const { person, verdicts } of decided) {
       for (const sendable of person.sendables) undecided.delete(sendable);
-      for (const [{ delivery }, verdict] of verdicts) enforce(delivery, verdict);
+      for (const [sendable, verdict] of verdicts) {
+        enforce(sendable.delivery, verdict);
+        heldBack.add(sendable);
+      }
     }
     people = await readAgain(
       core,
@@ -147,5 +169,5 @@ export async function applyCaps(core: Core, { app, users: owners }: Claim, senda
     return people.length === 0 || null;
   });
   for (const { delivery } of undecided) enforce(delivery, skip("device_inactive"));
-  return sendables.filter(({ delivery }) => delivery.outcome === "pending");
+  return sendables.filter((sendable) => !heldBack.has(sendable) && !undecided.has(sendable));
 }
