@@ -21,7 +21,8 @@ test.each([
   ["nothing sent", of(0, 0, 0), 0, false],
   ["three people each", of(3, 0, 3), 0, false],
   ["a first variant that leads", of(100, 40, 10), 0, true],
-  ["two that tie far ahead of the first", of(1000, 10, 200, 205), 1, false],
+  ["two that tie far ahead of the first", of(1000, 10, 200, 205), 0, false],
+  ["one far ahead of two others", of(1000, 10, 20, 205), 2, true],
   ["a lead that would do against one rival", of(1000, 20, 36), 1, true],
   ["that lead against seven", of(1000, 20, 20, 20, 20, 20, 20, 20, 36), 0, false],
 ])("the winner with %s", (_, variants, index, significant) => {

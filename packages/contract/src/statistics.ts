@@ -32,11 +32,11 @@ export function differs(a: Proportion, b: Proportion, comparisons = 1): boolean 
   return 1 - errorFunction(Math.sqrt(chiSquared(a, b) / 2)) < ALPHA / comparisons;
 }
 
-/** The first that the leader has not beaten beyond chance. It is significant if it has so beaten all others. */
+/** The leader if it has beaten every other beyond chance, and otherwise the first. */
 export function pickWinner(variants: Proportion[]): { index: number; significant: boolean } {
   const leader = variants.reduce((best, next) => (rateOf(next) > rateOf(best) ? next : best));
-  const unbeaten = variants.flatMap((each, index) => (differs(leader, each, variants.length - 1) ? [] : index));
-  return { index: unbeaten[0] as number, significant: unbeaten.length === 1 };
+  const significant = variants.every((each) => each === leader || differs(leader, each, variants.length - 1));
+  return { index: significant ? variants.indexOf(leader) : 0, significant };
 }
 
 /** Wilson's, which stays within 0 and 1 and is not empty where nobody has clicked. */
