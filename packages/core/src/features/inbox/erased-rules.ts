@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { byHash } from "../../audience/erased.ts";
 import { users } from "../../audience/schema.ts";
-import { commit } from "../../platform/commit.ts";
+import { commit, selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare, chunked, rowsOf, startsWith } from "../../platform/sql.ts";
 import { resourceRules } from "./schema.ts";
@@ -24,15 +24,23 @@ export function anyErasedRule(appId: string, resources: string[]): SQL<{ erased:
 export async function restoreRules(core: Core, appId: string, resources: string[], userIds: string[]): Promise<void> {
   const hashes = await byHash(core, appId, "user", userIds);
   const owners = [...hashes].map(([hash, userId]) => [erasedRuleOwner(hash), userId]);
-  await commit(
+  const { id, userId, resource } = resourceRules;
+  // Found first, since an UPDATE that joins its own table scans all of it.
+  const found = await selectAll<{ id: number; owner: string; userId: string }>(
     core,
     chunked(owners).map(
-      (chunk) => sql`UPDATE OR IGNORE ${resourceRules} SET ${bare(resourceRules.userId)} = returned.userId
-        FROM (SELECT ${resourceRules.id}, ${users.id} AS userId FROM ${rowsOf(chunk)} AS owner
-          CROSS JOIN ${resourceRules} ON ${resourceRules.appId} = ${appId}
-            AND ${resourceRules.userId} = owner.value ->> 0 AND ${among(resourceRules.resource, resources)}
-          CROSS JOIN ${users} ON ${users.appId} = ${appId} AND ${users.id} = owner.value ->> 1) AS returned
-        WHERE ${resourceRules.id} = returned.id`,
+      (chunk) => sql`SELECT ${id}, ${userId} AS owner, owner.value ->> 1 AS userId FROM ${rowsOf(chunk)} AS owner
+        CROSS JOIN ${resourceRules} ON ${resourceRules.appId} = ${appId}
+          AND ${userId} = owner.value ->> 0 AND ${among(resource, resources)}`,
+    ),
+  );
+  if (found.length === 0) return;
+  await commit(
+    core,
+    chunked(found).map(
+      (chunk) => sql`UPDATE OR IGNORE ${resourceRules} SET ${bare(userId)} = rule.value ->> 'userId'
+        FROM ${rowsOf(chunk)} AS rule WHERE ${id} = rule.value ->> 'id' AND +${userId} = rule.value ->> 'owner'
+          AND EXISTS (SELECT 1 FROM ${users} WHERE ${users.appId} = ${appId} AND ${users.id} = rule.value ->> 'userId')`,
     ),
   );
 }
