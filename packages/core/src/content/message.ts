@@ -53,6 +53,8 @@ export interface Message
   compared?: boolean;
   /** Set where it is a digest that has closed, and not a send to be collected into one. */
   collected?: boolean;
+  /** What the log shows in place of the content's Liquid. */
+  shown?: { title?: string; body?: string };
   /** The content id of the user's inbox entry whose place its own takes. */
   replacesEntry?: string;
 }

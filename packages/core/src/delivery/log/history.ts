@@ -4,7 +4,7 @@ import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
 import type { Core } from "../../platform/core.ts";
 import { idPrefix } from "../../platform/ids.ts";
 import { DAY } from "../../platform/time.ts";
-import { CAMPAIGN, notifications } from "../store/schema.ts";
+import { CAMPAIGN, notifications, shownText } from "../store/schema.ts";
 
 /** One request searches this many notifications, in steps between which other teams' queries run. */
 const SEARCH_STEPS = 10;
@@ -32,8 +32,8 @@ export function narrowedBy({ from, to, campaign }: NotificationQuery): SQL | und
 const { message } = notifications;
 const VARIANT_TEXTS = sql`(SELECT group_concat(concat_ws(' ', value ->> 'title', value ->> 'body'), ' ')
   FROM json_each(${message}, '$.experiment.variants'))`;
-const TEXT = sql<string>`substr(concat_ws(' ', ${CAMPAIGN}, ${message} ->> '$.content.title',
-  ${message} ->> '$.content.body', ${VARIANT_TEXTS}), 1, ${SEARCHED_CHARACTERS})`;
+const TEXT = sql<string>`substr(concat_ws(' ', ${CAMPAIGN}, ${shownText("title")},
+  ${shownText("body")}, ${VARIANT_TEXTS}), 1, ${SEARCHED_CHARACTERS})`;
 
 /** SQLite knows the case only of ASCII letters, so the comparing is done here. */
 const fold = (text: string): string => text.normalize("NFKC").toLowerCase();

@@ -25,7 +25,7 @@ import { startOf } from "../accept/drafts.ts";
 import { cancelWithTickets } from "../store/cancel.ts";
 import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
-import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, TITLE } from "../store/schema.ts";
+import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, shownText, TITLE } from "../store/schema.ts";
 import type { AudienceSource } from "../store/source.ts";
 import { narrowedBy, searchHistory } from "./history.ts";
 import { readReactions } from "./reactions.ts";
@@ -56,7 +56,7 @@ const shownColumns = {
   status: STATUS,
   title: TITLE,
   campaign: CAMPAIGN,
-  body: sql<string | null>`${notifications.message} ->> '$.content.body'`,
+  body: shownText("body"),
   url: sql<string | null>`${notifications.message} ->> '$.content.url'`,
   localTime: sql<string | null>`${notifications.source} ->> '$.localTime'`,
 };

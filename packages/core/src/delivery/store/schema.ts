@@ -207,4 +207,10 @@ export type NotificationRow = typeof notifications.$inferSelect;
 export type BatchRow = typeof batches.$inferSelect;
 export type ServiceState = Omit<typeof serviceStates.$inferSelect, "seenAt">;
 
-export const TITLE: SQL<string | null> = sql`${notifications.message} ->> '$.content.title'`;
+/** A text of a stored message, as the log shows it. */
+export function shownText(part: "title" | "body", message: SQL = sql`${notifications.message}`): SQL<string | null> {
+  const field = (holder: string): SQL => sql`${message} ->> ${sql.raw(`'$.${holder}.${part}'`)}`;
+  return sql`coalesce(${field("shown")}, ${field("content")})`;
+}
+
+export const TITLE: SQL<string | null> = shownText("title");

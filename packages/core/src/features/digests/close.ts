@@ -12,6 +12,7 @@ import { teamStates } from "../../platform/schema.ts";
 import { CLOCK_SKEW, due, enqueue, waking } from "../../platform/wakes.ts";
 import { readQuietUsers } from "./quiet-hours.ts";
 import { type DigestRow, digestEvents, digestItems, digests } from "./schema.ts";
+import { shownWording } from "./wording.ts";
 
 interface Item {
   eventId: string;
@@ -76,7 +77,8 @@ async function toNotification(core: Core, app: App, digest: DigestRow): Promise<
   // Its events have claimed their keys, and it must not be taken for a repeat of the last.
   const { eventKey, position, variant, ...wording } = event.message;
   const scopes = { ...wording.scopes, digest: digestScope(counted.map(({ actor }) => actor)) };
-  const message: Message = { ...wording, scopes, collected: true, replacesEntry: leader ?? undefined };
+  const shown = shownWording({ content: wording.content, scopes }, app.siteUrl);
+  const message: Message = { ...wording, scopes, shown, collected: true, replacesEntry: leader ?? undefined };
   const audience: Audience = { kind: "users", userIds: [userId] };
   const now = core.now();
   return [

@@ -199,3 +199,25 @@ test("a user's open digest is exported and erased, and another's share of it sta
   expect(bo.titles()).toEqual(["1 by 1: a"]);
   expect(await leftOver(world)).toEqual([]);
 });
+
+test("a closed digest is shown as it was worded, unless that depends on the user's attributes", async () => {
+  const { world, app } = await blog();
+  for (const actor of ["a", "b"]) await app.send(like(actor, { body: "{{ digest.count }} users" }));
+  await world.settle();
+  const [listed] = (await app.ok("GET", "/notifications")).data;
+  expect(await app.notification(listed.id)).toMatchObject({
+    title: "2 by 2: b,a",
+    body: "2 users",
+    payload: { title: TITLE },
+  });
+  expect((await app.ok("GET", `/trace?userId=ana&notificationId=${listed.id}`)).data[0].title).toBe("2 by 2: b,a");
+
+  await app.send(like("c", { body: "Hi {{ user.name }}" }));
+  await world.settle();
+  expect((await app.ok("GET", "/notifications")).data[0]).toMatchObject({
+    title: "1 by 1: c",
+    body: "Hi {{ user.name }}",
+  });
+  await app.ok("DELETE", "/users/ana");
+  expect(JSON.stringify(await app.ok("GET", "/notifications"))).not.toContain("b,a");
+});

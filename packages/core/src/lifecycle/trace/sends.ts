@@ -4,7 +4,7 @@ import { byHash } from "../../audience/erased.ts";
 import type { StoredExperiment } from "../../content/experiment.ts";
 import { userRecipient } from "../../delivery/store/recipient-index.ts";
 import { namedRecipients } from "../../delivery/store/recipient-schema.ts";
-import { type NotificationRow, notifications } from "../../delivery/store/schema.ts";
+import { type NotificationRow, notifications, shownText } from "../../delivery/store/schema.ts";
 import type { AudienceSource } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
@@ -53,7 +53,7 @@ function experimentOf(stored: SQL): SQL {
 
 function factsOf(stored: SQL, at: SQL): SQL {
   const field = (path: string): SQL => sql`${stored} ->> ${`$.${path}`}`;
-  return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${field("content.title")}, 'at', ${at},
+  return sql`json_object('key', coalesce(${field("position")}, 0), 'title', ${shownText("title", stored)}, 'at', ${at},
     'replaceKey', ${field("replaceKey")}, 'digestKey', iif(${field("collected")}, NULL, ${field("digest.key")}),
     'experiment', ${experimentOf(stored)},
     'eventKey', ${field("eventKey")}, 'inbox', ${field("inbox")}, 'push', ${field("push")},
