@@ -1,3 +1,4 @@
+import { hasLiquid } from "@shirase/contract/content";
 import type { WholeSend } from "@shirase/contract/notify";
 import { type ReactNode, useState } from "react";
 import { ApiError, type AppClient } from "../../api/client.ts";
@@ -11,6 +12,7 @@ import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { SERVICE_NAMES } from "../../format.ts";
 import { contentOf } from "./draft.ts";
+import { previewRequest } from "./use-rendered.ts";
 import { useSend } from "./use-send.ts";
 
 const LOOKS = 12;
@@ -29,6 +31,21 @@ async function awaitOutcome(api: AppClient, id: string): Promise<string> {
   return "The test has not gone out yet. Notifications shows what becomes of it";
 }
 
+/** A digest is for users and goes when it closes, so its test is the text that it would have with this send alone. */
+async function contentFor(api: AppClient, draft: WholeSend, deviceId: string): Promise<ReturnType<typeof contentOf>> {
+  const content = contentOf(draft);
+  if (!draft.digest) return content;
+  const digest = { key: "test", window: 1, actor: draft.digest.actor };
+  const body = previewRequest({ ...draft, digest }, { person: deviceId, locale: "" });
+  const { skipped, warnings: _warnings, url, ...rendered } = await api.post("/templates/preview", { body });
+  if (skipped) throw new ApiError(400, `The test was not sent. ${skipped}`);
+  // The preview does not render these two.
+  const plain = (link?: string): string | undefined => (link && hasLiquid(link) ? undefined : link);
+  const rest = { badge: plain(content.badge), expo: content.expo && { ...content.expo, url: plain(content.expo.url) } };
+  const unset = { vars: undefined, locales: undefined, icon: undefined, image: undefined, actions: undefined };
+  return { ...content, ...unset, ...rest, ...rendered, url: url ?? undefined };
+}
+
 export function TestSend({ draft, onClose }: { draft: WholeSend; onClose: () => void }): ReactNode {
   const { app, api } = useApp();
   const send = useSend();
@@ -43,7 +60,7 @@ export function TestSend({ draft, onClose }: { draft: WholeSend; onClose: () => 
     if (!device) throw new ApiError(400, "Choose the device to send the test to.");
     if (!draft.title || !draft.body) throw new ApiError(400, "Go back and write the title and the message first.");
     const { id } = await send({
-      ...contentOf(draft),
+      ...(await contentFor(api, draft, device.id)),
       endpoint: device.endpoint,
       bypassQuietHours: true,
       bypassCaps: true,

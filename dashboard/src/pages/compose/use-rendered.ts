@@ -15,7 +15,7 @@ export interface Reader {
 }
 
 /** What is still blank would be refused, and is no reason to show nothing. */
-function requestFor(draft: WholeSend, { person, locale, vars }: Reader): TemplatePreviewInput {
+export function previewRequest(draft: WholeSend, { person, locale, vars }: Reader): TemplatePreviewInput {
   const content = contentOf(draft);
   const written = Object.entries(content.locales ?? {}).filter(([, { title, body }]) => title && body);
   return {
@@ -39,7 +39,7 @@ function requestFor(draft: WholeSend, { person, locale, vars }: Reader): Templat
 export function useRendered(draft: WholeSend, reader: Reader): { rendered?: TemplatePreview; fault?: string } {
   const { api } = useApp();
   const badVars = [draft.vars, reader.vars].some((vars) => vars !== undefined && !isVars(vars));
-  const asked = useSettled(isLiquid(draft) && !badVars ? JSON.stringify(requestFor(draft, reader)) : "");
+  const asked = useSettled(isLiquid(draft) && !badVars ? JSON.stringify(previewRequest(draft, reader)) : "");
   const { data, error } = useQuery({
     queryKey: [api.prefix, "preview", asked],
     queryFn: () => api.post("/templates/preview", { body: JSON.parse(asked) }),
