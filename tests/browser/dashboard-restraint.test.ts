@@ -51,13 +51,20 @@ describeInChromium("the dashboard's caps, replace keys and digests", () => {
     await member.fill({ "Digest key": "likes", "Who did it": "bo", "Collect for": "1" });
     await page.locator('[name="digest.windowUnit"]').selectOption("second");
     expect(await member.faults()).toEqual([]);
-    await member.press("Send");
-    await member.card("Delivery log").see("collected into a digest");
+    await member.press("Send a test");
+    await page.getByRole("dialog").getByRole("radio").check();
+    await member.dialog.confirm("Send the test");
     await expect.poll(() => titlesOn(device), PATIENT).toEqual(["Likes: 1"]);
+
+    await member.press("Send");
+    await member.see("For the digest “likes”");
+    await member.card("Why some were skipped").see("collected into a digest");
+    await expect.poll(() => titlesOn(device), PATIENT).toEqual(["Likes: 1", "Likes: 1"]);
 
     const [{ notificationId }] = (await get("/users/ana/deliveries")).data;
     await page.goto(`/apps/${stack.appId}/notifications/${notificationId}`);
     await member.card("Fewer pushes").see(/^1 send$/);
+    expect(await page.locator("h1").textContent()).toBe("Likes: 1");
   });
 
   test("cancels everything under a replace key", async () => {

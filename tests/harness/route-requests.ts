@@ -53,6 +53,7 @@ const READS: RouteRequest[] = [
   { route: "exportUser", ids: { users: "other00007" }, atMost: 10_000 },
   ...queries("listNotifications", ["", "status=scheduled", "status=canceled", "status=done", "kind=reminder"]),
   ...queries("listNotifications", ["status=sending", "kind=bulk"], { linear: true }),
+  { route: "countSkipReasons", ids: ({ broadcastId }) => ({ notifications: broadcastId }), linear: true },
   { route: "listDeliveries", ids: ({ broadcastId }) => ({ notifications: broadcastId }) },
   ...queries("listDeliveries", ["outcome=failed", "userId=other00007"], {
     ids: ({ broadcastId }) => ({ notifications: broadcastId }),

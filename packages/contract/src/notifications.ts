@@ -110,6 +110,12 @@ export const DeliveryQuery = PageQuery.extend({
 });
 export type DeliveryQuery = z.output<typeof DeliveryQuery>;
 
+export const SkipReasons = z.object({
+  data: z.array(Delivery.pick({ code: true, reason: true, fix: true }).extend({ count: z.int() })),
+  sampled: z.boolean().meta({ description: "Whether the counts are estimated from a part of a large send." }),
+});
+export type SkipReasons = z.output<typeof SkipReasons>;
+
 /** A delivery as seen from its device or user. */
 export const TracedDelivery = Delivery.extend({ notificationId: z.string(), title: z.string(), createdAt: Timestamp });
 export type TracedDelivery = z.output<typeof TracedDelivery>;

@@ -47,6 +47,7 @@ export {
   ReplayAll,
   Replayed,
   ReplayedAll,
+  SkipReasons,
   TracedDelivery,
 } from "@shirase/contract/notifications";
 export {

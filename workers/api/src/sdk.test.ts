@@ -77,6 +77,7 @@ test("each method hands its arguments to its route", async () => {
     ["notifications.get", [later.id], { id: later.id }],
     ["notifications.list", [{ status: "canceled" }], { data: [{ id: later.id }] }],
     ["notifications.deliveries", [ids.notifications, { outcome: "sent" }], { data: [] }],
+    ["notifications.skipped", [ids.notifications], { sampled: false }],
     ["notifications.sendBatch", [{ endpoints: [endpoint], payload: HELLO }], { queued: 1 }],
     ["notifications.sendBulk", [{ messages: [{ ...HELLO, to: { userIds: [userId] } }] }], { queued: 1 }],
     ["audience.count", [{ to: { topics: ["other"] } }], { devices: 0 }],

@@ -9,7 +9,7 @@ import { describeExperiment } from "../compose/experiment-fields.tsx";
 import { StatusBadge } from "./status.tsx";
 
 export function Details({ notification }: { notification: NotificationDetail }): ReactNode {
-  const { id, body, url, payload, audience, inbox, createdAt, finishedAt } = notification;
+  const { id, body, url, payload, collected, audience, inbox, createdAt, finishedAt } = notification;
   const overLimit = inbox.overLimit > 0 ? `; ${formatNumber(inbox.overLimit)} did not fit the monthly allowance` : "";
   return (
     <Card
@@ -22,10 +22,11 @@ export function Details({ notification }: { notification: NotificationDetail }):
     >
       <Facts
         facts={{
+          Title: payload?.digest && !collected ? <span dir="auto">{payload.title}</span> : null,
           Message: body && <span dir="auto">{body}</span>,
           Link: url,
           Template: payload?.template,
-          Personalised: payload?.vars && "Each recipient gets this text filled in for them",
+          Personalised: payload?.vars && !collected ? "Each recipient gets this text filled in for them" : null,
           Audience: capitalize(audience),
           Category: payload?.category,
           Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,

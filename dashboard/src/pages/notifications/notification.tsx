@@ -17,6 +17,7 @@ import { Details, Translations } from "./details.tsx";
 import { LiftCard } from "./lift.tsx";
 import { Reactions } from "./reactions.tsx";
 import { Restraint } from "./restraint.tsx";
+import { SkipReasonsCard } from "./skip-reasons.tsx";
 import { Fate, filterOptions, isUnderWay, OUTCOME_TONES, OutcomeBadge, titleOf } from "./status.tsx";
 import { Variants } from "./variants.tsx";
 
@@ -121,6 +122,12 @@ function Log({ notification: { id, status, counts, variants } }: { notification:
   );
 }
 
+/** A send into a digest has no wording of its own until the digest closes. */
+function headingOf(notification: NotificationDetail): string {
+  const { payload, collected } = notification;
+  return payload?.digest && !collected ? `For the digest “${payload.digest.key}”` : titleOf(notification);
+}
+
 export function NotificationPage(): ReactNode {
   const { notificationId } = useParams({ from: "/shell/apps/$appId/notifications/$notificationId" });
   const { warnings = [] } = useLocation().state;
@@ -131,7 +138,7 @@ export function NotificationPage(): ReactNode {
   });
   return (
     <Page
-      title={query.data ? titleOf(query.data) : "Notification"}
+      title={query.data ? headingOf(query.data) : "Notification"}
       back={<AppLink to="./notifications">Notifications</AppLink>}
       actions={
         query.data && (
@@ -154,6 +161,7 @@ export function NotificationPage(): ReactNode {
               <Funnel counts={notification.counts} />
               <Details notification={notification} />
             </div>
+            {notification.counts.skipped > 0 && <SkipReasonsCard notification={notification} />}
             <Reactions notification={notification} />
             <Variants notification={notification} />
             <LiftCard notification={notification} />

@@ -50,6 +50,10 @@ export class Notifications extends Resource {
   deliveries(id: string, query?: Partial<api.DeliveryQuery>, options?: RequestOptions): List<api.Delivery> {
     return list(this.call, path`/notifications/${id}/deliveries`, { ...options, query });
   }
+  /** Its skipped deliveries, counted by reason. */
+  async skipped(id: string, options?: RequestOptions): Promise<api.SkipReasons> {
+    return this.call("GET", path`/notifications/${id}/skipped`, options);
+  }
 
   /** Why a user or a device did or did not get each one, and what holds their pushes back now. */
   trace(query: Partial<api.TraceQuery>, options?: RequestOptions): List<api.TraceItem, api.Trace> {

@@ -7,6 +7,7 @@ import {
   NotificationChange,
   NotificationQuery,
   Receipt,
+  SkipReasons,
 } from "@shirase/contract/notifications";
 import { NotificationDetail } from "@shirase/contract/notify";
 import { CancelByKey, CanceledByKey } from "@shirase/contract/restraint";
@@ -17,6 +18,7 @@ import {
   getNotification,
   listNotifications,
 } from "@shirase/core/delivery/log/notifications";
+import { countSkipReasons } from "@shirase/core/delivery/log/skip-reasons";
 import { acceptReceipt } from "@shirase/core/delivery/store/receipt-token";
 import { cancelByKey } from "@shirase/core/features/replace-keys/take-keys";
 import { appAccess, openAccess } from "../http/access.ts";
@@ -69,6 +71,17 @@ export const notificationRoutes: Route[] = [
       response: pageOf(Delivery),
     },
     ({ core, app, params, query }) => listDeliveries(core, app, params.id, query),
+  ),
+  route(
+    appAccess("notify"),
+    {
+      id: "countSkipReasons",
+      method: "GET",
+      path: "/notifications/:id/skipped",
+      summary: "Count a notification's skipped deliveries by reason",
+      response: SkipReasons,
+    },
+    ({ core, app, params }) => countSkipReasons(core, app, params.id),
   ),
   route(
     appAccess("notify"),

@@ -68,3 +68,25 @@ test("there is no lift until both groups have people", async () => {
   expect(sent).toEqual([]);
   expect((await app.notification(id)).lift).toBeNull();
 });
+
+test("of a send with many batches, lift and the reasons for skipping come from a sample of all its parts", async () => {
+  const { world, app, id, track, sent, held } = await setUp({ goal: "purchase" });
+  await track(sent, { name: "purchase" });
+  // Each of its 160 deliveries becomes a batch.
+  await world.sql(`INSERT INTO batches (notificationId, appId, firstSubscriptionId, lastSubscriptionId, span, queue, createdAt, deliveries)
+    SELECT notificationId, appId, value ->> 0, value ->> 0, span, queue, createdAt,
+      json_object('version', 1, 'rows', json_array(json(value)))
+    FROM batches, json_each(deliveries, '$.rows') ORDER BY value ->> 1`);
+  await world.sql("DELETE FROM batches WHERE json_array_length(deliveries, '$.rows') > 1");
+
+  // Every second batch is one device of each user.
+  expect((await app.notification(id)).lift).toMatchObject({
+    sent: { people: sent.length, rate: 1 },
+    holdout: { people: held.length, rate: 0 },
+    sampled: true,
+  });
+  expect(await app.ok("GET", `/notifications/${id}/skipped`)).toMatchObject({
+    data: [{ code: "holdout", count: 2 * held.length }],
+    sampled: true,
+  });
+});

@@ -4,42 +4,34 @@ import { eq, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { trackedEvents } from "../../audience/tracking-schema.ts";
 import type { Message } from "../../content/message.ts";
-import { unpackDeliveries } from "../../delivery/store/deliveries.ts";
-import { batches } from "../../delivery/store/schema.ts";
+import { sampleDeliveries } from "../../delivery/log/sample.ts";
 import { startOf } from "../../delivery/store/tag-index.ts";
 import type { Core } from "../../platform/core.ts";
-import { among, chunked, rowsOf } from "../../platform/sql.ts";
+import { chunked, rowsOf } from "../../platform/sql.ts";
 import { personOf } from "./groups.ts";
 
-/** Of a larger send, so many batches are read, from all through it. Each request for the lift reads them again. */
-const SAMPLED_BATCHES = 100;
 /** Other teams' queries run between these steps. */
-const BATCHES_PER_STEP = 10;
 const PEOPLE_PER_STEP = 5000;
 
 /** Each person, with the time at which their push was due, or would have been. */
 type People = Map<string, number>;
 
-async function readGroups(
-  core: Core,
-  batchIds: number[],
-  message: Message,
-): Promise<Record<"sent" | "holdout", People>> {
+interface Groups {
+  sent: People;
+  holdout: People;
+  sampled: boolean;
+}
+
+async function readGroups(core: Core, id: string, message: Message): Promise<Groups> {
   const groups = { sent: new Map<string, number>(), holdout: new Map<string, number>() };
-  for (const ids of chunked(batchIds, BATCHES_PER_STEP)) {
-    const rows = await core.db
-      .select({ deliveries: batches.deliveries, createdAt: batches.createdAt })
-      .from(batches)
-      .where(among(batches.id, ids));
-    for (const delivery of rows.flatMap((row) => unpackDeliveries(row.deliveries, row.createdAt))) {
-      const [person, startAt] = [personOf(delivery), startOf(delivery, message)];
-      if (delivery.code === "canceled" || startAt > core.now()) continue;
-      // Someone whose push failed stays in, as the holdout also has those whose push would have.
-      const people = groups[delivery.code === "holdout" ? "holdout" : "sent"];
-      people.set(person, Math.min(startAt, people.get(person) ?? startAt));
-    }
-  }
-  return groups;
+  const { sampled } = await sampleDeliveries(core, id, (delivery) => {
+    const [person, startAt] = [personOf(delivery), startOf(delivery, message)];
+    if (delivery.code === "canceled" || startAt > core.now()) return;
+    // Someone whose push failed stays in, as the holdout also has those whose push would have.
+    const people = groups[delivery.code === "holdout" ? "holdout" : "sent"];
+    people.set(person, Math.min(startAt, people.get(person) ?? startAt));
+  });
+  return { ...groups, sampled };
 }
 
 async function countConverted(core: Core, app: App, people: People, { goal }: Message): Promise<Proportion> {
@@ -65,10 +57,7 @@ const toGroup = (group: Proportion): Lift["sent"] => ({
 
 /** Compares those who were sent it with those held out, by the goal or else any event with a value, clicked or not. */
 export async function measureLift(core: Core, app: App, id: string, message: Message): Promise<Lift | null> {
-  const all = await core.db.select({ id: batches.id }).from(batches).where(eq(batches.notificationId, id));
-  const stride = Math.ceil(all.length / SAMPLED_BATCHES);
-  const sample = all.flatMap((batch, index) => (index % stride === 0 ? batch.id : []));
-  const groups = await readGroups(core, sample, message);
+  const groups = await readGroups(core, id, message);
   if (groups.sent.size === 0 || groups.holdout.size === 0) return null;
 
   const sent = await countConverted(core, app, groups.sent, message);
@@ -79,6 +68,6 @@ export async function measureLift(core: Core, app: App, id: string, message: Mes
     difference: rateOf(sent) - rateOf(holdout),
     interval: intervalOfDifference(sent, holdout),
     significant: differs(sent, holdout),
-    sampled: stride > 1,
+    sampled: groups.sampled,
   };
 }
