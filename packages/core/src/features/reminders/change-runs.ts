@@ -11,7 +11,7 @@ import { among } from "../../platform/sql.ts";
 import { due, waking } from "../../platform/wakes.ts";
 
 import { audienceOf, insertRun, isRecent, type Run, runContent, runMessage, runsOf } from "./schedule-runs.ts";
-import { runAfterChange } from "./schedule-timing.ts";
+import { runAfterChange, slotOfRun } from "./schedule-timing.ts";
 import type { ScheduleRow } from "./schema.ts";
 
 const notCanceled = isNull(notifications.canceledAt);
@@ -61,7 +61,8 @@ export function stopAllRuns(core: Core, { id, appId }: ScheduleRow, runs: Run[])
 }
 
 /** A run that has started keeps what it sent in the log, and a new one goes on from its cursor. */
-function continueRun(core: Core, schedule: ScheduleRow, audience: Audience, run: Run, runs: Run[]): Statement {
+function continueRun(core: Core, schedule: ScheduleRow, audience: Audience, old: Run, runs: Run[]): Statement {
+  const run = { ...old, date: (slotOfRun(schedule, old) ?? old).date };
   if (run.started) return insertRun(core, schedule, audience, run, runs);
   return core.db
     .update(notifications)

@@ -14,7 +14,7 @@ import { among, chunked, rowsOf } from "../../platform/sql.ts";
 import { DAY, utcDay } from "../../platform/time.ts";
 import { due, LOOK_AHEAD, waking } from "../../platform/wakes.ts";
 import { ruleMessage } from "./rule.ts";
-import { isDayOver, nextRun, type RunState } from "./schedule-timing.ts";
+import { isDayOver, nextRun, type RunState, runsOfSlot, slotAt } from "./schedule-timing.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
 
 export type Run = RunState & Pick<NotificationRow, "id" | "appId" | "revision" | "dueAt" | "cursor">;
@@ -76,15 +76,17 @@ export function runMessage(schedule: ScheduleRow): Message {
   return { ...ruleMessage(schedule), urgency, personal: isPersonal(audience) };
 }
 
-/** What a run sends, and to whom. It leaves out the devices that the day's other runs have taken. */
+/** What a run sends, and to whom. It leaves out the devices that the slot's other runs have taken. */
 export function runContent(
   schedule: ScheduleRow,
   audience: Audience,
-  { date, localTime, since }: RunStart,
+  start: RunStart,
   runs: Run[],
-): Pick<NotificationRow, "audience" | "message" | "source"> {
-  const earlierRuns = runs.filter((run) => run.date === date && run.started).map(({ id }) => id);
+): Pick<NotificationRow, "occurrence" | "audience" | "message" | "source"> {
+  const { date, localTime, since } = start;
+  const earlierRuns = runsOfSlot(runs, start).flatMap((run) => (run.started ? run.id : []));
   return {
+    occurrence: `schedule:${schedule.id}:${schedule.revision}:${date}`,
     audience: describeAudience(audience),
     message: runMessage(schedule),
     source: {
@@ -104,7 +106,7 @@ export function insertRun(
   start: RunStart,
   runs: Run[],
 ): Statement {
-  const { id, appId, revision } = schedule;
+  const { appId } = schedule;
   const createdAt = core.now();
   return core.db
     .insert(notifications)
@@ -113,7 +115,6 @@ export function insertRun(
       appId,
       teamId: sql`(SELECT ${apps.teamId} FROM ${apps} WHERE ${apps.id} = ${appId})`,
       kind: "schedule",
-      occurrence: `schedule:${id}:${revision}:${start.date}`,
       startAt: start.startAt,
       cursor: start.cursor,
       queue: "bulk",
@@ -141,12 +142,10 @@ async function nextRunWrites(core: Core, schedule: ScheduleRow, runs: Run[]): Pr
       .set(nextRun(schedule, nextAt, date))
       .where(eq(schedules.id, id)),
   ];
-  const ofDay = runs.filter((run) => run.date === date);
+  const slot = slotAt(schedule, localTimeOf(schedule, date));
+  const ofDay = runsOfSlot(runs, slot);
   if (!isDayOver(ofDay) && !ofDay.some((run) => run.open)) {
-    const zones = timezone
-      ? { localTime: null, since: null }
-      : { localTime: localTimeOf(schedule, date), since: updatedAt };
-    const start = { date, ...zones, startAt: nextAt, dueAt: nextAt, cursor: null };
+    const start = { ...slot, since: timezone ? null : updatedAt, dueAt: nextAt, cursor: null };
     const audience = await leadWithRarestTag(core, appId, audienceOf(schedule));
     writes.push(insertRun(core, schedule, audience, start, ofDay));
   }

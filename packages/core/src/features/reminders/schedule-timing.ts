@@ -1,4 +1,5 @@
 import {
+  dayOf,
   fallsOn,
   instantOf,
   localTimeOf,
@@ -48,11 +49,30 @@ function sameDays(a: Recurrence, b: Recurrence): boolean {
   return days(a) === days(b);
 }
 
-/** Whether the rule has the slot at the time that it had before. Its other times may have changed. */
-function keepsSlot(rule: Recurrence, old: Recurrence, slot: string): boolean {
-  const localTime = localTimeOf(old, slot);
-  const same = rule.timezone === old.timezone && rule.enabled === old.enabled;
-  return same && slotOf(rule, localTime) === slot && timesOf(rule).includes(localTime.slice(11));
+/** What tells one run from another of its day. */
+export type Slot = Pick<RunState, "date" | "localTime" | "startAt">;
+
+export function slotAt(rule: Recurrence, localTime: string): Slot {
+  const date = slotOf(rule, localTime);
+  return rule.timezone
+    ? { date, localTime: null, startAt: instantOf(localTime, rule.timezone) }
+    : { date, localTime, startAt: windowOf(localTime).first };
+}
+
+function atSameTime(a: Slot, b: Slot): boolean {
+  return a.localTime === b.localTime && (a.localTime !== null || a.startAt === b.startAt);
+}
+
+/** A slot's `date` gains or loses its time as a schedule goes between one time and several, and it is the same slot. */
+export function runsOfSlot<Run extends Slot>(runs: Run[], slot: Slot): Run[] {
+  return runs.filter((run) => run.date === slot.date || atSameTime(run, slot));
+}
+
+/** The rule's slot at the run's time, if it has one. */
+export function slotOfRun(rule: Recurrence, run: Slot): Slot | undefined {
+  return timesOf(rule)
+    .map((time) => slotAt(rule, `${dayOf(run.date)}T${time}`))
+    .find((slot) => atSameTime(run, slot));
 }
 
 export function timingAfterChange(rule: Recurrence, old: (Recurrence & Timing) | undefined, now: number): Timing {
@@ -78,7 +98,8 @@ export function runAfterChange(
 ): "stop" | "continue" | "close" {
   if (!rule.enabled || !fallsOn(rule, run.date)) return "stop";
   const isUnderWay = run.localTime === null && run.startAt <= now;
-  return run.open && (keepsSlot(rule, old, run.date) || isUnderWay) ? "continue" : "close";
+  const keepsTime = sameTime(old, rule) || (old.enabled && slotOfRun(rule, run) !== undefined);
+  return run.open && (keepsTime || isUnderWay) ? "continue" : "close";
 }
 
 /** Whether a day gets no further run: it was canceled, or went to everyone at once. Oldest run first. */
@@ -100,7 +121,7 @@ export function nextSendAt(
     return at > (since ?? 0) && at <= schedule.updatedAt;
   };
   const timeIn = (zone: string, localTime: string): number => {
-    const ofDay = runs.filter(({ date }) => date === slotOf(schedule, localTime));
+    const ofDay = runsOfSlot(runs, slotAt(schedule, localTime));
     const isOver = isDayOver(ofDay) || ofDay.some((run) => hadIt(zone, run));
     return isOver ? Number.NEGATIVE_INFINITY : instantOf(localTime, zone);
   };
