@@ -110,6 +110,18 @@ describeInChromium("templates, drafts and duplicates in the dashboard", () => {
     expect((await get("/drafts")).data.map(({ title }) => title)).not.toContain("Again {{ vars.n }}");
   });
 
+  test("a template with no push is previewed as an inbox entry, until the push is turned on", async () => {
+    const payload = { title: "Terms", body: "x".repeat(5000), inbox: true, push: false };
+    await stack.api("PUT", "/templates/quiet", { payload });
+    const member = await open("/compose?template=quiet");
+    const preview = member.card("Preview");
+    await preview.field("The inbox entry").getByText(payload.body).waitFor();
+    await preview.see(/bytes left/);
+    await member.field("No push").uncheck();
+    await preview.field("The notification as Chrome shows it").waitFor();
+    await stack.api("DELETE", "/templates/quiet");
+  });
+
   test("a draft that was changed elsewhere is not overwritten", async () => {
     await stack.api("PUT", "/drafts/shared", { send: { title: "First" } });
     const member = await open("/compose?draft=shared");

@@ -1,22 +1,22 @@
 import { z } from "zod";
 import { Content } from "./content.ts";
 import { Locale, Name, Timestamp, UserId } from "./fields.ts";
-import { Policy, Transport } from "./notify.ts";
+import { NEEDS_INBOX, Policy, Transport } from "./notify.ts";
 import { Restraint } from "./restraint.ts";
 import { OptionalWording, Templating, Vars, wordedOrTemplated } from "./templating.ts";
 
-const { category, bypassQuietHours, bypassCaps, inbox, private: hidden } = Policy.shape;
+const { category, bypassQuietHours, bypassCaps, inbox, push, private: hidden } = Policy.shape;
 
 const TemplateFields = Content.extend({
   ...Transport.shape,
-  ...{ category, bypassQuietHours, bypassCaps, inbox, private: hidden },
+  ...{ category, bypassQuietHours, bypassCaps, inbox, push, private: hidden },
   vars: Vars.optional().meta({ description: "Values for those that a send leaves out." }),
 });
 
 export const TemplatePayload = TemplateFields.refine((payload) => !payload.private || payload.inbox, {
   path: ["private"],
   message: "needs inbox: true, since only the inbox holds the text",
-});
+}).refine((payload) => payload.push !== false || payload.inbox, NEEDS_INBOX);
 export type TemplatePayload = z.output<typeof TemplatePayload>;
 
 export const TemplateInput = z.strictObject({ payload: TemplatePayload });

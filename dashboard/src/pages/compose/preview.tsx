@@ -14,18 +14,19 @@ import { useSettled } from "../../components/use-settled.ts";
 import { useApp } from "../../current-app.ts";
 import { plural } from "../../format.ts";
 import { isLiquid, pushBytes, renderable } from "./draft.ts";
-import { PLATFORMS, type Platform, PushMock } from "./push-mock.tsx";
+import { EntryMock, PLATFORMS, type Platform, PushMock } from "./push-mock.tsx";
 import { useRendered } from "./use-rendered.ts";
 import { parseVars, VarsField } from "./vars-field.tsx";
 
 const UNWORDED_PRIVATE = { title: "New notification", body: "Open the app to read it." };
 
-function BytesLeft({ bytes }: { bytes: number }): ReactNode {
-  const left = LIMITS.pushBytes - bytes;
-  const tone = left < 0 ? "bad" : bytes > LIMITS.androidFirefoxPushBytes ? "warn" : "info";
+function BytesLeft({ bytes, pushed }: { bytes: number; pushed: boolean }): ReactNode {
+  const room = pushed ? LIMITS.pushBytes : LIMITS.privateBytes;
+  const left = room - bytes;
+  const tone = left < 0 ? "bad" : pushed && bytes > LIMITS.androidFirefoxPushBytes ? "warn" : "info";
   return (
     <>
-      <Bar label="Size" share={bytes / LIMITS.pushBytes} tone={tone}>
+      <Bar label="Size" share={bytes / room} tone={tone}>
         {plural(Math.abs(left), "byte")} {left < 0 ? "too long" : "left"}
       </Bar>
       {tone === "warn" && <small>Firefox on Android may refuse a push of this size.</small>}
@@ -63,19 +64,22 @@ export function Preview({ draft, tryVars }: { draft: WholeSend; tryVars?: boolea
   const { rendered, fault } = useRendered(draft, { person: person.trim(), locale, vars: parseVars(vars.trim()) });
 
   const own = renderable(rendered ? withRendering(draft, rendered) : draft, siteUrl);
-  const content: Content = draft.private ? (privateWording ?? UNWORDED_PRIVATE) : own;
+  const pushed = draft.push !== false;
+  const hidden = pushed && draft.private;
+  const content: Content = hidden ? (privateWording ?? UNWORDED_PRIVATE) : own;
   const dressed = {
     ...content,
     icon: content.icon ?? defaultIcon ?? undefined,
     badge: content.badge ?? defaultBadge ?? undefined,
   };
   // The server leaves the defaults out of a push that has no room for them.
-  const sent = pushBytes(dressed, siteUrl).bytes <= LIMITS.pushBytes ? dressed : content;
+  const sent = pushed && pushBytes(dressed, siteUrl).bytes <= LIMITS.pushBytes ? dressed : content;
   const { bytes } = pushBytes(sent, siteUrl);
   const shown = resolveContent(sent, { notificationId: "", siteUrl, locale });
   const placeholders = { title: shown.title || "Your title", body: shown.body || "Your message appears here." };
+  const worded = rendered ? shown : { ...shown, ...placeholders };
 
-  const languages = Object.keys((draft.private ? content : draft).locales ?? {}).map((tag) => [tag, languageName(tag)]);
+  const languages = Object.keys((hidden ? content : draft).locales ?? {}).map((tag) => [tag, languageName(tag)]);
   const picker = languages.length > 0 && (
     <Select
       aria-label="Language of the preview"
@@ -86,21 +90,21 @@ export function Preview({ draft, tryVars }: { draft: WholeSend; tryVars?: boolea
   );
   return (
     <Card title="Preview" actions={picker}>
-      <Choices
-        label="Shown in"
-        name="platform"
-        options={PLATFORMS}
-        chosen={["chrome"]}
-        onChoose={(chosen) => setPlatform(chosen as Platform)}
-      />
+      {pushed && (
+        <Choices
+          label="Shown in"
+          name="platform"
+          options={PLATFORMS}
+          chosen={[platform]}
+          onChoose={(chosen) => setPlatform(chosen as Platform)}
+        />
+      )}
       {rendered?.skipped ? (
         <Notice tone="warn">Nothing would be sent. {rendered.skipped}.</Notice>
+      ) : pushed ? (
+        <PushMock platform={platform} shown={worded} host={new URL(siteUrl).host} />
       ) : (
-        <PushMock
-          platform={platform}
-          shown={rendered ? shown : { ...shown, ...placeholders }}
-          host={new URL(siteUrl).host}
-        />
+        <EntryMock shown={worded} />
       )}
       {rendered?.url && <small className="carried">Opens {rendered.url}</small>}
       {fault && <Notice tone="warn">{fault}</Notice>}
@@ -119,8 +123,8 @@ export function Preview({ draft, tryVars }: { draft: WholeSend; tryVars?: boolea
           onChange={(event) => setVars(event.target.value)}
         />
       )}
-      <BytesLeft bytes={bytes} />
-      {sent !== dressed && bytes <= LIMITS.pushBytes && (
+      <BytesLeft bytes={bytes} pushed={pushed} />
+      {pushed && sent !== dressed && bytes <= LIMITS.pushBytes && (
         <small>The default icon and badge no longer fit, and may be left out.</small>
       )}
     </Card>

@@ -40,6 +40,27 @@ function omissions(platform: Platform, { icon, image, actions = [] }: Shown): st
   return notes.filter((note): note is string => Boolean(note));
 }
 
+export function EntryMock({ shown: { title, body, actions = [] } }: { shown: Shown }): ReactNode {
+  return (
+    <>
+      <figure className="inset inbox-entry" aria-label="The inbox entry">
+        <strong dir="auto">{title}</strong>
+        <p dir="auto">{body}</p>
+        {actions.length > 0 && (
+          <footer className="row">
+            {actions.map((button) => (
+              <span key={button.action} className="entry-button" dir="auto">
+                {button.title || "Button"}
+              </span>
+            ))}
+          </footer>
+        )}
+      </figure>
+      <small>Nothing is pushed. Users find this in their inbox.</small>
+    </>
+  );
+}
+
 export function PushMock({ platform, shown, host }: { platform: Platform; shown: Shown; host: string }): ReactNode {
   const rich = platform !== "safari";
   const buttons = rich ? (shown.actions ?? []).slice(0, CHROME_BUTTONS) : [];

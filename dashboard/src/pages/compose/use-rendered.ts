@@ -26,7 +26,8 @@ export function previewRequest(draft: WholeSend, { person, locale, vars }: Reade
       actions: content.actions?.map((button) => ({ ...button, title: button.title || "Button" })),
       locales: Object.fromEntries(written),
       digest: draft.digest?.key ? draft.digest : undefined,
-      // A private text may be longer than a push.
+      // A text that only the inbox holds may be longer than a push.
+      ...(draft.push === false && { inbox: true, push: false }),
       ...(draft.private && { inbox: true, private: true }),
     },
     vars: isVars(vars) ? vars : undefined,

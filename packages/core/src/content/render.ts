@@ -39,6 +39,7 @@ export interface Rendered {
 interface Source {
   content: Content;
   scopes?: Scopes;
+  push?: boolean;
   private?: boolean;
 }
 
@@ -99,6 +100,7 @@ export function renderFor(source: Source, { user, device, locale }: Person, site
   }
   const problem: Unsendable | undefined = rendered.content.title === "" ? { code: "empty_title" } : rendered.problem;
   if (problem) return { content: inOneLanguage(rendered.content), problem };
-  const content = fitted(rendered.content, siteUrl, source.private ? LIMITS.privateBytes : LIMITS.pushBytes);
+  const room = source.private || source.push === false ? LIMITS.privateBytes : LIMITS.pushBytes;
+  const content = fitted(rendered.content, siteUrl, room);
   return content ? { content: inOneLanguage(content) } : failed("its links, buttons and data leave no room for text");
 }

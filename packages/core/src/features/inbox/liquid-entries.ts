@@ -122,9 +122,8 @@ export async function withRenderedText<Row extends { contentId: string; content:
     const { scopes, ...content } = row.content;
     if (!scopes) return row;
     const user = userScope(userId, byContent.get(row.contentId));
-    // No push has to hold this text, so it has the room of a private one.
     const render = (language: string | null): Content =>
-      renderFor({ content, scopes, private: true }, { user, locale: language }, app.siteUrl).content;
+      renderFor({ content, scopes, push: false }, { user, locale: language }, app.siteUrl).content;
     const translated = render(locale);
     return { ...row, content: translated.title ? translated : render(null) };
   });

@@ -20,12 +20,10 @@ export function withRuleTemplate<Input extends ReminderInput>(input: Input, foun
   const template = found.get(label);
   if (!template && holdsCopy(input)) return input;
   if (!template) return { ...input, payload: withTemplate(input.payload, found, `${path}payload.`) };
-  if (template.private)
-    throw fieldError(
-      "INVALID_INPUT",
-      `${path}payload.template`,
-      "is private, which a reminder or a schedule cannot be",
-    );
+  if (template.private || template.push === false) {
+    const problem = `is ${template.private ? "private" : "for the inbox only"}, which a reminder or a schedule cannot be`;
+    throw fieldError("INVALID_INPUT", `${path}payload.template`, problem);
+  }
   const { title, body } = template;
   const taken = Object.fromEntries(Object.entries(template).filter(([field]) => TAKEN.has(field)));
   return {
