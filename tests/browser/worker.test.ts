@@ -234,8 +234,12 @@ describeInFirefox("the service worker", () => {
 
     await press("shirase-subscribe >>> button");
     await expect.poll(devices, PATIENCE).toHaveLength(1);
-    await press("#reminder button");
-    await expect.poll(() => page.$eval("#next", (line) => line.textContent), PATIENCE).toContain("9:00");
+    await press("shirase-reminders >>> #add");
+    await vi.waitFor(() => page.type("shirase-reminders >>> input", "Stretch"), PATIENCE);
+    await press("shirase-reminders >>> form .primary");
+    await expect
+      .poll(async () => (await rig.stack.api("GET", "/users/%3CAoi%3E/reminders")).body.data, PATIENCE)
+      .toMatchObject([{ time: "09:00", payload: { title: "Stretch" } }]);
 
     await press("#notify");
     await expectShown(page, ["Your order has shipped"]);
