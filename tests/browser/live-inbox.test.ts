@@ -129,6 +129,38 @@ describeInChromium("a live inbox", () => {
     await expect.poll(shown, PATIENCE).toEqual(["Kept"]);
   });
 
+  test("with no page open, each entry's push adds one to the icon's count, also when they come at once", async () => {
+    await post("counted", "Unread");
+    const { page } = await visitAs("counted", BELL, { permissions: ["notifications"] });
+    await page.evaluate(() => shirase.status());
+    await expectUnread(page, 1);
+    await expect.poll(() => page.context().serviceWorkers().length, PATIENCE).toBe(1);
+    const [worker] = page.context().serviceWorkers();
+    await expect.poll(() => worker.evaluate(() => registration.active?.state), PATIENCE).toBe("activated");
+    await worker.evaluate(() => {
+      navigator.setAppBadge = async (count) => (self.icon = count);
+      addEventListener("message", ({ data }) => (self.told = data.shiraseInbox?.count));
+    });
+    await post("counted", "Another");
+    await expect.poll(() => worker.evaluate(() => self.told), PATIENCE).toBe(2);
+    await page.goto("about:blank");
+
+    const iconAfter = (...pushes: object[]) =>
+      worker.evaluate(async (all) => {
+        const work = [];
+        for (const push of all) {
+          const data = JSON.stringify({ web_push: 8030, notification: { title: "Pushed" }, ...push });
+          dispatchEvent(Object.assign(new PushEvent("push", { data }), { waitUntil: (promise) => work.push(promise) }));
+        }
+        await Promise.all(work);
+        return self.icon;
+      }, pushes);
+    const entry = { shirase: { inbox: true } };
+    expect(await iconAfter(entry, {})).toBe(3);
+    expect(await iconAfter(entry, entry, entry)).toBe(6);
+    expect(await iconAfter({ ...entry, app_badge: 40 })).toBe(40);
+  });
+
   test("with the site's own words in Arabic, each element lays out from the right", async () => {
     await post("arabic", "Order 7");
     const inArabic = (name: string, words: object) =>

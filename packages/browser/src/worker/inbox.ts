@@ -12,6 +12,8 @@ const SAME_SEND = -4;
 
 /** Closes the notifications of the entries that are read now, or have left the list. */
 export async function followInbox({ before, now, count }: InboxReport): Promise<void> {
+  // First, or it would undo the count of a push that comes meanwhile.
+  await set(COUNT, count, store);
   for (const shown of await self.registration.getNotifications()) {
     const isIts = (entry: InboxEntry): boolean =>
       shown.tag === (entry.tag ?? entry.notificationId) ||
@@ -19,7 +21,6 @@ export async function followInbox({ before, now, count }: InboxReport): Promise<
     const isUnread = now.some((entry) => isIts(entry) && !entry.readAt);
     if (shown.data?.shirase?.inbox && [...before, ...now].some(isIts) && !isUnread) shown.close();
   }
-  await set(COUNT, count, store);
 }
 
 /** For an entry's push, which may come with no page open. The next page to read the inbox puts the number right. */
