@@ -1,4 +1,4 @@
-import { get, set } from "idb-keyval";
+import { set, update } from "idb-keyval";
 import { store } from "../device.ts";
 import type { InboxReport } from "../news.ts";
 import type { InboxEntry } from "../types.ts";
@@ -25,8 +25,15 @@ export async function followInbox({ before, now, count }: InboxReport): Promise<
 
 /** For an entry's push, which may come with no page open. The next page to read the inbox puts the number right. */
 export async function countOneMore(): Promise<void> {
-  const count = await get<InboxReport["count"]>(COUNT, store);
-  if (typeof count !== "number") return;
-  await set(COUNT, count + 1, store);
-  await navigator.setAppBadge(count + 1);
+  let count: InboxReport["count"];
+  // In one transaction, since a device that comes online gets its pushes at once.
+  await update<typeof count>(
+    COUNT,
+    (old) => {
+      count = typeof old === "number" ? old + 1 : old;
+      return count;
+    },
+    store,
+  );
+  if (count) await navigator.setAppBadge(count);
 }
