@@ -2,6 +2,7 @@ import type { Role } from "@shirase/contract/accounts";
 import type { LimitOverrides, Price } from "@shirase/contract/billing";
 import type { MoveStep } from "@shirase/contract/databases";
 import type { PlanLimits } from "@shirase/contract/plans";
+import type { Site } from "@shirase/contract/site";
 import { isNotNull, lt } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { auditColumns } from "../platform/schema.ts";
@@ -259,6 +260,7 @@ export const operatorSettings = sqliteTable("operatorSettings", {
   id: integer().primaryKey(),
   signUpOpen: integer({ mode: "boolean" }).notNull(),
   requireVerifiedEmail: integer({ mode: "boolean" }).notNull(),
+  site: text({ mode: "json" }).$type<Partial<Site>>(),
 });
 
 /** How many e-mails an address or a team has caused in its current period, and how many passwords it has tried. */

@@ -18,6 +18,7 @@ import { forgetAllCopies, kvStore } from "./kv-store.ts";
 import { loginAccess, renewLogin, visitorAccess } from "./member-access.ts";
 import { operatorRoutes } from "./operator-routes.ts";
 import { planRoutes } from "./plan-routes.ts";
+import { siteRoutes } from "./site-routes.ts";
 import { teamRoutes } from "./team-routes.ts";
 
 export const accountRoutes: Route[] = [
@@ -121,5 +122,6 @@ export const accountRoutes: Route[] = [
   ...invitationRoutes,
   ...operatorRoutes,
   ...planRoutes,
+  ...siteRoutes,
   ...billingRoutes,
 ];
