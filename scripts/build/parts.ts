@@ -25,7 +25,7 @@ const PARTS: Part[] = [
   },
   {
     name: "function",
-    inputs: [...TOOLCHAIN, "dashboard/functions", "dashboard/wrangler.toml"],
+    inputs: [...TOOLCHAIN, "dashboard/functions", "dashboard/site", "dashboard/wrangler.toml", "packages/contract"],
     folder: "site",
     build: bundlePagesFunction,
   },
@@ -34,6 +34,12 @@ const PARTS: Part[] = [
     inputs: [...TOOLCHAIN, "dashboard", "packages/contract", "packages/migrate"],
     folder: "site",
     build: (outDir) => run("dashboard", "vite/bin/vite.js", "build", "--outDir", outDir),
+  },
+  {
+    name: "site",
+    inputs: [...TOOLCHAIN, "dashboard/site", "dashboard/src/styles", "docs"],
+    folder: "site/site",
+    build: async (outDir) => (await import("../../dashboard/site/build/site.ts")).buildSite(ROOT, outDir),
   },
   {
     name: "browser",

@@ -64,7 +64,6 @@ test("it has every route that the Worker serves, and no other", () => {
     "ALL /mcp",
     "GET /api/socket",
     "GET /openapi.json",
-    "GET /reference",
     "POST /api/onesignal/notifications",
     "POST /api/stripe/webhook",
   ]);

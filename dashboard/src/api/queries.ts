@@ -59,6 +59,8 @@ export interface GetOptions<Result> {
   poll?: (response: Result) => number | false;
   /** Show the last response while the one for a new URL is on its way. */
   keepPrevious?: boolean;
+  /** It seldom changes, so it is fetched again only after a write. */
+  lasting?: boolean;
 }
 
 type Get<B extends Base, Path extends string> = Argument<
@@ -70,6 +72,7 @@ function useUrl<Result>(url: string, options: GetOptions<Result>): UseQueryResul
     queryKey: [url],
     queryFn: () => fetchJson<Result>("GET", url),
     enabled: options.enabled,
+    ...(options.lasting && { staleTime: Number.POSITIVE_INFINITY, retryOnMount: false }),
     refetchInterval: ({ state }) => (state.data === undefined ? false : (options.poll?.(state.data) ?? false)),
     placeholderData: options.keepPrevious ? keepPreviousData : undefined,
   });

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useSite } from "../current-site.ts";
 import { formatInstant, formatRelative } from "../format.ts";
 
 interface Titled {
@@ -9,9 +10,10 @@ interface Titled {
 }
 
 export function Page({ title, description, actions, back, children }: Titled & { back?: ReactNode }): ReactNode {
+  const { name } = useSite();
   return (
     <div className="page">
-      <title>{`${title} · Shirase`}</title>
+      <title>{`${title} · ${name}`}</title>
       <header className="heading">
         <div>
           {back && <p className="back">{back}</p>}

@@ -29,7 +29,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useMember } from "../current-member.ts";
-import { Brand } from "./gate.tsx";
+import { Brand, SiteLinks } from "./gate.tsx";
 
 type Item = [path: NonNullable<LinkProps["to"]>, label: string, icon: LucideIcon];
 
@@ -156,6 +156,7 @@ export function Sidebar(): ReactNode {
           items={account.operator ? [...MEMBER_MENU, OPERATOR] : MEMBER_MENU}
           team={account.teams.length > 1 ? team?.id : undefined}
         />
+        <SiteLinks />
       </nav>
     </header>
   );

@@ -9,6 +9,7 @@ import { addJourneys } from "./sample/journeys.ts";
 import { pricePlans } from "./sample/plans.ts";
 import { addRestraint } from "./sample/restraint.ts";
 import { SEGMENTS } from "./sample/segments.ts";
+import { openSite } from "./sample/site.ts";
 import { CAMPAIGNS, POSTS, type Post, SAMPLE_TAG, UPCOMING, WEEKLY_MENU } from "./sample/story.ts";
 import { addTemplates } from "./sample/templates.ts";
 import { chance, makeVisitors, timeOfDay, type Visitor } from "./sample/visitors.ts";
@@ -29,6 +30,7 @@ export async function fillSample(stack: Stack, devices = 600): Promise<void> {
   bodyOf(await api("PATCH", `/apps/${appId}`, { name: name.replace(MARK, "") + MARK }));
 
   await pricePlans(stack);
+  await openSite(stack);
 
   const db = await stack.db();
   const backdater = await startBackdating(db, appId);

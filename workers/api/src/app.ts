@@ -17,7 +17,7 @@ import { clientAddress, rateLimit } from "./http/rate-limit.ts";
 import { pathsOf } from "./http/route.ts";
 import { serveMcp } from "./mcp/serve.ts";
 import { serveOneSignal } from "./onesignal/serve.ts";
-import { serveOpenApi, serveReference } from "./openapi/serve.ts";
+import { serveOpenApi } from "./openapi/serve.ts";
 import { ROUTES } from "./route-table.ts";
 import { serveInboxSocket } from "./routes/inbox-socket.ts";
 
@@ -55,7 +55,6 @@ export function createApi(runtime: Runtime): Hono<HonoEnv> {
     return c.json(await readHealth(c.var.control));
   });
   api.get("/openapi.json", serveOpenApi);
-  api.get("/reference", serveReference);
   api.all("/mcp", limitBody(LIMITS.requestBytes), (c) => serveMcp(c, api));
 
   api.notFound((c) => {

@@ -19,8 +19,8 @@ function AskForLink({ path, account }: { path: string; account: string }): React
   if (askedFor) {
     return (
       <Notice>
-        If {askedFor} has {account} here, Shirase has tried to e-mail it a link. If none arrives within a few minutes,
-        ask the operator of this service.
+        If {askedFor} has {account} here, the service has tried to e-mail it a link. If none arrives within a few
+        minutes, ask the operator of this service.
       </Notice>
     );
   }

@@ -129,7 +129,7 @@ export function FeedsPage(): ReactNode {
   return (
     <Page
       title="Feeds"
-      description="Shirase reads each feed every five minutes, and pushes each new post once."
+      description="Each feed is read every five minutes, and each new post is pushed once."
       actions={canEdit && <EditFeed opener="primary" />}
     >
       <Loaded query={feeds}>

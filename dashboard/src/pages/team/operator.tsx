@@ -16,6 +16,7 @@ import { capitalize, formatNumber } from "../../format.ts";
 import { Databases, MoveTeam, pollMoves, TeamDatabase } from "./databases.tsx";
 import { LimitFields, readLimits } from "./limit-fields.tsx";
 import { OperatorPlans } from "./operator-plans.tsx";
+import { OperatorSite } from "./operator-site.tsx";
 
 function Manage({ id, name, plan, planSetByOperator, limitOverrides, suspended }: OperatorTeam): ReactNode {
   const plans = useGet(rootApi, "/operator/plans").data?.data ?? [{ label: plan, name: plan }];
@@ -178,6 +179,7 @@ export function OperatorPage(): ReactNode {
         <>
           <Teams />
           <OperatorPlans />
+          <OperatorSite />
           <div className="columns">
             <SignUp />
             <ResetLinks />

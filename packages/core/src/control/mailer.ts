@@ -1,20 +1,28 @@
 import { ShiraseError } from "@shirase/contract/errors";
-
+import { DEFAULT_SITE, siteLinks } from "@shirase/contract/site-wording";
 import type { Control } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { HOUR } from "../platform/time.ts";
 import { countUp } from "./counters.ts";
+import { readSite } from "./operator-settings.ts";
 import { readAccountSettings } from "./settings.ts";
 
 export interface MailEnv {
   EMAIL: SendEmail;
 }
 
+/** Text, or text that names the service as its operator does. */
+export type Wording = string | ((service: string) => string);
+
+export function word(wording: Wording, service: string): string {
+  return typeof wording === "string" ? wording : wording(service);
+}
+
 /** Plain text only, so that a team's name can never become markup. */
 export interface OutgoingEmail {
   kind: "verification" | "reset" | "address" | "invitation" | "warning" | "report";
-  subject: string;
-  text: string;
+  subject: Wording;
+  text: Wording;
 }
 
 /** Tells whether the binding took the e-mail, and never throws. */
@@ -29,7 +37,15 @@ export function openMailer(control: Control, env: MailEnv): Mailer | undefined {
   if (!from) return undefined;
   return async (to, { kind, subject, text }) => {
     try {
-      await env.EMAIL.send({ from, to, subject, text });
+      // A warning must still go out while the database is down.
+      const site = await readSite(control).catch(() => DEFAULT_SITE);
+      const links = siteLinks(site).map(({ label, url }) => `${label}: ${url}\n`);
+      await env.EMAIL.send({
+        from: { ...from, name: from.name === DEFAULT_SITE.name ? site.name : from.name },
+        to,
+        subject: word(subject, site.name),
+        text: word(text, site.name) + (links.length > 0 ? `\n${links.join("")}` : ""),
+      });
       return true;
     } catch (error) {
       control.log("error", "email.failed", { kind, error: describeError(error) });

@@ -30,7 +30,7 @@ async function mailOperators(core: Core, control: Control, env: MailEnv): Promis
     operators.map(({ email }) => email),
     {
       kind: "warning",
-      subject: `Shirase's database ${core.database} is nearly full`,
+      subject: (service) => `${service}'s database ${core.database} is nearly full`,
       text: `${paragraphs.join("\n\n")}\n`,
     },
   );

@@ -48,7 +48,7 @@ const withCode = z.object({
     .overwrite((code) => code.replace(/\s/g, "")),
 });
 
-const ASKED_FOR_RESET = "If this address has an account, Shirase has tried to e-mail it a link.";
+const ASKED_FOR_RESET = "If this address has an account, the service has tried to e-mail it a link.";
 
 function refuse(c: ApiContext, status: number, code: string | undefined, message: string): Response {
   return Response.json({ error: message, message, code, requestId: c.var.requestId }, { status });

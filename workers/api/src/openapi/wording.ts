@@ -114,7 +114,7 @@ export const TAGS = [
   },
   {
     name: "Accounts",
-    paths: /^\/(login-options|account|teams|invitations|plans)\b/,
+    paths: /^\/(login-options|account|teams|invitations|plans|site)\b/,
     description: "Teams and their members, as the dashboard uses them.",
   },
   { name: "Operator", paths: /^\/operator\b/, description: "For the person who runs this service." },

@@ -1,0 +1,2 @@
+const container = document.getElementById("reference");
+window.Scalar.createApiReference(container, JSON.parse(container.dataset.configuration));
