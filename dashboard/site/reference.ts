@@ -7,6 +7,7 @@ const SCALAR = {
   url: "/openapi.json",
   withDefaultFonts: false,
   telemetry: false,
+  proxyUrl: "",
   agent: { disabled: true },
   mcp: { disabled: true },
   showDeveloperTools: "never",

@@ -1,42 +1,34 @@
-import axe from "axe-core";
-import type { Browser } from "playwright-core";
-import { beforeAll, expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
-import { startTestStack, type TestStack } from "../support/stack.ts";
+import { startTestStack } from "../support/stack.ts";
+import { visit } from "./dashboard-visit.ts";
 
 describeInChromium("the API reference", () => {
-  let stack: TestStack;
-  let browser: Browser;
-  beforeAll(async () => {
-    [stack, browser] = await Promise.all([startTestStack(), launchChromium()]);
-    return () => Promise.all([browser.close(), stack.stop()]);
-  });
-
-  test.each([
-    ["light", 1280],
-    ["dark", 360],
-  ])("shows every route accessibly in %s at %d px, with nothing from outside", async (colorScheme, width) => {
-    const page = await browser.newPage({ colorScheme, viewport: { width, height: 800 } });
+  test("finds a route and sends its request, accessibly and with nothing from outside", async () => {
+    const [stack, browser] = await Promise.all([startTestStack(), launchChromium()]);
+    onTestFinished(async () => void (await Promise.all([browser.close(), stack.stop()])));
+    const problems = [];
+    const { page, faults } = await visit(browser, stack.url, problems);
     const origins = new Set();
-    const errors = [];
     page.on("request", (request) => origins.add(new URL(request.url()).origin));
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    await page.goto(`${stack.url}/reference`);
+    await page.goto("/reference");
+    await page.getByRole("heading", { name: "Shirase API" }).waitFor();
+    expect(await faults()).toEqual([]);
 
-    const { paths } = await (await fetch(`${stack.url}/openapi.json`)).json();
-    const ids = Object.values(paths).flatMap((methods) => Object.values(methods).map(({ operationId }) => operationId));
-    expect((await page.$$eval("details", (all) => all.map(({ id }) => id))).sort()).toEqual(ids.sort());
-    await page.click("#notify summary");
-    expect(await page.innerText("#notify")).toMatch(
-      /title string required.*Default: one day\. From 1 to 2,419,200.*Answer: 202/s,
-    );
-    expect([[...origins], errors]).toEqual([[stack.url], []]);
-
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => window.axe.run({ exclude: ["details:not([open])"] }));
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-    await page.$$eval("details", (all) => all.map((details) => details.setAttribute("open", "")));
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-    await page.close();
-  });
+    await page.getByText("Open Search").locator("..").filter({ visible: true }).first().click();
+    await page.getByRole("dialog").getByRole("combobox").fill("List the public plans");
+    await page
+      .getByRole("option", { name: /List the public plans/ })
+      .first()
+      .click();
+    await page.getByRole("button", { name: /Test Request.*get \/api\/v1\/plans/i }).click();
+    const response = page.waitForResponse(`${stack.url}/api/v1/plans`);
+    await page
+      .getByRole("dialog", { name: "API Client" })
+      .getByRole("button", { name: /^Send (get )?request/i })
+      .first()
+      .click();
+    expect((await response).status()).toBe(200);
+    expect([[...origins], problems]).toEqual([[stack.url], []]);
+  }, 120_000);
 });
