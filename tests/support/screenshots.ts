@@ -2,11 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { fillSample } from "../packages/sandbox/src/sample.ts";
-import { bodyOf } from "../packages/sandbox/src/stack/http.ts";
-import { launchChromium } from "../tests/support/chromium.ts";
-import { startTestStack } from "../tests/support/stack.ts";
-import { ROOT } from "./build/parts.ts";
+import { fillSample } from "../../packages/sandbox/src/sample.ts";
+import { bodyOf } from "../../packages/sandbox/src/stack/http.ts";
+import { ROOT } from "../../scripts/build/parts.ts";
+import { launchChromium } from "./chromium.ts";
+import { startTestStack } from "./stack.ts";
 
 async function capture(page: Page, format: "webp" | "png", scale: number): Promise<Buffer> {
   const session = await page.context().newCDPSession(page);
