@@ -1,0 +1,1 @@
+ALTER TABLE `operatorSettings` ADD `site` text;
