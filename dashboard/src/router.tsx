@@ -81,6 +81,11 @@ const memberPages = [
   }),
   createRoute({
     getParentRoute: () => shell,
+    path: "audit",
+    component: lazy(() => import("./pages/team/audit.tsx"), "AuditPage"),
+  }),
+  createRoute({
+    getParentRoute: () => shell,
     path: "account",
     component: lazy(() => import("./pages/account/account.tsx"), "AccountPage"),
   }),

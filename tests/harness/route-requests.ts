@@ -187,6 +187,9 @@ const invited = ({ responses }) => ({ token: tokenIn(responses.invite.url) });
 const ACCOUNTS: RouteRequest[] = [
   ...plain("getLoginOptions", "getAccount", "listApps", "getTeam", "listMembers", "listInvitations"),
   ...plain("getOperatorSettings", "listAllTeams", "listDatabases"),
+  { route: "listAudit", query: "limit=5" },
+  { route: "listTeamSends", query: "limit=5" },
+  { route: "findApps", body: { search: SITE } },
   { route: "setUpOperator", body: { email: "operator@example.com", password: PASSWORD } },
   { route: "changeOperatorSettings", body: { signUpOpen: true } },
   { route: "changeTeam", body: { suspended: false } },

@@ -15,13 +15,16 @@ const LogInAgain = lazy(() => import("./log-in-again.tsx"));
 
 const LAST_APP = "shirase.lastApp";
 
-function TeamWarnings({ team: { id, role, suspended } }: { team: TeamSummary }): ReactNode {
+function TeamWarnings({ team: { id, role, suspended, suspensionReason } }: { team: TeamSummary }): ReactNode {
   const { warnings = [], billing } =
     useGet(rootApi, "/teams/:teamId", { params: { teamId: id }, enabled: role === "owner" }).data ?? {};
   return (
     <>
       {suspended && (
-        <Notice tone="bad">This team is suspended and cannot send. Contact the operator of this service.</Notice>
+        <Notice tone="bad">
+          This team is suspended and cannot send.{suspensionReason && ` The reason given: “${suspensionReason}”.`}{" "}
+          Contact the operator of this service.
+        </Notice>
       )}
       {billing?.status === "past_due" && (
         <Notice tone="warn">

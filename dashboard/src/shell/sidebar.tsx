@@ -17,6 +17,7 @@ import {
   MonitorSmartphone,
   Plus,
   Rss,
+  ScrollText,
   SearchCheck,
   Send,
   Settings,
@@ -66,6 +67,7 @@ const MEMBER_MENU: Item[] = [
   ["/account", "Account", CircleUser],
 ];
 
+const AUDIT: Item = ["/audit", "Audit", ScrollText];
 const OPERATOR: Item = ["/operator", "Operator", ShieldCheck];
 
 function Links({ items, appId, team }: { items: Item[]; appId?: string; team?: string }): ReactNode {
@@ -153,7 +155,7 @@ export function Sidebar(): ReactNode {
         {team && <AppSwitcher />}
         {app && APP_MENU.map((items) => <Links key={items[0]?.[1]} appId={app.id} items={items} />)}
         <Links
-          items={account.operator ? [...MEMBER_MENU, OPERATOR] : MEMBER_MENU}
+          items={[...MEMBER_MENU, ...(team?.role === "owner" ? [AUDIT] : []), ...(account.operator ? [OPERATOR] : [])]}
           team={account.teams.length > 1 ? team?.id : undefined}
         />
         <SiteLinks />

@@ -56,6 +56,7 @@ const teamFields = {
   name: z.string(),
   plan: z.string().meta({ description: "Its label." }),
   suspended: z.boolean(),
+  suspensionReason: z.string().optional().meta({ description: "The operator's, if they gave one." }),
   createdAt: Timestamp,
 };
 
@@ -189,6 +190,9 @@ export const OperatorTeamChange = z
     planSetByOperator: z.literal(false).meta({ description: "Hands the plan back to the team's subscription." }),
     limitOverrides: LimitOverrides.meta({ description: "Replaces the team's own limits, which go before its plan's." }),
     suspended: z.boolean(),
+    suspensionReason: identifier(500)
+      .nullable()
+      .meta({ description: "The team is shown it. It ends with the suspension." }),
   })
   .partial();
 export type OperatorTeamChange = z.output<typeof OperatorTeamChange>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Actor } from "./audit.ts";
 import { Content } from "./content.ts";
 import { Variants } from "./experiments.ts";
 import { Instant, identifier, LocalDateTime, Name, PageQuery, Timestamp, UserId } from "./fields.ts";
@@ -43,6 +44,10 @@ export const Notification = z.object({
   body: z.string().nullable(),
   url: z.string().nullable(),
   audience: z.string().meta({ description: "Who it is for, in words." }),
+  sentBy: Actor.nullable().meta({
+    description:
+      "The key or member. For the system, the id says what made it. Null if that was not recorded. Only a member who reads one notification gets the name or address.",
+  }),
   inbox: z.object({ stored: z.int(), overLimit: z.int() }),
   sendAt: Timestamp.nullable(),
   localTime: z.string().nullable(),

@@ -7,6 +7,7 @@ import { createDueReminderRuns } from "@shirase/core/features/reminders/reminder
 import { createDueScheduleRuns } from "@shirase/core/features/reminders/schedule-runs";
 import { pruneReplaceKeys } from "@shirase/core/features/replace-keys/prune";
 import { sendWeeklyReports } from "@shirase/core/features/reports/weekly";
+import { watchForTrouble } from "@shirase/core/lifecycle/alerts";
 import { reconcileCustomers } from "@shirase/core/lifecycle/billing/reconcile";
 import { purgeDeletedTeams } from "@shirase/core/lifecycle/delete-team";
 import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
@@ -43,6 +44,7 @@ const TIMELY: Record<string, Duty> = {
 };
 const HOUSEKEEPING: Record<string, Duty> = {
   warnOfFullDatabase: (core, _, control, env) => warnOfFullDatabase(core, control, env),
+  watchForTrouble: (core, _, control, env) => watchForTrouble(withoutFence(core), control, env),
   sendLimitWarnings,
   warnOfFailingFeeds,
   sendWeeklyReports,

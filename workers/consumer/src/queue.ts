@@ -1,5 +1,6 @@
 import type { MailEnv } from "@shirase/core/control/mailer";
 import { recordReceipts } from "@shirase/core/delivery/log/receipts";
+import { checkCron } from "@shirase/core/lifecycle/alerts";
 import { locateRows } from "@shirase/core/lifecycle/first-format";
 import { runMove } from "@shirase/core/lifecycle/move/run-move";
 import { WORK, workOf } from "@shirase/core/lifecycle/work";
@@ -121,11 +122,12 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
   const {
     cron = [],
     move = [],
+    watchdog = [],
     old = [],
     receipts = [],
     wakes = [],
   } = Object.groupBy(batch.messages, ({ body }) => {
-    if (body.kind === "cron" || body.kind === "move") return body.kind;
+    if (body.kind === "cron" || body.kind === "move" || body.kind === "watchdog") return body.kind;
     if (body.team === undefined) return "old";
     return body.kind === "receipt" ? "receipts" : "wakes";
   });
@@ -138,6 +140,7 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
       messages: [message],
       run: () => runMove(control, message.body.database),
     })),
+    ...watchdog.map((message) => ({ messages: [message], run: () => checkCron(control, env) })),
     ...firstFormatTasks(control, queue, old as Message<TeamMessage>[]),
     ...receiptTasks(control, receipts as Located<ReceiptMessage>[]),
     ...wakeTasks(workingIn(control, queue), queue, wakes as Located<Wake>[]),

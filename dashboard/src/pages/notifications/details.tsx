@@ -6,10 +6,11 @@ import { languageName } from "../../components/language-field.tsx";
 import { Card, Facts } from "../../components/page.tsx";
 import { capitalize, describeTiming, formatInstant, formatNumber, plural } from "../../format.ts";
 import { describeExperiment } from "../compose/experiment-fields.tsx";
+import { describeActor } from "../team/describe-actor.ts";
 import { StatusBadge } from "./status.tsx";
 
 export function Details({ notification }: { notification: NotificationDetail }): ReactNode {
-  const { id, body, url, payload, collected, audience, inbox, createdAt, finishedAt } = notification;
+  const { id, body, url, payload, collected, audience, sentBy, inbox, createdAt, finishedAt } = notification;
   const overLimit = inbox.overLimit > 0 ? `; ${formatNumber(inbox.overLimit)} did not fit the monthly allowance` : "";
   return (
     <Card
@@ -28,6 +29,7 @@ export function Details({ notification }: { notification: NotificationDetail }):
           Template: payload?.template,
           Personalised: payload?.vars && !collected ? "Each recipient gets this text filled in for them" : null,
           Audience: capitalize(audience),
+          "Sent by": sentBy && describeActor(sentBy),
           Category: payload?.category,
           Inbox: inbox.stored + inbox.overLimit > 0 ? plural(inbox.stored, "entry", "entries") + overLimit : null,
           Push: payload?.push === false ? "None: it is for the inbox only" : null,

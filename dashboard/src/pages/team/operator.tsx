@@ -3,6 +3,7 @@ import { useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { rootApi } from "../../api/client.ts";
 import { useGet, usePages } from "../../api/queries.ts";
+import { Button } from "../../components/button.tsx";
 import { CopyBlock } from "../../components/copy.tsx";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, SelectField, TextField } from "../../components/fields.tsx";
@@ -14,11 +15,21 @@ import { type Column, PagedTable } from "../../components/table.tsx";
 import { useMember } from "../../current-member.ts";
 import { capitalize, formatNumber } from "../../format.ts";
 import { Databases, MoveTeam, pollMoves, TeamDatabase } from "./databases.tsx";
+import { FindTeam } from "./find-team.tsx";
 import { LimitFields, readLimits } from "./limit-fields.tsx";
 import { OperatorPlans } from "./operator-plans.tsx";
 import { OperatorSite } from "./operator-site.tsx";
+import { TeamSends } from "./team-sends.tsx";
 
-function Manage({ id, name, plan, planSetByOperator, limitOverrides, suspended }: OperatorTeam): ReactNode {
+function Manage({
+  id,
+  name,
+  plan,
+  planSetByOperator,
+  limitOverrides,
+  suspended,
+  suspensionReason,
+}: OperatorTeam): ReactNode {
   const plans = useGet(rootApi, "/operator/plans").data?.data ?? [{ label: plan, name: plan }];
   const save = (values: Values): Promise<OperatorTeam> =>
     rootApi.patch("/operator/teams/:teamId", {
@@ -28,6 +39,7 @@ function Manage({ id, name, plan, planSetByOperator, limitOverrides, suspended }
         planSetByOperator: fields.checked("followStripe") ? (false as const) : undefined,
         limitOverrides: readLimits(fields, "limitOverrides"),
         suspended: fields.checked("suspended"),
+        suspensionReason: (fields.checked("suspended") && fields.optional("suspensionReason")) || null,
       })),
     });
   const done = (team: OperatorTeam): string =>
@@ -57,6 +69,13 @@ function Manage({ id, name, plan, planSetByOperator, limitOverrides, suspended }
         defaultChecked={suspended}
         hint="It cannot send. Its data is kept."
       />
+      <TextField
+        label="Reason"
+        name="suspensionReason"
+        optional
+        defaultValue={suspensionReason}
+        hint="While it is suspended, the team sees this in the dashboard and in the API's errors."
+      />
     </DialogButton>
   );
 }
@@ -65,7 +84,7 @@ function used(meter: "apps" | "subscribers" | "sends"): (team: OperatorTeam) => 
   return ({ usage, unreachable }) => (unreachable ? "–" : formatNumber(usage[meter].used));
 }
 
-const COLUMNS: Column<OperatorTeam>[] = [
+const columnsWith = (showSends: (team: OperatorTeam) => void): Column<OperatorTeam>[] => [
   {
     header: "Team",
     kind: "main",
@@ -87,6 +106,9 @@ const COLUMNS: Column<OperatorTeam>[] = [
     kind: "actions",
     cell: (team) => (
       <>
+        <Button variant="quiet" onClick={() => showSends(team)}>
+          Sends
+        </Button>
         <MoveTeam {...team} />
         <Manage {...team} />
       </>
@@ -97,6 +119,7 @@ const COLUMNS: Column<OperatorTeam>[] = [
 function Teams(): ReactNode {
   const { search } = useSearch({ from: "/shell/operator" });
   const pages = usePages(rootApi, "/operator/teams", { query: { search }, poll: pollMoves });
+  const [inspected, setInspected] = useState<OperatorTeam>();
   const places = pages.query.data?.data.flatMap(({ id, database, move }) => (move ? `${id} ${database}` : []));
   return (
     <>
@@ -104,11 +127,13 @@ function Teams(): ReactNode {
         <PagedTable
           label="Teams"
           pages={pages}
-          columns={COLUMNS}
+          columns={columnsWith(setInspected)}
           rowKey={({ id }) => id}
           empty={<Empty title="No team matches" />}
         />
       </Card>
+      {inspected && <TeamSends team={inspected} onClose={() => setInspected(undefined)} />}
+      <FindTeam />
       <Databases places={places?.join() ?? ""} />
     </>
   );

@@ -4,6 +4,7 @@ import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, desc, eq, inArray, isNull, like, lt, notExists, sql } from "drizzle-orm";
 import { addEntries, locate, removeEntries } from "../control/directory.ts";
+import { hasRow } from "../platform/audit.ts";
 import { commit, commitOne, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { openDatabase } from "../platform/core.ts";
@@ -17,6 +18,7 @@ import { teamStates } from "../platform/schema.ts";
 import { randomToken, sha256 } from "../platform/secrets.ts";
 import { iso, MINUTE } from "../platform/time.ts";
 import { type App, appColumns, findInTeam, ofTeam } from "./app.ts";
+import { audit } from "./audit.ts";
 import { apiKeys, apps } from "./schema.ts";
 
 type KeyRow = typeof apiKeys.$inferSelect;
@@ -85,6 +87,7 @@ export async function createKey(
     ensure("firstRequest", notExists(repeated)),
     ensure("keyLimit", sql`(SELECT count(*) FROM ${apiKeys} WHERE ${ofApp}) < ${LIMITS.keysPerApp}`),
     core.db.insert(apiKeys).values(row),
+    ...audit(core, app.id, "key.created", { target: row.id, detail: `${row.name} (${row.scope})` }),
   ]);
   if (ok) return { ...toApiKey(row), key };
 
@@ -121,7 +124,10 @@ export async function forgetEntries(control: Control, entries: string[]): Promis
 
 export async function revokeKey(control: Control, core: Core, app: App, id: string): Promise<void> {
   const named = and(eq(apiKeys.appId, app.id), eq(apiKeys.id, id));
-  const deleted = await commitOne(core, core.db.delete(apiKeys).where(named).returning());
+  const deletion = core.db.delete(apiKeys).where(named).returning();
+  const detail = sql`(SELECT ${apiKeys.name} FROM ${apiKeys} WHERE ${named})`;
+  const entry = audit(core, app.id, "key.revoked", { target: id, detail, when: hasRow(apiKeys, named) });
+  const deleted = (await commit(core, [...entry, deletion])).rows(deletion);
   if (deleted.length === 0) throw notFound("API key");
   await forgetEntries(control, await digestsOf(core, deleted));
 }

@@ -1,7 +1,8 @@
 import { type AppSettings, DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
-import { ShiraseError } from "@shirase/contract/errors";
+import type { ShiraseError } from "@shirase/contract/errors";
 import { PLANS, type PlanLimits, type PlanName } from "@shirase/contract/plans";
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
+import { teamSuspended } from "../control/teams.ts";
 import { type Core, openDatabase, type Services } from "../platform/core.ts";
 import { storageFull } from "../platform/database-size.ts";
 import { cronRuns, teamStates } from "../platform/schema.ts";
@@ -9,7 +10,10 @@ import { apps } from "./schema.ts";
 
 type TeamState = typeof teamStates.$inferSelect;
 type AppRow = typeof apps.$inferSelect &
-  Pick<TeamState, "plan" | "limits" | "suspendedAt" | "movedTo"> & { team: number; databaseFull: boolean | null };
+  Pick<TeamState, "plan" | "limits" | "suspendedAt" | "suspensionReason" | "movedTo"> & {
+    team: number;
+    databaseFull: boolean | null;
+  };
 
 /** An app with its team's plan. Functions that take one keep to that app's data. */
 export interface App extends AppRow {
@@ -30,6 +34,7 @@ export const appColumns = {
   plan: teamStates.plan,
   limits: teamStates.limits,
   suspendedAt: teamStates.suspendedAt,
+  suspensionReason: teamStates.suspensionReason,
   team: teamStates.number,
   movedTo: teamStates.movedTo,
   databaseFull: sql`(SELECT ${cronRuns.nearlyFull} FROM ${cronRuns})`.mapWith(cronRuns.nearlyFull),
@@ -67,9 +72,11 @@ export async function findInTeam<Found extends { app: AppRow }>(
   return found && { ...found, core: { ...core, team: found.app.team }, app: toApp(found.app) };
 }
 
-/** Why the app may only read, stop and delete for now, if that is so. */
-export function restrictionOf(app: App): ShiraseError | undefined {
+/** Why the app may only read, stop and delete for now, if that is so. The operator's reason is not for a site's visitors. */
+export function restrictionOf(app: App, trusted = false): ShiraseError | undefined {
   if (app.suspendedAt === null) return app.databaseFull ? storageFull() : undefined;
-  const message = "This team is suspended, and can only read, stop and delete. Contact the operator of this service.";
-  return new ShiraseError("TEAM_SUSPENDED", message);
+  return teamSuspended(
+    "This team is suspended, and can only read, stop and delete.",
+    trusted ? app.suspensionReason : null,
+  );
 }

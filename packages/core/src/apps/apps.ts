@@ -5,7 +5,7 @@ import { and, eq, isNull, like, notExists, sql } from "drizzle-orm";
 import { addEntries, removeEntries } from "../control/directory.ts";
 import { readLimits } from "../control/plans.ts";
 import { readTeamRow } from "../control/teams.ts";
-import { commit, commitOne, ensure } from "../platform/commit.ts";
+import { commit, ensure } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { storageFull } from "../platform/database-size.ts";
 import { idPrefix, idSuffixOf } from "../platform/ids.ts";
@@ -13,6 +13,7 @@ import { cronRuns } from "../platform/schema.ts";
 import { DAY, iso } from "../platform/time.ts";
 import { mintKey } from "./api-keys.ts";
 import { type App, findApp } from "./app.ts";
+import { audit } from "./audit.ts";
 import { newIdentitySecret } from "./identity.ts";
 import { watchLimit } from "./limit-levels.ts";
 import { apiKeys, apps, vapidKeys } from "./schema.ts";
@@ -89,6 +90,7 @@ export async function createApp(
     }),
     core.db.insert(vapidKeys).values(vapidKey),
     core.db.insert(apiKeys).values(snippetKey.row),
+    ...audit(core, id, "app.created", { detail: name }),
     ...watchLimit(payer, "apps", appsOf(teamId)),
   ]);
   if (ok) return reload(core, id);
@@ -110,10 +112,14 @@ export async function changeApp(core: Core, app: App, { name, siteUrl, ...settin
     sql`${apps.settings}`,
   );
   const inboxPruneAt = settings.inboxRetentionDays === undefined ? undefined : core.now();
-  await commitOne(
-    core,
-    core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id)),
+  const before: Record<string, unknown> = toAppResponse(app);
+  const differing = Object.entries({ name, siteUrl, ...settings }).flatMap(([field, value]) =>
+    value === undefined || JSON.stringify(value) === JSON.stringify(before[field]) ? [] : field,
   );
+  await commit(core, [
+    core.db.update(apps).set({ name, siteUrl, settings: merged, inboxPruneAt }).where(eq(apps.id, app.id)),
+    ...(differing.length > 0 ? audit(core, app.id, "app.changed", { detail: differing.join(", ") }) : []),
+  ]);
   const changed = await reload(core, app.id);
   if (changed.settings.timezone !== app.settings.timezone) await core.plugins.zonesChanged(core, changed);
   return changed;

@@ -6,6 +6,7 @@ import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { randomToken } from "../platform/secrets.ts";
 import type { App } from "./app.ts";
+import { audit } from "./audit.ts";
 import { apps } from "./schema.ts";
 
 declare module "../platform/core.ts" {
@@ -28,6 +29,7 @@ export async function rotateIdentitySecret(core: Core, app: App): Promise<string
   const sealedIdentitySecret = await core.keyring.seal(app.id, secret);
   await commit(core, [
     core.db.update(apps).set({ sealedIdentitySecret }).where(eq(apps.id, app.id)),
+    ...audit(core, app.id, "identity_secret.rotated"),
     core.plugins.endSockets(app.id, "everyone"),
   ]);
   return secret;

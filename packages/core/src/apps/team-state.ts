@@ -23,16 +23,16 @@ export function openTeamOf(control: Control, { number, database }: Pick<TeamRow,
 /** Brings the copy of the team's plan, limits and suspension in its own database up to date. An older version never wins. */
 export async function syncTeam(control: Control, team: TeamRow): Promise<Core> {
   const core = openTeamOf(control, team);
-  const { id, number, plan, suspendedAt, version } = team;
+  const { id, number, plan, suspendedAt, suspensionReason, version } = team;
   if (team.syncedVersion === version) return core;
   const limits = await readLimits(control, team);
   await commit(core, [
     core.db
       .insert(teamStates)
-      .values({ id, number, plan, limits, suspendedAt, version })
+      .values({ id, number, plan, limits, suspendedAt, suspensionReason, version })
       .onConflictDoUpdate({
         target: teamStates.id,
-        set: { plan, limits, suspendedAt, version },
+        set: { plan, limits, suspendedAt, suspensionReason, version },
         setWhere: lt(teamStates.version, version),
       }),
     // A smaller plan can put a team over a level with no meter rising.

@@ -4,13 +4,15 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { VapidPublicKey } from "@shirase/contract/subscriptions";
 import type { VapidKey } from "@shirase/contract/vapid-keys";
 import { generateVapidKeys, type VapidKeys } from "@shirase/webpush";
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, ne, sql } from "drizzle-orm";
+import { WROTE } from "../platform/audit.ts";
 import { commit, ensure } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
 import { excluded } from "../platform/sql.ts";
 import { iso } from "../platform/time.ts";
 import type { App } from "./app.ts";
+import { audit, auditExport } from "./audit.ts";
 import { apps, audienceCounts, vapidKeys } from "./schema.ts";
 import { subscribersOf } from "./usage.ts";
 
@@ -65,6 +67,7 @@ export async function listVapidKeys(core: Core, app: App): Promise<Page<VapidKey
 
 /** The current pair comes last, so that importing them in order leaves it current. */
 export async function exportVapidKeys(core: Core, app: App): Promise<Page<VapidKeys>> {
+  await auditExport(core, app.id, "vapid_keys.exported");
   const rows = await core.db
     .select()
     .from(vapidKeys)
@@ -86,7 +89,14 @@ export async function makeCurrent(core: Core, row: VapidKeyRow): Promise<void> {
         set: { importedAt: sql`iif(${vapidKeys.importedAt} IS NULL, NULL, ${excluded(vapidKeys.importedAt)})` },
       }),
     ensure("keyLimit", sql`(SELECT count(*) FROM ${vapidKeys} WHERE ${ofApp}) <= ${LIMITS.keysPerApp}`),
-    core.db.update(apps).set({ vapidKeyId: keyId }).where(eq(apps.id, row.appId)),
+    core.db
+      .update(apps)
+      .set({ vapidKeyId: keyId })
+      .where(and(eq(apps.id, row.appId), ne(apps.vapidKeyId, keyId))),
+    ...audit(core, row.appId, row.importedAt ? "vapid_key.imported" : "vapid_key.rotated", {
+      detail: row.publicKey,
+      when: WROTE,
+    }),
   ]);
   if (!ok) throw new ShiraseError("INVALID_INPUT", `An app can have ${LIMITS.keysPerApp} VAPID keys.`);
 }

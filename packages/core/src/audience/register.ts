@@ -10,7 +10,9 @@ import {
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
 import { restrictionOf } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { verifyUserToken } from "../apps/identity.ts";
+import { WROTE } from "../platform/audit.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toBase64Url } from "../platform/secrets.ts";
@@ -60,8 +62,8 @@ function atEndpoint(app: App, endpoint: string): SQL | undefined {
 }
 
 /** A device that is known may still pause or log out. */
-async function refuseNewDevice(core: Core, app: App, endpoint: string): Promise<void> {
-  const restriction = restrictionOf(app);
+async function refuseNewDevice(core: Core, app: App, trusted: boolean, endpoint: string): Promise<void> {
+  const restriction = restrictionOf(app, trusted);
   const active = and(atEndpoint(app, endpoint), isNull(subscriptions.inactiveReason));
   if (restriction && (await core.db.$count(subscriptions, active)) === 0) throw restriction;
 }
@@ -85,7 +87,7 @@ export async function register(
     userId: await userOf(core, app, input),
     country: trusted ? input.country : country,
   };
-  await refuseNewDevice(core, app, change.endpoint);
+  await refuseNewDevice(core, app, trusted, change.endpoint);
 
   const { effects, rows, erased } = await saveSubscriptions(core, app, trusted ? "server" : "device", [change]);
   if (erased.has(change.endpoint)) return { created: false, registration: ERASED };
@@ -114,6 +116,7 @@ export async function unsubscribe(core: Core, app: App, trusted: boolean, input:
   await commit(core, [
     ...core.plugins.unsubscribing(app.id, wasActive),
     ...deactivate(core, app.id, [row.id], "unsubscribed"),
+    ...audit(core, app.id, "subscriptions.changed", { when: WROTE }),
   ]);
 }
 

@@ -1,6 +1,8 @@
 import type { Removal, Removed } from "@shirase/contract/removals";
 import type { SQL } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
+import { WROTE } from "../platform/audit.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialCursor } from "../platform/pages.ts";
@@ -29,7 +31,10 @@ export async function removeSubscriptions(core: Core, app: App, { to, dryRun, cu
     const page = await walkDevices(core, walk, after, DEVICES_PER_STEP);
     const ids = page.flatMap(({ id, wanted }) => (wanted ? id : []));
     const statements = deactivate(core, app.id, ids, "unsubscribed");
-    const { rows } = await commit(core, statements);
+    const { rows } = await commit(core, [
+      ...statements,
+      ...(ids.length > 0 ? audit(core, app.id, "subscriptions.removed", { when: WROTE, once: true }) : []),
+    ]);
     removed += ids.length;
     // The first statement raises the events, and returns a row for each message.
     if (statements[0]) messages += rows(statements[0] as SQL).length;

@@ -2,6 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { LIMITS } from "@shirase/contract/limits";
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { commitWithinStorage } from "../apps/storage.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -72,6 +73,7 @@ export function saveSubscriptions(
       ...ensureFewFormerDevices(core, app.id, joining),
       ...chunks.flatMap((chunk) => writeSubscriptions(core, app, author, chunk, snapshot)),
       ...reads,
+      ...(states.length > 0 ? audit(core, app.id, "subscriptions.changed") : []),
     ];
     const counts = (author === "import" && joining.length > 0) || states.some((state) => needsStorage(state, snapshot));
     const transaction = counts ? await commitWithinStorage(core, app, statements) : await commit(core, statements);

@@ -5,7 +5,9 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { Segment } from "@shirase/contract/segments";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { commitWithinStorage } from "../apps/storage.ts";
+import { WROTE } from "../platform/audit.ts";
 import { commit, ensure, type Statement, selectAll, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
@@ -108,6 +110,7 @@ export function putSegment(core: Core, app: App, label: string, definition: Filt
     const { ok } = await commitWithinStorage(core, app, [
       ensureUnchanged(app, rows),
       old ? core.db.update(segments).set(changes).where(named(app, label)) : core.db.insert(segments).values(row),
+      ...audit(core, app.id, old ? "segment.changed" : "segment.created", { target: label }),
     ]);
     return ok ? toSegment(row) : null;
   });
@@ -127,6 +130,7 @@ export async function deleteSegment(core: Core, app: App, label: string): Promis
     const { ok } = await commit(core, [
       ...queries.map((query) => ensure("segmentUnused", sql`NOT EXISTS (${query})`)),
       core.db.delete(segments).where(named(app, label)),
+      ...audit(core, app.id, "segment.deleted", { target: label, when: WROTE }),
     ]);
     if (ok) return true;
     const owners = (await selectAll(core, queries)).slice(0, OWNERS_SHOWN).map(({ owner }) => owner);

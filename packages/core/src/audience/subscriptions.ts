@@ -2,7 +2,9 @@ import { notFound } from "@shirase/contract/errors";
 import type { InactiveReason, Subscription } from "@shirase/contract/subscriptions";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { raise } from "../apps/events.ts";
+import { WROTE } from "../platform/audit.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { serialOf } from "../platform/ids.ts";
@@ -100,5 +102,8 @@ export async function findSubscription(core: Core, app: App, id: string): Promis
 
 /** The row stays, inactive, so that its log can still be read and an old import file cannot bring it back. */
 export async function removeSubscription(core: Core, app: App, id: string): Promise<void> {
-  await commit(core, deactivate(core, app.id, [(await findSubscription(core, app, id)).id], "unsubscribed"));
+  await commit(core, [
+    ...deactivate(core, app.id, [(await findSubscription(core, app, id)).id], "unsubscribed"),
+    ...audit(core, app.id, "subscriptions.changed", { when: WROTE }),
+  ]);
 }

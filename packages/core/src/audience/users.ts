@@ -3,6 +3,7 @@ import type { Page } from "@shirase/contract/fields";
 import type { User, UserImportRow, UserInput, UserQuery } from "@shirase/contract/users";
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { commitWithinStorage, ROOM_TO_STOP } from "../apps/storage.ts";
 import { ensure, type Statement, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
@@ -114,7 +115,7 @@ export function saveUsers(
     if (dryRun || written.size === 0) return effects;
 
     const onlyStops = changes.every(({ id, preferences, ...rest }) => stored.has(id) && Object.keys(rest).length === 0);
-    const writes = writeUsers(app.id, [...written.values()], stored);
+    const writes = [...writeUsers(app.id, [...written.values()], stored), ...audit(core, app.id, "users.changed")];
     if (!(await commitWithinStorage(core, app, writes, onlyStops ? ROOM_TO_STOP : 1)).ok) return null;
     await core.plugins.zonesChanged(
       core,

@@ -2,10 +2,12 @@ import { fieldError, notFound } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Template, TemplatePayload } from "@shirase/contract/templates";
-import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, ne, not, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { commitWithinStorage } from "../apps/storage.ts";
-import { commitOne, ensure } from "../platform/commit.ts";
+import { hasRow, WROTE } from "../platform/audit.ts";
+import { commit, ensure } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
@@ -45,7 +47,10 @@ export async function putTemplate(core: Core, app: App, label: string, payload: 
   checkMessage({ ...toMessage(payload, "users", false), scopes: {} }, app, "payload.");
   const row = { appId: app.id, label, payload, updatedAt: core.now() };
   const count = sql`(SELECT count(*) FROM ${templates} WHERE ${templates.appId} = ${app.id})`;
+  const edited = hasRow(templates, named(app, label), ne(templates.payload, payload));
   const { ok } = await commitWithinStorage(core, app, [
+    ...audit(core, app.id, "template.created", { target: label, when: not(hasRow(templates, named(app, label))) }),
+    ...audit(core, app.id, "template.changed", { target: label, when: edited }),
     core.db
       .insert(templates)
       .values(row)
@@ -62,5 +67,8 @@ export async function putTemplate(core: Core, app: App, label: string, payload: 
 
 /** Whatever has named it has a copy, and goes on. */
 export async function deleteTemplate(core: Core, app: App, label: string): Promise<void> {
-  await commitOne(core, core.db.delete(templates).where(named(app, label)));
+  await commit(core, [
+    core.db.delete(templates).where(named(app, label)),
+    ...audit(core, app.id, "template.deleted", { target: label, when: WROTE }),
+  ]);
 }

@@ -9,12 +9,14 @@ import {
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { and, desc, eq, gt, lt, type SQL, sql } from "drizzle-orm";
-import { commitOne, ensure, transact } from "../platform/commit.ts";
+import { WROTE } from "../platform/audit.ts";
+import { ensure, transact } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { randomToken, sha256 } from "../platform/secrets.ts";
 import { DAY, iso } from "../platform/time.ts";
+import { asMember, auditTeam } from "./audit.ts";
 import { invitationEmail } from "./emails.ts";
 import { countEmail, type Mailer, sendWithinLimit } from "./mailer.ts";
 import { findMemberByEmail, type MemberRow, outOfReach } from "./members.ts";
@@ -68,6 +70,7 @@ export async function invite(
       sql`(SELECT count(*) FROM ${invitations} WHERE ${openIn(control, team.id)}) < ${openInvitations}`,
     ),
     control.db.insert(invitations).values(row),
+    ...auditTeam(control, team.id, "invitation.created", { target: row.id, detail: role }),
   ]);
   if (!ok) {
     throw new ShiraseError("INVALID_INPUT", `A team can have ${openInvitations} open invitations. Withdraw one first.`);
@@ -93,8 +96,12 @@ export async function listInvitations(control: Control, teamId: string, query: P
 
 export async function withdrawInvitation(control: Control, teamId: string, id: string): Promise<void> {
   const named = and(eq(invitations.teamId, teamId), eq(invitations.id, id));
-  const deleted = await commitOne(control, control.db.delete(invitations).where(named).returning());
-  if (deleted.length === 0) throw outOfReach("invitation");
+  const deletion = control.db.delete(invitations).where(named).returning();
+  const { rows } = await transact(control, [
+    deletion,
+    ...auditTeam(control, teamId, "invitation.withdrawn", { target: id, when: WROTE }),
+  ]);
+  if (rows(deletion).length === 0) throw outOfReach("invitation");
 }
 
 export async function readInvitation(control: Control, token: string): Promise<OpenInvitation> {
@@ -127,6 +134,11 @@ export async function acceptInvitation(
       .insert(memberships)
       .values({ teamId, memberId: member.id, role, joinedAt: control.now() })
       .onConflictDoNothing(),
+    ...auditTeam(asMember(control, member.id), teamId, "member.joined", {
+      target: member.id,
+      detail: role,
+      when: WROTE,
+    }),
   ]);
   if (!ok) throw noLongerOpen();
   return teamAs(control, member.id, teamId, "viewer");

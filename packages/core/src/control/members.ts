@@ -1,12 +1,15 @@
 import { type Member, ROLES, type Role } from "@shirase/contract/accounts";
+import type { TeamAction } from "@shirase/contract/audit-actions";
 import { ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
-import { and, desc, eq, lt, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, ne, notInArray, type SQL, sql } from "drizzle-orm";
+import { WROTE } from "../platform/audit.ts";
 import { ensure, type Statement, transact } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
-import { credentials, invitations, logins, members, memberships } from "./schema.ts";
+import { auditTeam, auditTeams } from "./audit.ts";
+import { credentials, invitations, logins, members, memberships, teams } from "./schema.ts";
 
 export type MemberRow = typeof members.$inferSelect;
 export type LoggedInMember = MemberRow & { loginId: string; loggedInAt: number };
@@ -95,13 +98,13 @@ async function readMember(control: Control, teamId: string, memberId: string): P
 }
 
 /** The check is inside the transaction, so that two owners who step down at once cannot both succeed. */
-async function changeKeepingAnOwner(control: Control, teamId: string, change: Statement): Promise<void> {
+async function changeKeepingAnOwner(control: Control, teamId: string, change: Statement[]): Promise<void> {
   const owners = control.db
     .select({ id: memberships.memberId })
     .from(memberships)
     .where(and(eq(memberships.teamId, teamId), eq(memberships.role, "owner")));
   const { ok } = await transact(control, [
-    change,
+    ...change,
     ensure("ownerLeft", sql`EXISTS ${owners}`),
     control.db
       .delete(invitations)
@@ -111,12 +114,31 @@ async function changeKeepingAnOwner(control: Control, teamId: string, change: St
 }
 
 export async function setRole(control: Control, teamId: string, memberId: string, role: Role): Promise<Member> {
-  const change = control.db.update(memberships).set({ role }).where(membership(teamId, memberId));
-  await changeKeepingAnOwner(control, teamId, change);
+  const change = control.db
+    .update(memberships)
+    .set({ role })
+    .where(and(membership(teamId, memberId), ne(memberships.role, role)));
+  await changeKeepingAnOwner(control, teamId, [
+    change,
+    ...auditTeam(control, teamId, "member.role_changed", { target: memberId, detail: role, when: WROTE }),
+  ]);
   return readMember(control, teamId, memberId);
 }
 
 export async function removeMember(control: Control, teamId: string, memberId: string): Promise<void> {
   await readMember(control, teamId, memberId);
-  await changeKeepingAnOwner(control, teamId, control.db.delete(memberships).where(membership(teamId, memberId)));
+  const action = "id" in control.actor && control.actor.id === memberId ? "member.left" : "member.removed";
+  await changeKeepingAnOwner(control, teamId, [
+    control.db.delete(memberships).where(membership(teamId, memberId)),
+    ...auditTeam(control, teamId, action, { target: memberId, when: WROTE }),
+  ]);
+}
+
+/** The statements that record something of a member in the log of each of their teams. */
+export function auditMember(control: Control, memberId: string, action: TeamAction): Statement[] {
+  const theirs = control.db
+    .select({ id: memberships.teamId })
+    .from(memberships)
+    .where(eq(memberships.memberId, memberId));
+  return auditTeams(control, inArray(teams.id, theirs), action, memberId);
 }

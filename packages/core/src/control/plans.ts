@@ -4,6 +4,8 @@ import { isBuiltIn, PLAN_NAMES, PLANS, type PlanLimits, type PlanName } from "@s
 import { and, eq, isNull, ne, notExists, sql } from "drizzle-orm";
 import { ensure, type Statement, transact } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
+import { rowsOf } from "../platform/sql.ts";
+import { auditTeams } from "./audit.ts";
 import { plans, teams } from "./schema.ts";
 
 export type PlanRow = typeof plans.$inferSelect;
@@ -72,8 +74,13 @@ export async function putPlan(control: Control, label: string, input: PlanInput)
   const row = { label, name, limits: { ...others, storageBytes }, public: input.public, price, stripePriceId };
   const samePrice = and(ne(plans.label, label), sql`${plans.stripePriceId} = ${stripePriceId}`);
   const unchanged = and(eq(plans.label, label), eq(plans.limits, row.limits));
+  const stored = sql`(SELECT ${plans.limits} FROM ${plans} WHERE ${plans.label} = ${label})`;
+  const asBuilt = isBuiltIn(label) ? JSON.stringify(PLANS[label]) : "{}";
+  const otherLimits = sql`EXISTS (SELECT 1 FROM ${rowsOf(Object.entries(row.limits))}
+    WHERE value ->> 1 IS NOT coalesce(${stored}, ${asBuilt}) ->> (value ->> 0))`;
   const { failedGuard } = await transact(control, [
     ensure("priceFree", notExists(db.select().from(plans).where(samePrice))),
+    ...auditTeams(control, and(eq(teams.plan, label), otherLimits), "team.limits_changed", label),
     db
       .update(teams)
       .set({ version: sql`${teams.version} + 1` })

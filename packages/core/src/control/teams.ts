@@ -1,10 +1,12 @@
 import type { Role, TeamSummary } from "@shirase/contract/accounts";
 import { ShiraseError } from "@shirase/contract/errors";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
-import { commitOne, ensure, transact, untilCommitted } from "../platform/commit.ts";
+import { and, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { WROTE } from "../platform/audit.ts";
+import { ensure, transact, untilCommitted } from "../platform/commit.ts";
 import type { Control } from "../platform/core.ts";
 import { newId } from "../platform/ids.ts";
 import { iso } from "../platform/time.ts";
+import { asMember, auditTeam } from "./audit.ts";
 import { hasRole, outOfReach, requireRole } from "./members.ts";
 import { chooseDatabase, shareDatabase } from "./placement.ts";
 import { memberships, teams } from "./schema.ts";
@@ -13,7 +15,8 @@ export type TeamRow = typeof teams.$inferSelect;
 
 export function describeTeam(row: TeamRow): Omit<TeamSummary, "role"> {
   const { id, name, plan, suspendedAt, createdAt } = row;
-  return { id, name, plan, suspended: suspendedAt !== null, createdAt: iso(createdAt) };
+  const reason = row.suspensionReason !== null && { suspensionReason: row.suspensionReason };
+  return { id, name, plan, suspended: suspendedAt !== null, ...reason, createdAt: iso(createdAt) };
 }
 
 export async function teamsOf(control: Control, memberId: string, only?: SQL): Promise<TeamSummary[]> {
@@ -43,9 +46,13 @@ export async function defaultTeam(control: Control, memberId: string): Promise<T
   );
 }
 
+export function teamSuspended(what: string, reason: string | null | undefined): ShiraseError {
+  const why = reason ? ` The reason given: "${reason}".` : "";
+  return new ShiraseError("TEAM_SUSPENDED", `${what}${why} Contact the operator of this service.`);
+}
+
 export function requireActiveTeam(team: TeamSummary): void {
-  if (!team.suspended) return;
-  throw new ShiraseError("TEAM_SUSPENDED", "This team is suspended. Contact the operator of this service.");
+  if (team.suspended) throw teamSuspended("This team is suspended.", team.suspensionReason);
 }
 
 /** Gives the new team's id, or null if the member owns one already: each team would be one more free plan. */
@@ -60,6 +67,7 @@ export async function createTeam(control: Control, memberId: string, name: strin
       ...shareDatabase(control, database),
       control.db.insert(teams).values({ id: teamId, name, database, createdAt: now }),
       control.db.insert(memberships).values({ teamId, memberId, role: "owner", joinedAt: now }),
+      ...auditTeam(asMember(control, memberId), teamId, "team.created"),
     ]);
     return transaction.failedGuard === "databaseShared" ? null : transaction;
   });
@@ -67,7 +75,13 @@ export async function createTeam(control: Control, memberId: string, name: strin
 }
 
 export async function renameTeam(control: Control, team: TeamSummary, name: string): Promise<TeamSummary> {
-  await commitOne(control, control.db.update(teams).set({ name }).where(eq(teams.id, team.id)));
+  await transact(control, [
+    control.db
+      .update(teams)
+      .set({ name })
+      .where(and(eq(teams.id, team.id), ne(teams.name, name))),
+    ...auditTeam(control, team.id, "team.renamed", { detail: name, when: WROTE }),
+  ]);
   return { ...team, name };
 }
 

@@ -26,6 +26,7 @@ import { decide } from "./plan/decide.ts";
 import type { PlannedPage } from "./store/batches.ts";
 import { DIRECT_DEVICES, insertSmallBatches } from "./store/batches.ts";
 import { notifications } from "./store/schema.ts";
+import { senderOf } from "./store/source.ts";
 
 /** A send to a few named users or endpoints, with nothing that needs a query of its own. */
 interface SingleSend {
@@ -120,7 +121,7 @@ async function planSend(core: Core, app: App, send: SingleSend, facts: Facts, no
     ...{ startAt: now, createdAt: now, firedAt: now, month, expected: targets.length, planned: targets.length },
     ...{ occurrence: null, canceledAt: null, sendCredit: 0, entryCredit: 0, entries: 0 },
     ...{ idempotencyKey: key ?? null, requestHash, answer: key === undefined ? null : accepted },
-    source: { kind: "audience", audience, maxSubscriptionId: facts.maxSubscriptionId },
+    source: { kind: "audience", audience, maxSubscriptionId: facts.maxSubscriptionId, ...senderOf(core) },
   };
   const page = { targets, messages: [message], writes: [], next: null };
   const { deliveries } = await decide(core, { notification, app, month, used: facts.used }, page);

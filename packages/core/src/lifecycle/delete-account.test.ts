@@ -17,7 +17,7 @@ import { MINUTE } from "../../../../tests/harness/world.ts";
 
 const leave = (member, body: object = { password: PASSWORD }) => member.call("DELETE", "/v1/account", body);
 
-test("a deleted account takes its sole team along, leaves the shared one, and is stored nowhere", async () => {
+test("a deleted account takes its sole team along, leaves the shared one, and its name and address are stored nowhere", async () => {
   const world = await accountsWorld(WITH_EMAIL, { databases: 2 });
   const [bob, cat] = [await signUp(world, "bob"), await signUp(world, "cat")];
   const leaver = await signUp(world, "quillfeather");
@@ -34,7 +34,9 @@ test("a deleted account takes its sole team along, leaves the shared one, and is
   expect(await findStoredOrCached(world, ...ofMember)).toContain("KV: quillfeather");
 
   expect((await leave(leaver)).status).toBe(204);
-  expect(await findStoredOrCached(world, ...ofMember)).toEqual([]);
+  // Audit logs keep the id, which no longer leads to anyone.
+  const inAuditLog = ["target", "actorId"].map((column) => `teamAudit.${column}: ${leaver.id}`);
+  expect(new Set(await findStoredOrCached(world, ...ofMember))).toEqual(new Set(inAuditLog));
   expect((await leave(leaver)).status).toBe(401);
   expect((await app.api("GET", "/app")).status).toBe(401);
   await world.run(2 * MINUTE, { tick: MINUTE });

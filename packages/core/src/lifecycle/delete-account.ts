@@ -1,7 +1,7 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { and, eq, exists, inArray, ne, notExists, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
-import type { MemberRow } from "../control/members.ts";
+import { auditMember, type MemberRow } from "../control/members.ts";
 import { credentials, invitations, logins, members, memberships, oneTimeTokens } from "../control/schema.ts";
 import { teamsOf } from "../control/teams.ts";
 import { turnOffTwoFactor } from "../control/two-factor.ts";
@@ -60,6 +60,7 @@ export async function deleteAccount(
       ensure("ownerLeft", notExists(ownTeams(ownerless))),
       db.delete(invitations).where(and(inArray(invitations.teamId, ownTeams()), eq(invitations.invitedBy, id))),
       db.delete(invitations).where(eq(invitations.email, email)),
+      ...auditMember(control, id, "member.left"),
       db.delete(memberships).where(own),
       db.delete(logins).where(eq(logins.memberId, id)),
       db.delete(credentials).where(eq(credentials.memberId, id)),

@@ -1,7 +1,8 @@
-import { eq, type SQL } from "drizzle-orm";
+import { eq, isNull, type SQL } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { digestsOf, forgetEntries } from "../apps/api-keys.ts";
 import type { App } from "../apps/app.ts";
+import { audit } from "../apps/audit.ts";
 import { dailyCounts } from "../apps/daily-counts-schema.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
 import { apiKeys, apps, audienceCounts, storedBytes, vapidKeys } from "../apps/schema.ts";
@@ -44,6 +45,7 @@ import { journeyCounts, journeyRuns, journeySignals, journeys, journeyVersions }
 import { reminderGroups, reminders, schedules } from "../features/reminders/schema.ts";
 import { replaceKeys } from "../features/replace-keys/schema.ts";
 import { weeklyReports } from "../features/reports/schema.ts";
+import { hasRow } from "../platform/audit.ts";
 import { commit, type Statement } from "../platform/commit.ts";
 import type { Control, Core } from "../platform/core.ts";
 import { cancelNewest } from "./wind-down.ts";
@@ -120,6 +122,10 @@ export async function deleteApp(control: Control, core: Core, app: App): Promise
   const keys = core.db.select().from(apiKeys).where(eq(apiKeys.appId, app.id));
   const { rows } = await commit(core, [
     keys,
+    ...audit(core, app.id, "app.deleted", {
+      detail: app.name,
+      when: hasRow(apps, eq(apps.id, app.id), isNull(apps.deletedAt)),
+    }),
     ...retireApps(core, (appId) => eq(appId, app.id)),
     core.plugins.endSockets(app.id, "everyone"),
   ]);

@@ -1,9 +1,9 @@
 import { ShiraseError } from "@shirase/contract/errors";
 import { and, eq, inArray, isNotNull, isNull, notExists, type SQLWrapper, sql } from "drizzle-orm";
-import { apps, limitWarnings, usage } from "../apps/schema.ts";
+import { appAudit, apps, limitWarnings, usage } from "../apps/schema.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { readDatabases } from "../control/placement.ts";
-import { directory, invitations, memberships, stripeCustomers, teams } from "../control/schema.ts";
+import { directory, invitations, memberships, stripeCustomers, teamAudit, teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { commit, ensure, type Statement, transact } from "../platform/commit.ts";
 import { type Control, type Core, openDatabase } from "../platform/core.ts";
@@ -35,7 +35,7 @@ export function markTeamsDeleted(control: Control, teamIds: string[]): Statement
     // The suspension also holds back an app that is being created at this moment.
     db
       .update(teams)
-      .set({ deletedAt: now, name: "", suspendedAt: now, version: sql`${teams.version} + 1` })
+      .set({ deletedAt: now, name: "", suspendedAt: now, suspensionReason: null, version: sql`${teams.version} + 1` })
       .where(live),
     db
       .update(stripeCustomers)
@@ -83,6 +83,7 @@ async function removeState(core: Core, { id, number }: TeamRow): Promise<boolean
   const { db } = core;
   const { ok } = await transact(core, [
     ensure("appsPurged", notExists(db.select({ id: apps.id }).from(apps).where(eq(apps.teamId, id)))),
+    db.delete(appAudit).where(eq(appAudit.teamId, id)),
     db.delete(usage).where(eq(usage.teamId, id)),
     db.delete(limitWarnings).where(eq(limitWarnings.teamId, id)),
     db.delete(teamStates).where(and(eq(teamStates.id, id), isNull(teamStates.movedTo))),
@@ -103,6 +104,7 @@ async function purgeTeam(control: Control, team: TeamRow, formerDatabases: numbe
   const listed = eq(directory.teamId, team.id);
   await transact(control, [
     deleteSome(directory, listed),
+    db.delete(teamAudit).where(eq(teamAudit.teamId, team.id)),
     db.delete(teams).where(and(eq(teams.id, team.id), notExists(db.select().from(directory).where(listed)))),
   ]);
 }

@@ -2,6 +2,7 @@ import { notFound } from "@shirase/contract/errors";
 import type { UserExport } from "@shirase/contract/user-export";
 import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { auditExport } from "../apps/audit.ts";
 import { webhookMessages } from "../apps/events-schema.ts";
 import { toTrackedEvent } from "../audience/events/history.ts";
 import { userPerson } from "../audience/events/people.ts";
@@ -182,6 +183,7 @@ export async function exportUser(core: Core, app: App, userId: string, cursor?: 
     .from(users)
     .where(usersNamed(app.id, [userId]));
   if (!row) throw notFound("user");
+  await auditExport(core, app.id, "user.exported");
 
   const lists = await readLists(core, app, userId, offset);
   const restraint = await readRestraintLists(core, row, { limit: ROWS_PER_PAGE, offset });

@@ -2,6 +2,7 @@ import type { ExportedSubscription, ExportedUser } from "@shirase/contract/expor
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { and, eq, getTableColumns, gt, lte } from "drizzle-orm";
 import type { App } from "../apps/app.ts";
+import { auditExport } from "../apps/audit.ts";
 import { vapidKeys } from "../apps/schema.ts";
 import { type SubscriptionRow, subscriptions, users } from "../audience/schema.ts";
 import { ruleFields } from "../features/reminders/rule.ts";
@@ -45,6 +46,7 @@ export async function exportSubscriptions(
   app: App,
   { limit, cursor }: PageQuery,
 ): Promise<Page<ExportedSubscription>> {
+  await auditExport(core, app.id, "subscriptions.exported");
   const rows = await core.db
     .select({ ...getTableColumns(subscriptions), vapidPublicKey: vapidKeys.publicKey })
     .from(subscriptions)
@@ -63,6 +65,7 @@ export async function exportUsers(
   app: App,
   { limit, cursor = "" }: PageQuery,
 ): Promise<Page<ExportedUser>> {
+  await auditExport(core, app.id, "users.exported");
   const found = await core.db
     .select()
     .from(users)

@@ -62,6 +62,10 @@ function isStalled({ table }: WorkKind): SQL {
     ORDER BY ${table.sweepAt} LIMIT ${ROWS_LOOKED_AT}) WHERE value >= 2)`;
 }
 
+export function anyStalled(): SQL | undefined {
+  return or(...WORK.filter(({ vital }) => vital).map(isStalled));
+}
+
 async function furtherFullDatabases(control: Control): Promise<number[]> {
   const further = [...control.databases.keys()].filter((id) => id !== FIRST_DATABASE);
   if (further.length === 0) return [];
@@ -73,10 +77,9 @@ async function furtherFullDatabases(control: Control): Promise<number[]> {
 
 /** Cron and the queues are those of the first database. The others are not asked, so none can hold up the response. */
 export async function readHealth(control: Control): Promise<Health> {
-  const anyStalled = or(...WORK.filter(({ vital }) => vital).map(isStalled));
   const { db } = openDatabase(control, FIRST_DATABASE);
   const { cronAt, full, stalled } = await db.get<{ cronAt: number | null; full: number | null; stalled: 0 | 1 }>(
-    sql`SELECT ${cronRuns.at} AS cronAt, ${cronRuns.nearlyFull} AS "full", ${anyStalled} AS stalled
+    sql`SELECT ${cronRuns.at} AS cronAt, ${cronRuns.nearlyFull} AS "full", ${anyStalled()} AS stalled
       FROM (SELECT 1) LEFT JOIN ${cronRuns}`,
   );
   const fullDatabases = [...(full ? [FIRST_DATABASE] : []), ...(await furtherFullDatabases(control))];

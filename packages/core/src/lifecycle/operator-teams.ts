@@ -1,16 +1,19 @@
 import type { OperatorTeam, OperatorTeamChange, OperatorTeamQuery } from "@shirase/contract/accounts";
+import type { TeamAction } from "@shirase/contract/audit-actions";
 import type { MoveProgress } from "@shirase/contract/databases";
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import type { Page } from "@shirase/contract/fields";
-import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import { toUsage } from "../apps/limit-levels.ts";
 import { syncTeam } from "../apps/team-state.ts";
 import { meterColumns } from "../apps/usage.ts";
+import { auditTeam } from "../control/audit.ts";
 import { ensurePlanExists, limitsUnder, readPlans } from "../control/plans.ts";
 import { members, memberships, moves, stripeCustomers, teams } from "../control/schema.ts";
 import type { TeamRow } from "../control/teams.ts";
 import { describeTeam } from "../control/teams.ts";
-import { transact } from "../platform/commit.ts";
+import { hasRow } from "../platform/audit.ts";
+import { ensure, type Statement, transact } from "../platform/commit.ts";
 import { type Control, openDatabase } from "../platform/core.ts";
 import { describeError } from "../platform/log.ts";
 import { idCursor, toPage } from "../platform/pages.ts";
@@ -103,27 +106,56 @@ export async function getOperatorTeam(control: Control, teamId: string): Promise
   return team;
 }
 
+/** They come before the change, since each compares it with the team as it is. */
+function auditChange(control: Control, teamId: string, change: OperatorTeamChange): Statement[] {
+  const { plan, planSetByOperator, limitOverrides, suspended, suspensionReason } = change;
+  const record = (action: TeamAction, differs: SQL, detail?: string | null): Statement[] =>
+    auditTeam(control, teamId, action, {
+      detail: detail ?? undefined,
+      when: hasRow(teams, eq(teams.id, teamId), isNull(teams.deletedAt), differs),
+    });
+  const otherLimits = sql`coalesce(${teams.limitOverrides}, '{}') <> ${JSON.stringify(limitOverrides ?? {})}`;
+  const otherReason = sql`${teams.suspendedAt} IS NOT NULL AND ${teams.suspensionReason} IS NOT ${suspensionReason ?? null}`;
+  return [
+    plan !== undefined && record("team.plan_changed", ne(teams.plan, plan), plan),
+    planSetByOperator === false && record("team.plan_released", eq(teams.planSetByOperator, true)),
+    limitOverrides !== undefined && record("team.limits_changed", otherLimits),
+    suspended === true && record("team.suspended", isNull(teams.suspendedAt), suspensionReason),
+    suspended === false && record("team.unsuspended", isNotNull(teams.suspendedAt)),
+    suspended !== false &&
+      suspensionReason !== undefined &&
+      record("team.suspension_changed", otherReason, suspensionReason),
+  ].flatMap((statements) => statements || []);
+}
+
 /** If the team's database cannot be written now, this fails, and cron carries the change there later. */
 export async function changeTeam(control: Control, teamId: string, change: OperatorTeamChange): Promise<OperatorTeam> {
   const { db } = control;
   const { plan, limitOverrides, suspended, planSetByOperator = plan === undefined ? undefined : true } = change;
   const since = suspended ? sql`coalesce(${teams.suspendedAt}, ${control.now()})` : null;
   const suspendedAt = suspended === undefined ? undefined : since;
+  const suspensionReason = suspended === false ? null : change.suspensionReason;
   const update = db
     .update(teams)
-    .set({ plan, planSetByOperator, limitOverrides, suspendedAt, version: sql`${teams.version} + 1` })
+    .set({ plan, planSetByOperator, limitOverrides, suspendedAt, suspensionReason, version: sql`${teams.version} + 1` })
     .where(and(eq(teams.id, teamId), isNull(teams.deletedAt)))
     .returning();
   const billing = db
     .update(stripeCustomers)
     .set({ checkedOut: false, revision: sql`${stripeCustomers.revision} + 1`, reconcileAt: control.now() })
     .where(eq(stripeCustomers.teamId, teamId));
-  const { ok, rows } = await transact(control, [
+  const { failedGuard, rows } = await transact(control, [
     ...(plan === undefined ? [] : ensurePlanExists(plan)),
+    ...auditChange(control, teamId, change),
     update,
+    ...(change.suspensionReason
+      ? [ensure("suspended", sql`NOT ${hasRow(teams, eq(teams.id, teamId), isNull(teams.suspendedAt))}`)]
+      : []),
     ...(planSetByOperator === undefined ? [] : [billing]),
   ]);
-  if (!ok) throw fieldError("INVALID_INPUT", "plan", "is not the label of a plan");
+  if (failedGuard === "suspended")
+    throw fieldError("INVALID_INPUT", "suspensionReason", "is only for a suspended team");
+  if (failedGuard) throw fieldError("INVALID_INPUT", "plan", "is not the label of a plan");
   const [changed] = rows(update);
   if (changed) await syncTeam(control, changed);
   return getOperatorTeam(control, teamId);

@@ -49,10 +49,15 @@ export interface MoveMessage {
   database: number;
 }
 
+/** Checks, long after cron sent it, that cron still runs. */
+export interface WatchdogMessage {
+  kind: "watchdog";
+}
+
 /** A message names its team, and the database that the team was in. One from the first release names neither. */
 export type TeamMessage = (Wake | ReceiptMessage) & Partial<TeamLocation>;
 
-export type QueueMessage = TeamMessage | CronMessage | MoveMessage;
+export type QueueMessage = TeamMessage | CronMessage | MoveMessage | WatchdogMessage;
 
 export interface TeamLocation {
   /** Its number. */

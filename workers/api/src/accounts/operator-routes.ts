@@ -11,7 +11,7 @@ import {
 } from "@shirase/contract/accounts";
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { pageOf } from "@shirase/contract/fields";
-import { findMemberByEmail } from "@shirase/core/control/members";
+import { auditMember, findMemberByEmail } from "@shirase/core/control/members";
 import { changeOperatorSettings, readOperatorSettings } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
 import { turnOffTwoFactor } from "@shirase/core/control/two-factor";
@@ -118,6 +118,8 @@ export const operatorRoutes: Route[] = [
       if (!member) throw fieldError("NOT_FOUND", "email", "has no account");
       if (body.turnOffTwoFactor) await transact(control, turnOffTwoFactor(control, member.id));
       const { createResetLink } = await import("./better-auth.ts");
+      // Better Auth stores the link by itself, so the record comes first: no link is made without one.
+      await transact(control, auditMember(control, member.id, "member.reset_link_created"));
       return createResetLink(control, await openAuth(c), member.id);
     },
   ),

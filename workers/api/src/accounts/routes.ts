@@ -10,6 +10,7 @@ import { deleteAccount } from "@shirase/core/lifecycle/delete-account";
 import { z } from "zod";
 import { clientAddress, rateLimit } from "../http/rate-limit.ts";
 import { type Route, route } from "../http/route.ts";
+import { auditRoutes } from "./audit-routes.ts";
 import { openAuth, readLoginOptions } from "./auth.ts";
 import { billingRoutes } from "./billing-routes.ts";
 import { confirmIdentity } from "./confirm-identity.ts";
@@ -121,6 +122,7 @@ export const accountRoutes: Route[] = [
   ...teamRoutes,
   ...invitationRoutes,
   ...operatorRoutes,
+  ...auditRoutes,
   ...planRoutes,
   ...siteRoutes,
   ...billingRoutes,

@@ -58,7 +58,7 @@ export async function authorizeKey(
   return { core, app, scope, trusted };
 }
 
-const restriction = ({ app }: AppCaller): ShiraseError | undefined => restrictionOf(app);
+const restriction = ({ app, trusted }: AppCaller): ShiraseError | undefined => restrictionOf(app, trusted);
 
 /** A key with at least `scope`, or a member with at least `role`: by default a viewer to read and an editor to write. */
 export function appAccess(scope: Scope, role?: Role): Access<AppCaller> {

@@ -16,7 +16,7 @@ const NOBODY = "All included players are not subscribed";
 
 async function createNotification(c: ApiContext): Promise<object> {
   const { core, app } = await authorizeKey(c, "notify", /^(?:Key|Basic|Bearer) +(\S+)$/i);
-  const restriction = restrictionOf(app);
+  const restriction = restrictionOf(app, true);
   if (restriction) throw restriction;
   const body = await readJson(c);
   const keys = parse(z.object(OneSignalRequest.pick({ idempotency_key: true, external_id: true }).shape), body);

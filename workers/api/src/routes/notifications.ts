@@ -11,6 +11,7 @@ import {
 } from "@shirase/contract/notifications";
 import { NotificationDetail } from "@shirase/contract/notify";
 import { CancelByKey, CanceledByKey } from "@shirase/contract/restraint";
+import { nameActors } from "@shirase/core/apps/actors";
 import { listDeliveries } from "@shirase/core/delivery/log/delivery-log";
 import {
   cancelNotification,
@@ -46,7 +47,13 @@ export const notificationRoutes: Route[] = [
       summary: "Get a notification's status, counts and payload",
       response: NotificationDetail,
     },
-    ({ core, app, params }) => getNotification(core, app, params.id),
+    async ({ control, core, app, params }) => {
+      const notification = await getNotification(core, app, params.id);
+      // A key is not told the addresses of the team's members.
+      if (core.actor.type === "key" || !notification.sentBy) return notification;
+      const [sentBy = null] = await nameActors(control, core, [notification.sentBy]);
+      return { ...notification, sentBy };
+    },
   ),
   route(
     appAccess("notify"),

@@ -15,7 +15,7 @@ import type { Core } from "../../platform/core.ts";
 import { instantOf, windowOf } from "../../platform/local-time.ts";
 import { rowsOf } from "../../platform/sql.ts";
 import { utcMonth } from "../../platform/time.ts";
-import type { PersonalSource } from "../store/source.ts";
+import { type PersonalSource, senderOf } from "../store/source.ts";
 import type { Draft } from "./accept.ts";
 import { fitStorage } from "./room.ts";
 
@@ -73,7 +73,7 @@ export async function draftSend(
     kind: "send",
     audience: describeAudience(named),
     message,
-    source: { kind: "audience", audience, ...(scheduled ? { localTime } : { maxSubscriptionId }) },
+    source: { kind: "audience", audience, ...(scheduled ? { localTime } : { maxSubscriptionId }), ...senderOf(core) },
     startAt,
     userIds: audience.kind === "users" ? audience.userIds : [],
     scheduled,
@@ -148,7 +148,7 @@ export async function draftBulk(core: Core, app: App, { messages }: NotifyBulk):
     kind: "bulk",
     audience: counted(reached.size, "user"),
     message: null,
-    source: { kind: "personal", sends },
+    source: { kind: "personal", sends, ...senderOf(core) },
     startAt,
     userIds: [...reached],
     repeatedUserIds: drafted.flatMap(({ userId }) => (reached.has(userId) ? [] : userId)),

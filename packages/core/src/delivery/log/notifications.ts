@@ -11,10 +11,12 @@ import type {
 import type { NotificationDetail, Timing } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { changeText } from "../../content/change-text.ts";
 import { checkMessage, type Message, toPayload } from "../../content/message.ts";
 import { changeVariants } from "../../content/variants.ts";
+import { hasRow } from "../../platform/audit.ts";
 import { commit, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
@@ -22,7 +24,7 @@ import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { startOf } from "../accept/drafts.ts";
-import { cancelWithTickets } from "../store/cancel.ts";
+import { cancelWithTickets, HAS_TICKETS } from "../store/cancel.ts";
 import { STORED } from "../store/deliveries.ts";
 import { ensureRevision } from "../store/revision.ts";
 import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, shownText, TITLE } from "../store/schema.ts";
@@ -59,10 +61,21 @@ const shownColumns = {
   body: shownText("body"),
   url: sql<string | null>`${notifications.message} ->> '$.content.url'`,
   localTime: sql<string | null>`${notifications.source} ->> '$.localTime'`,
+  by: sql<string | null>`${notifications.source} ->> '$.by'`,
+  isDigest: sql`${notifications.message} ->> '$.collected'`.mapWith(Boolean),
 };
 
 type ShownRow = Omit<NotificationRow, "message" | "source" | "answer"> &
-  Pick<Notification, "status" | "title" | "body" | "url" | "campaign" | "localTime">;
+  Pick<Notification, "status" | "title" | "body" | "url" | "campaign" | "localTime"> & {
+    by: string | null;
+    isDigest: boolean;
+  };
+
+function sentBy({ by, kind, isDigest }: ShownRow): Notification["sentBy"] {
+  if (by !== null) return { type: by.startsWith("key_") ? "key" : "member", id: by };
+  if (isDigest) return { type: "system", id: "digest" };
+  return kind === "send" || kind === "bulk" ? null : { type: "system", id: kind };
+}
 
 /** A send in local time stays so until its last zone has been reached. */
 function isChangeable({ kind, status, localTime, dueAt }: ShownRow): boolean {
@@ -86,6 +99,7 @@ function toNotification(row: ShownRow): Notification {
     body,
     url,
     audience,
+    sentBy: sentBy(row),
     inbox: { stored: row.entries, overLimit: row.entriesOverLimit },
     sendAt: localTime === null && row.startAt > row.createdAt ? iso(row.startAt) : null,
     localTime,
@@ -156,7 +170,12 @@ export async function listNotifications(core: Core, app: App, query: Notificatio
 export async function cancelNotification(core: Core, app: App, id: string): Promise<Canceled> {
   const before = core.db.select({ status: STATUS }).from(notifications).where(named(app, id));
   const after = core.db.select(shownColumns).from(notifications).where(named(app, id));
-  const { rows } = await commit(core, [before, ...cancelWithTickets(core, named(app, id)), after]);
+  const stoppable = sql`${notifications.canceledAt} IS NULL AND (${notifications.finishedAt} IS NULL OR ${HAS_TICKETS})`;
+  const entry = audit(core, app.id, "notification.canceled", {
+    target: id,
+    when: hasRow(notifications, named(app, id), stoppable),
+  });
+  const { rows } = await commit(core, [before, ...entry, ...cancelWithTickets(core, named(app, id)), after]);
   const [[previous], [row]] = [rows(before), rows(after)];
   if (!previous || !row) throw notFound("notification");
   return { ...toNotification(row), previousStatus: previous.status };
@@ -202,8 +221,13 @@ export async function changeNotification(
     );
     checkMessage(message, app, "");
     const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
+    const sameTime = sendAt
+      ? Date.parse(sendAt) === row.startAt && !row.localTime
+      : (localTime ?? row.localTime) === row.localTime;
+    const same = sameTime && JSON.stringify(message) === JSON.stringify(row.message);
     const { ok } = await commitWithinStorage(core, app, [
       ensureRevision({ id, revision }),
+      ...(same ? [] : audit(core, app.id, "notification.changed", { target: id })),
       core.db
         .update(notifications)
         .set({ message, ...timing, revision: revision + 1 })

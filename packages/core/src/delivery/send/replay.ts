@@ -3,7 +3,9 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { ReplayAll, Replayed, ReplayedAll } from "@shirase/contract/notifications";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { subscriptions, users } from "../../audience/schema.ts";
+import { WROTE } from "../../platform/audit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
 import { type Delivery, mark } from "../store/deliveries.ts";
@@ -32,7 +34,10 @@ async function addRecipients(core: Core, claim: Claim, deliveries: Delivery[]): 
 }
 
 /** Gives how many deliveries are pending again. Null if a sender holds the batch, or another replay came first. */
-async function tryReplay(core: Core, { id, batchId, slots }: DeadLetterRow): Promise<number | null> {
+async function tryReplay(
+  core: Core,
+  { id, appId, notificationId, batchId, slots }: DeadLetterRow,
+): Promise<number | null> {
   const waiting = and(eq(deadLetters.id, id), isNull(deadLetters.replayedAt));
   const claim = await claimBatch(core, batchId, sql`EXISTS (SELECT 1 FROM ${deadLetters} WHERE ${waiting})`);
   if (!claim) return null;
@@ -46,7 +51,14 @@ async function tryReplay(core: Core, { id, batchId, slots }: DeadLetterRow): Pro
   await addRecipients(core, claim, deliveries);
   // The sender's own check, so that the count is of what a sender would send.
   await recheck(core, claim);
-  const recorded = await record(core, [claim], [core.db.update(deadLetters).set({ replayedAt: now }).where(waiting)]);
+  const recorded = await record(
+    core,
+    [claim],
+    [
+      core.db.update(deadLetters).set({ replayedAt: now }).where(waiting),
+      ...audit(core, appId, "dead_letter.replayed", { target: notificationId, when: WROTE, once: true }),
+    ],
+  );
   return recorded ? deliveries.filter(({ outcome }) => outcome === "pending").length : null;
 }
 

@@ -38,15 +38,16 @@ export function cancelWhere(core: Core, selected: SQL): Statement[] {
   ];
 }
 
+export const HAS_TICKETS: SQL = sql`EXISTS (SELECT 1 FROM ${batches}
+  WHERE ${batches.notificationId} = ${notifications.id} AND ${batches.dueAt} IS NOT NULL)`;
+
 /** Also cancels those that look done but have tickets out: their receipts could have them sent again. */
 export function cancelWithTickets(core: Core, selected: SQL): Statement[] {
-  const hasTickets = sql`EXISTS (SELECT 1 FROM ${batches}
-    WHERE ${batches.notificationId} = ${notifications.id} AND ${batches.dueAt} IS NOT NULL)`;
   return [
     ...cancelWhere(core, selected),
     core.db
       .update(notifications)
       .set({ canceledAt: core.now() })
-      .where(and(selected, isNull(notifications.canceledAt), hasTickets)),
+      .where(and(selected, isNull(notifications.canceledAt), HAS_TICKETS)),
   ];
 }

@@ -2,9 +2,19 @@ import type { ReasonCode } from "@shirase/contract/reasons";
 import type { Audience } from "../../audience/audience.ts";
 import type { Message } from "../../content/message.ts";
 import type { Statement } from "../../platform/commit.ts";
+import type { Core } from "../../platform/core.ts";
+
+interface Sent {
+  /** The id of the key or member that asked for it. Its prefix tells which, and all else is looked up on reading. */
+  by?: string;
+}
+
+export function senderOf({ actor }: Core): Sent {
+  return "id" in actor ? { by: actor.id } : {};
+}
 
 /** One message for an audience. */
-export interface AudienceSource {
+export interface AudienceSource extends Sent {
   kind: "audience";
   audience: Audience;
   /** Leaves out those who subscribed after it was accepted. Scheduled sends have none. */
@@ -18,7 +28,7 @@ export interface AudienceSource {
 }
 
 /** A message for each user, in the order of their times. */
-export interface PersonalSource {
+export interface PersonalSource extends Sent {
   kind: "personal";
   sends: { userId: string; at: number; message: Message }[];
 }

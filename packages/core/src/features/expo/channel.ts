@@ -1,11 +1,13 @@
-import { eq } from "drizzle-orm";
+import { eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { apps } from "../../apps/schema.ts";
 import type { Channel, Push } from "../../delivery/send/channel.ts";
 import { applyVerdict, type PushResult } from "../../delivery/send/push-results.ts";
 import type { Delivery } from "../../delivery/store/deliveries.ts";
-import { commitOne } from "../../platform/commit.ts";
+import { hasRow } from "../../platform/audit.ts";
+import { commit } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { describeError } from "../../platform/log.ts";
 import { DAY } from "../../platform/time.ts";
@@ -22,7 +24,13 @@ const PAUSE_FOR_D1 = 5000;
 
 export async function setExpoAccessToken(core: Core, app: App, accessToken: string | null): Promise<void> {
   const sealedExpoAccessToken = accessToken === null ? null : await core.keyring.seal(app.id, accessToken);
-  await commitOne(core, core.db.update(apps).set({ sealedExpoAccessToken }).where(eq(apps.id, app.id)));
+  const hadOne = hasRow(apps, eq(apps.id, app.id), isNotNull(apps.sealedExpoAccessToken));
+  await commit(core, [
+    ...(accessToken === null
+      ? audit(core, app.id, "expo_token.deleted", { when: hadOne })
+      : audit(core, app.id, "expo_token.set")),
+    core.db.update(apps).set({ sealedExpoAccessToken }).where(eq(apps.id, app.id)),
+  ]);
 }
 
 async function clientFor(core: Core, { id, sealedExpoAccessToken }: App): Promise<CallExpo> {

@@ -4,10 +4,12 @@ import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, eq, getTableColumns, gt, type SQL, sql } from "drizzle-orm";
 import { type App, restrictionOf } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { checkTo } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
-import { commitOne, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
+import { WROTE } from "../../platform/audit.ts";
+import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { toPage } from "../../platform/pages.ts";
 import { targetProblem } from "../../platform/target.ts";
@@ -95,6 +97,13 @@ function writeFeed(core: Core, app: App, label: string, setup: Setup, old?: Feed
 }
 
 /** A read that fails here is shown on the feed and tried again, since the site may only be down for now. */
+function isSetUpAs(row: FeedRow, { url, audience, settings, enabled }: Setup): boolean {
+  return (
+    JSON.stringify([row.url, row.audience, row.settings, row.dueAt !== null]) ===
+    JSON.stringify([url, audience, settings, enabled])
+  );
+}
+
 async function saveFeed(core: Core, app: App, label: string, setupAfter: (old?: FeedRow) => Setup): Promise<Feed> {
   await untilCommitted(async () => {
     const old = await findRow(core, app, label);
@@ -102,6 +111,9 @@ async function saveFeed(core: Core, app: App, label: string, setupAfter: (old?: 
     const { ok, failedGuard } = await commitWithinStorage(core, app, [
       ...(await checkTo(core, app.id, setup.audience.to)),
       ...writeFeed(core, app, label, setup, old),
+      ...(old && isSetUpAs(old, setup)
+        ? []
+        : audit(core, app.id, old ? "feed.changed" : "feed.created", { target: label })),
       ...nameUsers(app.id, setup.audience.to?.userIds ?? [], core.now()),
     ]);
     if (failedGuard !== "feedLimit") return ok || null;
@@ -135,7 +147,10 @@ export function enableFeed(core: Core, app: App, label: string, enabled: boolean
 }
 
 export async function deleteFeed(core: Core, app: App, label: string): Promise<void> {
-  await commitOne(core, core.db.delete(feeds).where(named(app, label)));
+  await commit(core, [
+    core.db.delete(feeds).where(named(app, label)),
+    ...audit(core, app.id, "feed.deleted", { target: label, when: WROTE }),
+  ]);
 }
 
 export function pollFeed(core: Core, app: App, label: string): Promise<FeedPoll> {

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage, ROOM_TO_STOP } from "../../apps/storage.ts";
 import { selectAll } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
@@ -99,6 +100,7 @@ export async function setAccess(
     sql`INSERT INTO ${rule} (${bare(rule.appId, rule.resource, rule.userId, rule.revoked)})
         SELECT ${app.id}, ${resource}, value, ${Number(revoked)} FROM ${rowsOf([...new Set(userIds)])}`,
     inboxesChanged(app.id, userIds.includes(EVERYONE) ? "everyone" : userIds),
+    ...audit(core, app.id, "resources.changed"),
   ];
   await commitWithinStorage(core, app, writes, revoked ? ROOM_TO_STOP : 1);
 }
@@ -109,5 +111,5 @@ export async function resolveResource(core: Core, app: App, resource: string): P
     .insert(resourceResolutions)
     .values({ appId: app.id, resource, resolvedAt })
     .onConflictDoUpdate({ target: [resourceResolutions.appId, resourceResolutions.resource], set: { resolvedAt } });
-  await commitWithinStorage(core, app, [write], ROOM_TO_STOP);
+  await commitWithinStorage(core, app, [write, ...audit(core, app.id, "resources.changed")], ROOM_TO_STOP);
 }

@@ -11,12 +11,14 @@ import type {
   Running,
 } from "@shirase/contract/journeys";
 import { LIMITS } from "@shirase/contract/limits";
-import { and, eq, gt, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { ensureSegmentsExist, expandWith, readDefinitions } from "../../audience/expand-filter.ts";
 import type { Message } from "../../content/message.ts";
 import { resolveLiquidMessage } from "../../content/resolve.ts";
+import { hasRow, WROTE } from "../../platform/audit.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { toPage } from "../../platform/pages.ts";
@@ -148,6 +150,19 @@ function change(
   ];
 }
 
+/** Pauses or resumes it, or stops its runs. */
+function steer(core: Core, app: App, label: string, { enabled, running }: Partial<JourneyChange>): Statement[] {
+  const differs = or(
+    enabled === undefined ? undefined : ne(journeys.enabled, enabled),
+    running === "stop" ? gt(journeys.active, 0) : undefined,
+  );
+  const when = hasRow(journeys, named(app, label), differs ?? sql`false`);
+  return [
+    ...audit(core, app.id, "journey.changed", { target: label, when }),
+    ...change(core, named(app, label), { enabled }, running),
+  ];
+}
+
 function tooMany(guard: string | undefined): ShiraseError | undefined {
   if (guard === "journeyLimit") {
     const problem = `would be one too many: an app can have ${LIMITS.journeysPerApp} journeys, with deleted ones that people are still in`;
@@ -165,7 +180,7 @@ export async function putJourney(core: Core, app: App, label: string, input: Jou
     const [old] = await selectJourney(core, app, label);
     if (old && JSON.stringify([old.definition, old.messages]) === JSON.stringify([definition, messages])) {
       const unchanged = running === "finish" && (enabled ?? old.journey.enabled) === old.journey.enabled;
-      return unchanged || (await commit(core, change(core, named(app, label), { enabled }, running)));
+      return unchanged || (await commit(core, steer(core, app, label, { enabled, running })));
     }
     const now = core.now();
     const [version, listensTo] = [(old?.journey.version ?? 0) + 1, eventsHeard(definition)];
@@ -202,6 +217,7 @@ export async function putJourney(core: Core, app: App, label: string, input: Jou
       ensure("sameVersion", sql`coalesce(${stored(journeys.version)}, 0) = ${version - 1}`),
       ...ensureSegmentsExist(app.id, filters),
       ...writes,
+      ...audit(core, app.id, old ? "journey.changed" : "journey.created", { target: label }),
     ]);
     const refusal = tooMany(failedGuard);
     if (refusal) throw refusal;
@@ -221,7 +237,7 @@ export async function changeJourney(
   label: string,
   { enabled, running }: JourneyChange,
 ): Promise<Journey> {
-  await commit(core, change(core, named(app, label), { enabled }, running));
+  await commit(core, steer(core, app, label, { enabled, running }));
   return getJourney(core, app, label);
 }
 
@@ -231,5 +247,6 @@ export async function deleteJourney(core: Core, app: App, label: string, running
   await commit(core, [
     ...(running === "stop" ? change(core, finishing, {}, running) : []),
     ...change(core, named(app, label), { enabled: false, deletedAt: core.now() }, running),
+    ...audit(core, app.id, "journey.deleted", { target: label, when: WROTE }),
   ]);
 }

@@ -2,6 +2,7 @@ import { fieldError, notFound } from "@shirase/contract/errors";
 import type { JourneyTest, JourneyTested } from "@shirase/contract/journeys";
 import { eq, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { apps } from "../../apps/schema.ts";
 import { storageExceeded } from "../../apps/storage.ts";
 import { devicePerson, userPerson } from "../../audience/events/people.ts";
@@ -54,6 +55,7 @@ export function testJourney(core: Core, app: App, label: string, test: JourneyTe
       ensure("personExists", exists),
       ...statements,
       wakeIfDue(core, journey.id),
+      ...audit(core, app.id, "journey.tested", { target: label }),
     ]);
     if (failedGuard === "personExists") {
       const [field, kind] = userId === undefined ? ["subscriptionId", "subscription"] : ["userId", "user"];

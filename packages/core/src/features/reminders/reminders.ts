@@ -4,9 +4,11 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { LabelledReminder, Reminder, Snoozed } from "@shirase/contract/reminders";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { checkFilter } from "../../audience/expand-filter.ts";
 import { users } from "../../audience/schema.ts";
 import { findTemplates } from "../../content/resolve.ts";
+import { WROTE } from "../../platform/audit.ts";
 import { commit, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { dateIn, dayOf } from "../../platform/local-time.ts";
@@ -98,6 +100,7 @@ export async function deleteReminder(core: Core, app: App, key: ReminderKey): Pr
       .set({ deletedReminders: sql`${deletedToday(core)} + 1`, deletedRemindersDay: utcDay(core.now()) })
       .where(and(eq(users.appId, app.id), eq(users.id, key.userId), hasFired)),
     core.db.delete(reminders).where(named(app, key)),
+    ...audit(core, app.id, "reminders.changed", { when: WROTE }),
   ]);
 }
 
@@ -109,7 +112,9 @@ async function changeReminder(
 ): Promise<Reminder> {
   await untilCommitted(async () => {
     const { row, zone } = await findReminder(core, app, key);
-    return (await commit(core, await writes(row, zone))).ok || null;
+    const statements = await writes(row, zone);
+    const entry = statements.length > 0 ? audit(core, app.id, "reminders.changed") : [];
+    return (await commit(core, [...statements, ...entry])).ok || null;
   });
   return getReminder(core, app, key);
 }

@@ -3,6 +3,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { LabelledReminder } from "@shirase/contract/reminders";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage, ROOM_TO_STOP } from "../../apps/storage.ts";
 import { ensureSegmentsExist } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
@@ -145,7 +146,11 @@ async function saveStep(
     });
   });
   const room = rows.length === replaced.length ? ROOM_TO_STOP : 1;
-  if (!dryRun && !(await commitWithinStorage(core, app, writeReminders(core, app, rows, replaced), room)).ok)
+  const entry = rows.length > 0 ? audit(core, app.id, "reminders.changed") : [];
+  if (
+    !dryRun &&
+    !(await commitWithinStorage(core, app, [...writeReminders(core, app, rows, replaced), ...entry], room)).ok
+  )
     return null;
   for (const { userId } of rows) saved.changed.add(userId);
   return true;

@@ -5,10 +5,12 @@ import type { PreviewInput, Schedule, ScheduleInput } from "@shirase/contract/re
 import { snoozeSeconds } from "@shirase/contract/wire";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { commitWithinStorage } from "../../apps/storage.ts";
 import { checkTo } from "../../audience/expand-filter.ts";
 import { nameUsers } from "../../audience/indexes.ts";
 import { findTemplates } from "../../content/resolve.ts";
+import { WROTE } from "../../platform/audit.ts";
 import { commit, ensure, type Statement, untilCommitted } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { NEVER, nextOccurrence } from "../../platform/local-time.ts";
@@ -103,6 +105,7 @@ async function saveSchedule(
       ...(await checkTo(core, app.id, rule.audience.to)),
       ...(old ? await updateSchedule(core, old, rule) : insertSchedule(core, app, rule)),
       ...nameUsers(app.id, rule.audience.to?.userIds ?? [], core.now()),
+      ...audit(core, app.id, old ? "schedule.changed" : "schedule.created", { target: label }),
     ]);
     if (failedGuard !== "scheduleLimit") return ok || null;
     const problem = `would be one too many: an app can have ${LIMITS.schedulesPerApp} schedules`;
@@ -132,7 +135,11 @@ export async function deleteSchedule(core: Core, app: App, label: string): Promi
   const row = await findSchedule(core, app, label);
   if (!row) return;
   const runs = await recentRuns(core, row);
-  await commit(core, [...stopAllRuns(core, row, runs), core.db.delete(schedules).where(eq(schedules.id, row.id))]);
+  await commit(core, [
+    ...stopAllRuns(core, row, runs),
+    core.db.delete(schedules).where(eq(schedules.id, row.id)),
+    ...audit(core, app.id, "schedule.deleted", { target: label, when: WROTE }),
+  ]);
 }
 
 /** Fewer than `count` if the rule ends. */

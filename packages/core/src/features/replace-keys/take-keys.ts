@@ -2,6 +2,7 @@ import type { CancelByKey, CanceledByKey } from "@shirase/contract/restraint";
 import { and, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { eventKeys } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
 import type { Draft } from "../../delivery/accept/accept.ts";
@@ -110,6 +111,7 @@ async function dropKeys(core: Core, appId: string, named: UserKey[]): Promise<nu
     WHERE +${notifications.finishedAt} IS NULL`;
   const { rows } = await commit(core, [
     unfinished,
+    ...audit(core, appId, "notifications.canceled", { when: sql`(${unfinished}) > 0`, once: true }),
     ...cancelWhere(core, sql`${notifications.id} IN (${holders(appId, keys)}) AND ${holdsNoOther(appId, keys)}`),
     ...wakeHolders(core, appId, keys),
     sql`DELETE FROM ${replaceKeys} WHERE rowid IN (SELECT ${replaceKeys}.rowid FROM ${rowsAt(appId, keys)})`,

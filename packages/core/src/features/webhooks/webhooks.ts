@@ -3,10 +3,12 @@ import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
-import { and, desc, eq, isNotNull, like, lt, ne, notExists, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, like, lt, ne, notExists, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { insertMessages, returningWebhookWakes } from "../../apps/events.ts";
 import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
+import { hasRow, WROTE } from "../../platform/audit.ts";
 import { commit, commitOne, ensure } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idPrefix, idSuffixOf } from "../../platform/ids.ts";
@@ -88,6 +90,8 @@ export async function createWebhook(
       sql`(SELECT count(*) FROM ${webhooks} WHERE ${webhooks.appId} = ${app.id}) < ${LIMITS.webhooksPerApp}`,
     ),
     core.db.insert(webhooks).values(row),
+    // The rest of a URL can be a secret.
+    ...audit(core, app.id, "webhook.created", { target: row.id, detail: new URL(url).host }),
   ]);
   if (ok) return { ...toWebhook(row), secret };
   const [earlier] = await repeated;
@@ -125,10 +129,22 @@ export async function changeWebhook(
     enabled ? isNotNull(webhooks.disabledReason) : undefined,
   );
   const failingSince = sql`iif(${restarts ?? sql`false`}, NULL, ${webhooks.failingSince})`;
-  const [row] = await commitOne(
-    core,
-    core.db.update(webhooks).set({ url, events, disabledReason, failingSince }).where(named(app, id)).returning(),
+  const differs = or(
+    restarts,
+    events && ne(webhooks.events, events),
+    enabled === false ? isNull(webhooks.disabledReason) : undefined,
   );
+  const entry = {
+    target: id,
+    detail: url && new URL(url).host,
+    when: hasRow(webhooks, named(app, id), differs ?? sql`false`),
+  };
+  const update = core.db
+    .update(webhooks)
+    .set({ url, events, disabledReason, failingSince })
+    .where(named(app, id))
+    .returning();
+  const [row] = (await commit(core, [...audit(core, app.id, "webhook.changed", entry), update])).rows(update);
   if (!row) throw notFound("webhook");
   return toWebhook(row);
 }
@@ -142,7 +158,10 @@ export async function deleteWebhook(core: Core, app: App, id: string): Promise<v
     const message = "This webhook has more messages than one request can delete. Repeat the request.";
     throw new ShiraseError("RATE_LIMITED", message, { retryAfter: 1 });
   }
-  await commitOne(core, core.db.delete(webhooks).where(named(app, id)));
+  await commit(core, [
+    core.db.delete(webhooks).where(named(app, id)),
+    ...audit(core, app.id, "webhook.deleted", { target: id, when: WROTE }),
+  ]);
 }
 
 async function selectMessages(
@@ -196,6 +215,9 @@ export async function resend(core: Core, app: App, id: string, messageId: string
     .update(webhookMessages)
     .set({ status: "pending", failures: 0, ...due(core, core.now()) })
     .where(and(eq(webhookMessages.id, messageId), eq(webhookMessages.webhookId, id)));
-  await commitOne(core, sql`${again.getSQL()} ${returningWebhookWakes(core)}`);
+  await commit(core, [
+    sql`${again.getSQL()} ${returningWebhookWakes(core)}`,
+    ...audit(core, app.id, "webhook.message_resent", { target: id, when: WROTE, once: true }),
+  ]);
   return getMessage(core, webhook, messageId);
 }

@@ -2,6 +2,7 @@ import { ShiraseError } from "@shirase/contract/errors";
 import { and, eq, exists, inArray, isNull, lte, sql } from "drizzle-orm";
 import type Stripe from "stripe";
 import { syncTeam } from "../../apps/team-state.ts";
+import { auditTeam } from "../../control/audit.ts";
 import { ensurePlanExists, readPlans } from "../../control/plans.ts";
 import { stripeCustomers, teams } from "../../control/schema.ts";
 import { findCustomer, type StripeCustomer } from "../../control/stripe-customers.ts";
@@ -48,6 +49,8 @@ async function follow(
     .set({ plan, planSetByOperator: false, version: sql`${teams.version} + 1` })
     .where(eq(teams.id, team.id))
     .returning();
+  // An owner's visit to the checkout also comes here, and the change is still Stripe's.
+  const entry = auditTeam({ ...control, actor: { type: "system" } }, team.id, "team.plan_changed", { detail: plan });
   const { ok, rows } = await transact(control, [
     ensure("customerUnchanged", exists(db.select().from(stripeCustomers).where(unchanged))),
     db
@@ -55,6 +58,7 @@ async function follow(
       .set({ ...billing, revision: customer.revision + 1, reconcileAt: control.now() + DAY })
       .where(unchanged),
     ...(changes ? [...ensurePlanExists(plan), change] : []),
+    ...(changes && plan !== team.plan ? entry : []),
   ]);
   if (!ok) return null;
   for (const changed of changes ? rows(change) : []) await syncTeam(control, changed);

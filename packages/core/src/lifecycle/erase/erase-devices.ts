@@ -1,11 +1,13 @@
 import { and, eq, isNotNull, ne, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { webhookMessages } from "../../apps/events-schema.ts";
 import { deleteEventsOf } from "../../audience/events/history.ts";
 import { unindexDevices } from "../../audience/indexes.ts";
 import { erasedHashes, eventKeys, type SubscriptionRow, subscriptions } from "../../audience/schema.ts";
 import { deactivate, findSubscription } from "../../audience/subscriptions.ts";
 import { endpointRecipient } from "../../delivery/store/recipient-index.ts";
+import { WROTE } from "../../platform/audit.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare, rowsOf } from "../../platform/sql.ts";
@@ -43,7 +45,12 @@ export async function silence(erasure: Erasure, ids: number[]): Promise<void> {
   await erasure.commit([...deactivate(core, appId, ids, "unsubscribed"), ...forgetWebhookMessages(appId, ids)]);
 }
 
-async function eraseStep(erasure: Erasure, devices: Device[], user: ErasedUser | undefined): Promise<void> {
+async function eraseStep(
+  erasure: Erasure,
+  devices: Device[],
+  user: ErasedUser | undefined,
+  entry: Statement[],
+): Promise<void> {
   const { appId } = erasure;
   const [ids, endpoints] = [devices.map(({ id }) => id), devices.map(({ endpoint }) => endpoint)];
   await silence(erasure, ids);
@@ -65,15 +72,21 @@ async function eraseStep(erasure: Erasure, devices: Device[], user: ErasedUser |
     deleteDraftsTo(appId, endpoints),
     unindexDevices(sql`SELECT value FROM ${rowsOf(ids)}`),
     sql`DELETE FROM ${subscriptions} WHERE ${among(subscriptions.id, ids)}`,
+    ...entry,
   ]);
 }
 
 /** Erases the app's subscriptions that match. With `user`, also takes them out of the deliveries to those devices. */
-export async function eraseDevices(erasure: Erasure, selected: SQL | undefined, user?: ErasedUser): Promise<void> {
+export async function eraseDevices(
+  erasure: Erasure,
+  selected: SQL | undefined,
+  user?: ErasedUser,
+  entry: Statement[] = [],
+): Promise<void> {
   const next = sql<Device>`SELECT ${subscriptions.id}, ${subscriptions.endpoint} FROM ${subscriptions}
     WHERE ${and(eq(subscriptions.appId, erasure.appId), selected)} LIMIT ${DEVICES_PER_STEP}`;
   for (let devices = await erasure.read(next); devices.length > 0; devices = await erasure.read(next))
-    await eraseStep(erasure, devices, user);
+    await eraseStep(erasure, devices, user, entry);
 }
 
 /** Erases a subscription, with the inactive ones that the same device had. Its user stays. */
@@ -84,5 +97,10 @@ export async function eraseSubscription(core: Core, app: App, subscriptionId: st
     const earlier = and(eq(subscriptions.deviceId, deviceId), isNotNull(subscriptions.inactiveReason));
     await eraseDevices(erasure, and(earlier, ne(subscriptions.id, id)));
   }
-  await eraseDevices(erasure, eq(subscriptions.id, id));
+  await eraseDevices(
+    erasure,
+    eq(subscriptions.id, id),
+    undefined,
+    audit(core, app.id, "subscription.erased", { when: WROTE }),
+  );
 }

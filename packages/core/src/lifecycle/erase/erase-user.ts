@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { App } from "../../apps/app.ts";
+import { audit } from "../../apps/audit.ts";
 import { webhookMessages } from "../../apps/events-schema.ts";
 import { deleteEventsOf } from "../../audience/events/history.ts";
 import { userPerson } from "../../audience/events/people.ts";
@@ -16,6 +17,7 @@ import { entryResources, inboxContents, inboxEntries, resourceRules } from "../.
 import { deleteRunsOf } from "../../features/journeys/runs.ts";
 import { reminders } from "../../features/reminders/schema.ts";
 import { replaceKeys } from "../../features/replace-keys/schema.ts";
+import { WROTE } from "../../platform/audit.ts";
 import type { Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, bare } from "../../platform/sql.ts";
@@ -53,7 +55,7 @@ function deleteOwnRows(appId: string, userId: string): Statement[] {
 }
 
 /** After this no planner finds the user, so nothing new about them is written while the logs are searched. */
-async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser): Promise<void> {
+async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser, trusted: boolean): Promise<void> {
   const { appId } = erasure;
   const active = sql<{ id: number }>`SELECT ${subscriptions.id} FROM ${subscriptions}
     WHERE ${rowsOfUser(subscriptions, appId, id)} AND +${subscriptions.inactiveReason} IS NULL LIMIT ${DEVICES_PER_STEP}`;
@@ -71,6 +73,8 @@ async function removeProfile(erasure: Erasure, { id, hash }: ErasedUser): Promis
       SELECT ${appId}, ${hash} FROM ${users} WHERE ${usersNamed(appId, [id])}`,
     unindexUsers(appId, [id]),
     sql`DELETE FROM ${users} WHERE ${usersNamed(appId, [id])}`,
+    // Users who erase themselves are not the team's doing, and could push all else out of its log.
+    ...(trusted ? audit(erasure.core, appId, "user.erased", { when: WROTE }) : []),
     erasure.core.plugins.endSockets(appId, [id]),
   ]);
 }
@@ -126,7 +130,7 @@ export async function eraseUser(core: Core, app: App, trusted: boolean, userId: 
   const erasure = await startErasure(core, app);
   const user = { id: userId, hash: await erasure.hash("user", userId) };
   const erased = { user, endpoints: [] };
-  await removeProfile(erasure, user);
+  await removeProfile(erasure, user, trusted);
   await scrubSchedules(erasure, user);
   await erasure.commit(scrubUserFromDrafts(app.id, userId));
   await scrubFeeds(erasure, user);

@@ -1,5 +1,6 @@
 import { fieldError, ShiraseError } from "@shirase/contract/errors";
 import { and, eq, isNull, sql } from "drizzle-orm";
+import { auditTeam } from "../../control/audit.ts";
 import { moves, teams, usedDatabases } from "../../control/schema.ts";
 import { ensure, transact } from "../../platform/commit.ts";
 import { type Control, FIRST_DATABASE, openDatabase } from "../../platform/core.ts";
@@ -42,6 +43,7 @@ export async function startMove(control: Control, teamId: string, target: number
     control.db
       .insert(moves)
       .values({ target, source: team.database, teamId, team: team.number, startedAt: now, resumeAt: now }),
+    ...auditTeam(control, teamId, "team.move_started"),
   ]);
   if (failedGuard === "spare") throw notSpare(target);
   if (failedGuard === "atRest") {
