@@ -23,7 +23,7 @@ const UNAUDITED = {
   ],
   "a draft is no change until it is sent": ["putDraft", "deleteDraft"],
   "the change of plan that follows is recorded": ["startCheckout", "openPortal"],
-  "they belong to no team": ["changeOperatorSettings", "deletePlan", "setWeeklyReport", "endLogin"],
+  "they belong to no team": ["changeOperatorSettings", "changeSite", "deletePlan", "setWeeklyReport", "endLogin"],
   "the log goes with the team": ["deleteTeam"],
 };
 const EXPORTS = ["exportVapidKeys", "exportSubscriptions", "exportUsers", "exportUser"];
