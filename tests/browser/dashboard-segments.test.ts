@@ -77,6 +77,22 @@ describeInChromium("the dashboard's segments", () => {
     await expect.poll(() => devices.map(titlesOn), PATIENT).toEqual([["For adults"], []]);
   });
 
+  test("saves a change to when an event did not happen", async () => {
+    await stack.api("PUT", "/segments/idle", { where: { not: { event: "purchase", within: 604_800 } } });
+    await open("/segments/edit?label=idle");
+    await control("1", "When").selectOption("ever");
+    await member.press("Save the segment");
+    await member.toast("Saved the segment");
+    expect((await get("/segments/idle")).where).toEqual({ not: { event: "purchase" } });
+  });
+
+  test.each([{ segment: "" }, {}, null])("a draft whose audience is %j does not open as everyone", async (to) => {
+    await stack.api("PUT", "/drafts/half", { send: { title: "Half", body: "Made", to } });
+    await open("/compose?draft=half");
+    expect(await member.field("Everyone").isChecked()).toBe(false);
+    await member.card("Audience").see("Nobody yet");
+  });
+
   test("keeps what the API set and the form cannot show, and says why a segment cannot be deleted", async () => {
     const exact = [
       { field: "user.code", op: "in", value: ["a,b", 1] },

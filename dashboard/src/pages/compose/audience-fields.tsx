@@ -57,9 +57,15 @@ function KeptAudience({ to }: { to: To | undefined }): ReactNode {
   );
 }
 
+function givenKeys(to: To): string[] {
+  return Object.entries(to).flatMap(([key, value]) => (value === undefined ? [] : key));
+}
+
+/** Only a missing `to` is everyone. A draft's can be blank, and must stay one that the API refuses. */
 function kindOf(to: To | undefined): string {
-  const [first = "everyone", second] = Object.entries(to ?? {}).flatMap(([key, value]) => (value ? key : []));
-  return second || !(first in KINDS) ? "kept" : first;
+  if (!to) return "everyone";
+  const [first = "", second] = givenKeys(to);
+  return second || !(first in FILTERS) ? "kept" : first;
 }
 
 export function AudienceFields({ initial, label = "Send to", everyone = true }: AudienceFieldsProps): ReactNode {
@@ -138,7 +144,7 @@ export function readTo(values: Fields, before?: To): To | undefined {
 export function describeTo(to: To | undefined): string {
   if (!to) return "Everyone";
   const { userIds, subscriptionIds, topics, tags, segment, where } = to;
-  if (userIds?.length === 0) return "Nobody";
+  if (userIds?.length === 0 || givenKeys(to).length === 0) return "Nobody";
   const rules = RULES.flatMap((rule) => (tags?.[rule] ? `${rule} of ${tags[rule].join(", ")}` : []));
   return [
     userIds && (userIds.length === 1 ? `User ${userIds[0]}` : plural(userIds.length, "user")),
@@ -167,10 +173,16 @@ export async function countKnown(api: AppClient, audience: AudienceInput): Promi
   return devices;
 }
 
-function isBlank({ userIds, topics, tags, segment, where }: To = {}): boolean {
+function isBlank(to: To): boolean {
+  const { userIds, topics, tags, segment, where } = to;
+  if (givenKeys(to).length === 0) return true;
   return (userIds ?? topics ?? tags?.any ?? segment)?.length === 0 || (where !== undefined && hasGaps(where));
 }
 
 export function DeviceCount({ audience }: { audience: AudienceInput }): ReactNode {
-  return isBlank(audience.to) ? <output className="muted">Nobody yet</output> : <LiveCount audience={audience} />;
+  return audience.to && isBlank(audience.to) ? (
+    <output className="muted">Nobody yet</output>
+  ) : (
+    <LiveCount audience={audience} />
+  );
 }

@@ -30,5 +30,7 @@ export async function loadOpening(api: AppClient, { draft, duplicate, template }
   if (duplicate) return api.get("/notifications/:id/copy", { params: { id: duplicate } });
   if (!draft) return { send: await withTemplateCopied(api, { template }) };
   const { send, label, revision } = await api.get("/drafts/:label", { params: { label: draft } });
-  return { send: await withTemplateCopied(api, send), stored: { label, revision } };
+  // A draft is stored unchecked. A send refuses a null `to`, and does not take it for everyone.
+  const checked = send.to === null ? { ...send, to: {} } : send;
+  return { send: await withTemplateCopied(api, checked), stored: { label, revision } };
 }

@@ -72,7 +72,9 @@ function EventFields(props: RowProps): ReactNode {
           aria-label="When"
           options={{ recently: "in the last", ever: `ever (${LIMITS.eventRetention / 86_400} days are kept)` }}
           value={row.unit ? "recently" : "ever"}
-          onChange={({ target }) => onChange({ ...row, unit: target.value === "ever" ? "" : "day" })}
+          onChange={({ target }) =>
+            onChange({ ...row, unit: target.value === "ever" ? "" : "day", untouched: undefined })
+          }
         />
         {row.unit && <Period {...props} />}
       </span>
