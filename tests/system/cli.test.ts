@@ -85,7 +85,7 @@ describe("send", () => {
     [["--except-user", ""], "It is empty"],
     [["--except-user", "--wait"], "That is a flag"],
     [["--category", "--user=a"], "That is a flag"],
-    [["--user", "a", "--topic", "news"], "one kind of audience"],
+    [["--user", "a", "--endpoint", "https://fcm.googleapis.com/a"], "cannot be used with endpoint"],
     [["--extra", '{"too":{"userIds":["a"]}}'], "too"],
     [["--extra", '{"to":null}'], "cannot set to"],
     [["--in", "30"], "such as 30m"],

@@ -30,6 +30,11 @@ test("segments are made, counted, sent to, exported and imported through the CLI
   expect((await run("segments", "get", "german")).stdout).toContain("It has 2 devices now.");
   expect((await send("--segment", "german", "--topic", "news", "--wait")).stdout).toContain("1 sent");
   expect(device.messages).toHaveLength(1);
+  await stack.subscribe({ userId: "ana", topics: ["news"], tags: ["beta"] });
+  await stack.subscribe({ userId: "ana", topics: ["news"] });
+  const joined = await send("--user", "ana", "--topic", "news", "--tag", "beta", "--dry-run");
+  expect(joined.stdout).toContain("has 1 device.");
+  await stack.api("DELETE", "/users/ana");
   expect((await send("--where", "null")).stderr).toContain("to.where: must be an object");
   expect((await run("subscribers", "remove", "--device", device.id, "--where", german)).stdout).toContain("1 device.");
 

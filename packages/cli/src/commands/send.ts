@@ -53,7 +53,7 @@ export function sendCommand(): Command {
     .option("--data <json>", "for your own service worker", json)
     .option("--extra <json>", "further fields of POST /notify, such as actions or locales", json)
 
-    .optionsGroup("Audience (everyone, if none is named; repeat a flag to give several names):")
+    .optionsGroup("Audience (everyone, if none is named; different flags must all hold; repeat one for several names):")
     .option("--user <id>", "this user's devices", repeatable)
     .option("--topic <name>", "devices that follow any of these", repeatable)
     .option("--tag <name>", "devices with all of these tags", repeatable)
@@ -129,9 +129,6 @@ export function audienceOf({
   locale,
 }: AudienceFlags): AudienceInput {
   const tags = (tag || anyTag || notTag) && { all: tag, any: anyTag, none: notTag };
-  if ([user, topic, tags, endpoint].filter(Boolean).length > 1) {
-    throw new Error("Name one kind of audience: --user, --topic, --endpoint, or tags.");
-  }
   const keys = { userIds: user, topics: topic, tags, subscriptionIds: device, segment, where };
   // A filter of null or false is passed on, for the API to refuse.
   const given = Object.entries(keys).filter(([, value]) => value !== undefined);
