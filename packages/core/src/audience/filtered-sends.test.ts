@@ -149,6 +149,26 @@ test("erasing takes away a text that went, or waits, for one's devices alone by 
   expect((await app.notification(shared)).title).toBe("Shared");
 });
 
+test("erasing finds a waiting send however many ids it names, and on a device that the user has left", async () => {
+  const { world, app, devices } = await start(PEOPLE);
+  const sendAt = new Date(world.now + DAY).toISOString();
+  const others = Array.from({ length: 200 }, (_, index) => `sub_${1_000_000 + index}`);
+  await app.send({
+    title: "For many",
+    to: { subscriptionIds: [devices.visitor.id, devices.bo.id, ...others] },
+    sendAt,
+  });
+  await app.send({ title: "Secret of ana", to: { subscriptionIds: [devices.phone.id] }, sendAt });
+  await app.ok("POST", "/subscriptions", { ...devices.phone.subscription, userId: null });
+  await app.ok("DELETE", "/users/ana");
+  await app.ok("POST", `/subscriptions/${devices.visitor.id}/erase`);
+
+  expect(await findStored(`"${devices.visitor.id}"`)).toEqual([]);
+  expect(await findStored("Secret of ana")).toEqual([]);
+  await world.run(2 * DAY, { tick: DAY });
+  expect([devices.phone.titles(), devices.bo.titles()]).toEqual([[], ["For many"]]);
+});
+
 test("a digest is the user's: it collects for those who match on some device, and goes to all of theirs", async () => {
   const { world, app, devices } = await start(PEOPLE);
   await app.send({ to: { userIds: ["ana", "bo"], where: { tag: "beta" } }, digest: { key: "likes", window: 60 } });

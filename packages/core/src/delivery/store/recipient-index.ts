@@ -1,4 +1,3 @@
-import { LIMITS } from "@shirase/contract/limits";
 import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
@@ -44,8 +43,7 @@ export function indexNamedRecipients(notification: Indexed): Statement[] {
     source.kind === "personal" && users("$.sends", sql`(named.value ->> 'userId')`),
     audience?.kind === "users" && users("$.audience.userIds", sql`named.value`),
     audience?.kind === "endpoints" && endpoints,
-    // An id tells nothing of a person, so these rows serve only to erase a text that was for a few.
-    audience?.kind === "subscriptions" && audience.subscriptionIds.length <= LIMITS.batchEndpoints && devices,
+    audience?.kind === "subscriptions" && devices,
     audience?.exceptUserIds && excepted,
   ].flatMap((recipients) => (recipients ? insertNamed(notification, recipients) : []));
 }

@@ -2,7 +2,7 @@ import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlit
 
 /**
  * Leads from a recipient to the sends that named them and have no delivery to show for it. `recipient` is `user:…`,
- * also for one who was excepted, or `endpoint:…`. A row is pruned with its notification.
+ * also for one who was excepted, `endpoint:…`, or a subscription's id. A row is pruned with its notification.
  */
 export const namedRecipients = sqliteTable(
   "namedRecipients",

@@ -99,10 +99,11 @@ async function scrubFormerDevices(erasure: Erasure, user: ErasedUser): Promise<v
     FROM ${formerDevices} LEFT JOIN ${subscriptions} ON ${subscriptions.id} = ${formerDevices.subscriptionId}
     WHERE ${theirs} LIMIT ${DEVICES_PER_STEP}`;
   for (let rows = await erasure.read(next); rows.length > 0; rows = await erasure.read(next)) {
-    for (const { endpoint, leftAt } of rows) {
+    for (const { id, endpoint, leftAt } of rows) {
       const scheduledForThem = sql`${notifications.createdAt} <= ${leftAt} AND ${notifications.planned} = 0`;
-      if (endpoint)
-        await scrubNamed(erasure, [endpointRecipient(endpoint)], { endpoints: [endpoint] }, scheduledForThem);
+      const names = { endpoints: endpoint ? [endpoint] : [], subscriptionIds: [`sub_${id}`] };
+      const recipients = [...names.endpoints.map(endpointRecipient), ...names.subscriptionIds];
+      await scrubNamed(erasure, recipients, names, scheduledForThem);
     }
     const ids = rows.map(({ id }) => id);
     await scrubDelivered(erasure, ids, { user, endpoints: [] });
