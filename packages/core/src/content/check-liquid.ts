@@ -4,7 +4,7 @@ import { isLink, LINK_RULE } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import { LiquidError, Output, type Template, toValueSync } from "liquidjs";
 import { counted } from "../audience/audience.ts";
-import { FILTERS, parseLiquid, Rendering, renderLink, TAGS, variablesOf } from "./liquid.ts";
+import { FILTERS, isOverBudget, parseLiquid, Rendering, renderLink, renderNodes, TAGS, variablesOf } from "./liquid.ts";
 import type { Scopes } from "./render.ts";
 
 interface LiquidField {
@@ -79,6 +79,19 @@ function describeError(error: LiquidError): string {
 /** As in `{{ item.link }}?from=push`. Its slashes would be percent-encoded, and nobody is there to see it fail. */
 const EXTENDED_ADDRESS = /^\s*\{\{-?\s*(item|event)\.[^}]*\}\}[/?#&]/;
 
+const readsOnlyVars = (nodes: Template[]): boolean => variablesOf(nodes).every(([scope]) => scope === "vars");
+
+/** An output that reads nothing of the person fails for all or for none, as with a zone that does not exist. */
+function checkSharedOutputs(nodes: Template[], rendering: Rendering): void {
+  const filtered = nodes.filter((node) => node instanceof Output && node.value.filters.length > 0);
+  try {
+    for (const node of filtered) if (readsOnlyVars([node])) renderNodes([node], rendering);
+  } catch (error) {
+    // Here all languages share the budget that each person has for one.
+    if (!isOverBudget(error)) throw error;
+  }
+}
+
 function checkLink(field: LiquidField, nodes: Template[], vars: Scopes["vars"], path: string): void {
   const [start = ""] = field.source.split(/\{[{%]/, 1);
   // A digit completes a host, a port and a path alike.
@@ -87,7 +100,7 @@ function checkLink(field: LiquidField, nodes: Template[], vars: Scopes["vars"], 
     const problem = `must start with https:// or /, or be one output. To add to an address, write {{ … | append: "?a=1" }}`;
     throw fieldError("INVALID_URL", path, problem);
   }
-  if (!vars || field.kind === "picture" || variablesOf(nodes).some(([scope]) => scope !== "vars")) return;
+  if (!vars || field.kind === "picture" || !readsOnlyVars(nodes)) return;
   const url = renderLink(field.source, new Rendering({ vars }));
   if (url && !isValidLink(field, url)) throw fieldError("INVALID_URL", path, `with these vars, ${LINK_RULE}`);
 }
@@ -98,6 +111,7 @@ function checkLink(field: LiquidField, nodes: Template[], vars: Scopes["vars"], 
  */
 export function checkLiquid(content: Content, vars: Scopes["vars"], path: string): Content {
   const lengths = new Map<string | undefined, number>();
+  const rendering = vars && new Rendering({ vars });
   return mapLiquid(content, (field) => {
     const language = /^locales\.[^.]+/.exec(field.path)?.[0];
     const length = (lengths.get(language) ?? 0) + field.source.length;
@@ -108,6 +122,7 @@ export function checkLiquid(content: Content, vars: Scopes["vars"], path: string
     }
     try {
       const nodes = parseLiquid(field.source);
+      if (rendering) checkSharedOutputs(nodes, rendering);
       if (field.kind !== "text") checkLink(field, nodes, vars, path + field.path);
     } catch (error) {
       throw LiquidError.is(error) ? fieldError("INVALID_INPUT", path + field.path, describeError(error)) : error;

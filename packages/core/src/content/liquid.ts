@@ -1,4 +1,4 @@
-import { Context, filters, Liquid, type Template, tags, toValue } from "liquidjs";
+import { Context, filters, Liquid, LiquidError, type Template, tags, toValue } from "liquidjs";
 import { cutToGraphemes } from "./graphemes.ts";
 
 /** None of these loops or reads a file, so rendering takes no longer than the text is long. */
@@ -98,10 +98,16 @@ export function parseLiquid(source: string): Template[] {
   return nodes;
 }
 
+export function isOverBudget(error: unknown): boolean {
+  return LiquidError.is(error) && /limit exceeded/.test(error.message);
+}
+
+export function renderNodes(nodes: Template[], rendering: Rendering): string {
+  return String(engine.renderSync(nodes, rendering));
+}
+
 export function renderText(source: string, rendering: Rendering): string {
-  return String(engine.renderSync(parseLiquid(source), rendering))
-    .trim()
-    .toWellFormed();
+  return renderNodes(parseLiquid(source), rendering).trim().toWellFormed();
 }
 
 /** Each output is percent-encoded, unless one is the whole link. */

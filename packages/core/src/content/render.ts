@@ -8,7 +8,7 @@ import type { Vars } from "@shirase/contract/templating";
 import { measurePush, translate } from "@shirase/contract/wire";
 import { LiquidError } from "liquidjs";
 import { cutToBytes, jsonBytes } from "./graphemes.ts";
-import { Rendering, renderLink, renderText } from "./liquid.ts";
+import { isOverBudget, Rendering, renderLink, renderText } from "./liquid.ts";
 
 /** What a Liquid text sees, besides the person. */
 export interface Scopes {
@@ -96,7 +96,7 @@ export function renderFor(source: Source, { user, device, locale }: Person, site
     rendered = renderFields(translate(source.content, locale), new Rendering({ ...source.scopes, user, device }));
   } catch (error) {
     if (!LiquidError.is(error)) throw error;
-    return failed(/limit exceeded/.test(error.message) ? "it takes too much work" : "a filter refused its value");
+    return failed(isOverBudget(error) ? "it takes too much work" : "a filter refused its value");
   }
   const problem: Unsendable | undefined = rendered.content.title === "" ? { code: "empty_title" } : rendered.problem;
   if (problem) return { content: inOneLanguage(rendered.content), problem };

@@ -105,6 +105,18 @@ test.each([
   expect((await app.deliveries(id)).map(({ code }) => code)).toEqual(["render_failed", "accepted"]);
 });
 
+test("an output that would fail for everyone is refused with its place, and one that may not is sent", async () => {
+  const { app, shown } = await setUp({ ana: { name: "Ana", zone: "Asia/Tokyo" } });
+  const send = (body: string) =>
+    app.api("POST", "/notify", { title: "T", body, vars: { at: "2027-01-05T00:30:00Z", zone: "Europe/Berln" } });
+  for (const output of ["vars.at | date: '%H', vars.zone", "vars.at | append"]) {
+    const { status, body } = await send(`{{ user.name }}\n{{ ${output} }}`);
+    expect([status, body.error]).toEqual([400, expect.stringMatching(/^body: .* at line 2, column 1/)]);
+  }
+  await app.send({ body: "{% assign zone = user.zone %}{{ vars.at | date: '%H', zone }}", vars: { at: 0 } });
+  expect(shown("ana").body).toBe("09");
+});
+
 test("a missing attribute called size is missing, and a list or a text still has its size", async () => {
   const { app, shown } = await setUp({ ana: { size: "L", name: "Ana" }, bo: { name: "Bo" } });
   await app.send({
