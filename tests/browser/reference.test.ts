@@ -13,7 +13,7 @@ describeInChromium("the API reference", () => {
     page.on("request", (request) => origins.add(new URL(request.url()).origin));
     await page.goto("/reference");
     await page.getByRole("heading", { name: "Shirase API" }).waitFor();
-    expect(await faults()).toEqual([]);
+    expect.soft(await faults()).toEqual([]);
 
     await page.getByText("Open Search").locator("..").filter({ visible: true }).first().click();
     await page.getByRole("dialog").getByRole("combobox").fill("List the public plans");

@@ -5,6 +5,7 @@ window.Scalar.createApiReference(container, JSON.parse(container.dataset.configu
 const REPAIRS = [
   ["button[aria-selected]:not([role])", "aria-selected", null],
   ["button[role=search]:not([aria-label])", "aria-label", "Search"],
+  ["button.scalar-code-copy:not([aria-label])", "aria-label", "Copy"],
   ["button.show-more[aria-label]", "aria-label", null],
   ["ul.endpoints:not([tabindex])", "tabindex", "0"],
 ];
