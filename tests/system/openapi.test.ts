@@ -57,7 +57,8 @@ test("it has every route that the Worker serves, and no other", () => {
   const documented = operations.map(({ method, path }) => `${method} ${path.replace(/\{(\w+)\}/g, ":$1")}`);
   const served = createApi({})
     .routes.map(({ method, path }) => `${method} ${path}`)
-    .filter((route) => !route.startsWith("OPTIONS") && !documented.includes(route.replace("/apps/:appId/", "/")));
+    .filter((route) => !route.startsWith("OPTIONS") && !documented.includes(route))
+    .filter((route) => !documented.includes(route.replace("/apps/:appId/", "/")));
   expect([...new Set(served)].sort()).toEqual([
     "ALL /*",
     "ALL /api/auth/*",
