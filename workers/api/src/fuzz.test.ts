@@ -85,15 +85,18 @@ async function createScene() {
     users: [{ id: "a", locale: "ja", reminders: [{ label: "a", time: "9:00", days: ["mon"], payload: HELLO }] }],
   };
   const operator = await operatorOf(world);
-  const hasFired = () => world.sql("UPDATE reminders SET lastDate = '2020-01-01' WHERE appId = ?", app.id);
+  const hasFired = () =>
+    world.sql("UPDATE reminders SET enabled = true, lastDate = '2020-01-01' WHERE appId = ?", app.id);
   const plan = { name: "Pro", limits: PLANS.pro };
+  const addPlan = () => operator.ok("PUT", "/v1/operator/plans/spare", plan);
   /** What an operation needs before it can succeed, which an earlier one may have changed. */
   const prepare = {
     snoozeReminder: hasFired,
     snoozeReminderAsUser: hasFired,
-    pollFeed: () => app.ok("PUT", app.fill("/feeds/:label"), { url: app.feedUrl }),
+    pollFeed: () => app.ok("PUT", app.fill("/feeds/:label"), { url: app.feedUrl, enabled: true }),
     startCheckout: () => operator.ok("PUT", "/v1/operator/plans/pro", { ...plan, stripePriceId: "price_pro" }),
-    deletePlan: () => operator.ok("PUT", "/v1/operator/plans/spare", plan),
+    getPlan: addPlan,
+    deletePlan: addPlan,
     async endLogin() {
       const { data } = await (await logIn(world, member.email)).ok("GET", "/v1/account/logins");
       app.ids.logins = data.find(({ current }) => current).id;
