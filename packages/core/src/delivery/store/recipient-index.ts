@@ -1,3 +1,4 @@
+import { LIMITS } from "@shirase/contract/limits";
 import { type SQL, sql } from "drizzle-orm";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Statement } from "../../platform/commit.ts";
