@@ -10,7 +10,7 @@ const IN_NODE = { maxWorkers: 3, sequence: { groupOrder: 2 } };
 const WITH_A_STACK = { ...IN_NODE, isolate: false };
 
 /** `npm test` leaves these to `.ci/run`. */
-const LONG = ["tests/system/{deploy,backup,kill}.test.ts", "tests/browser/dashboard-pages.test.ts"];
+const LONG = ["tests/system/{deploy,backup,kill}.test.ts", "tests/browser/{dashboard-pages,reference}.test.ts"];
 
 const withAStack = (name: string, include: string[], exclude: string[] = LONG) => ({
   extends: true as const,

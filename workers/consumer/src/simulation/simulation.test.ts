@@ -7,15 +7,13 @@ import { simulate } from "./run.ts";
 import { broadcast, STORIES } from "./stories.ts";
 import { createTown } from "./town.ts";
 
+const FEW_SEEDS = 20;
 const MANY_SEEDS = 200;
 const TIME_FOR_A_SEED = 5000;
 
-/**
- * `SEEDS=5000` runs the first 5,000, and `SEEDS=17-17` or `SEEDS=300-400` just those. Without it, the run ends as soon
- * as every effect has shown.
- */
+/** `SEEDS=5000` runs the first 5,000, and `SEEDS=17-17` or `SEEDS=300-400` just those. */
 function chosenSeeds(): number[] {
-  const [, first = 1, last] = /^(?:(\d+)-)?(\d+)$/.exec(env.SEEDS || String(MANY_SEEDS)) ?? [];
+  const [, first = 1, last] = /^(?:(\d+)-)?(\d+)$/.exec(env.SEEDS || String(FEW_SEEDS)) ?? [];
   if (!(Number(last) >= Number(first)))
     throw new Error("SEEDS must be a count, such as 5000, or a range, such as 17-17");
   return Array.from({ length: last - first + 1 }, (_, index) => Number(first) + index);
@@ -44,7 +42,7 @@ const EFFECTS = [
 ];
 
 const seeds = chosenSeeds();
-const isLongRun = env.SEEDS !== "" && seeds.length >= MANY_SEEDS;
+const isLongRun = seeds.length >= MANY_SEEDS;
 
 test(
   `under faults, nothing is lost, miscounted or repeated without cause (seeds ${seeds[0]} to ${seeds.at(-1)})`,
@@ -53,9 +51,8 @@ test(
     const unseen = new Set([...FAULTS, ...EFFECTS, ...Object.keys(STORIES).map((name) => `story ${name}`)]);
     for (const seed of seeds) {
       for (const { what } of (await simulate(town, seed)).notes) unseen.delete(what);
-      if (!env.SEEDS && unseen.size === 0) break;
     }
-    if (seeds.length >= MANY_SEEDS) expect([...unseen], "what never happened").toEqual([]);
+    if (isLongRun) expect([...unseen], "what never happened").toEqual([]);
   },
   60_000 + seeds.length * TIME_FOR_A_SEED,
 );

@@ -1,1 +1,0 @@
-ALTER TABLE `apps` ADD `listenedUntil` integer;

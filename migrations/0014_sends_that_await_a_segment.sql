@@ -1,1 +1,0 @@
-CREATE INDEX `notifications_segment` ON `notifications` (`appId`) WHERE dueAt IS NOT NULL AND instr(source, '"segment"');

@@ -1,1 +1,0 @@
-ALTER TABLE `operatorSettings` ADD `site` text;
