@@ -39,7 +39,7 @@ const PARTS: Part[] = [
     name: "site",
     inputs: [...TOOLCHAIN, "dashboard/site", "dashboard/src/styles", "docs"],
     folder: "site/site",
-    build: async (outDir) => (await import("../../dashboard/site/build/site.ts")).buildSite(ROOT, outDir),
+    build: (outDir) => run(".", "tsx/dist/cli.mjs", "dashboard/site/build/site.ts", ROOT, outDir),
   },
   {
     name: "browser",

@@ -7,10 +7,10 @@ import { highlight, readDocument } from "./markdown.ts";
 
 /** A page that is not named here comes last in `OTHERS`. */
 const GROUPS: Record<string, string[]> = {
-  Start: ["browser", "api", "dashboard", "migrating"],
+  Start: ["start", "browser", "api", "dashboard", "migrating"],
   Send: ["delivery", "templates", "reminders", "journeys", "feeds", "inbox", "experiments", "restraint", "reports"],
   Audience: ["audience", "segments", "erasure"],
-  Integrate: ["sdk", "cli", "mcp", "webhooks", "expo", "onesignal"],
+  Integrate: ["sdk", "cli", "mcp", "webhooks", "expo"],
   "Run the service": ["local", "operating", "accounts", "plans", "site", "security", "performance", "architecture"],
 };
 const OTHERS = "Run the service";

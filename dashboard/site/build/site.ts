@@ -9,7 +9,7 @@ const SCALAR = "@scalar/fastify-api-reference";
 const SHIPPED = [SCALAR, "hono", "minisearch", "@fontsource-variable/inter"];
 
 /** The files that the Function's pages read or link to. */
-export async function buildSite(root: string, outDir: string): Promise<void> {
+async function buildSite(root: string, outDir: string): Promise<void> {
   const source = join(root, "dashboard/site");
   await build({
     entryPoints: ["site.css", "reference.css", "reference.js"].map((file) => join(source, "page", file)),
@@ -25,3 +25,5 @@ export async function buildSite(root: string, outDir: string): Promise<void> {
   const libraries = SHIPPED.map((name) => `node_modules/${name}`);
   await writeLicenses(join(outDir, "licenses.txt"), root, libraries);
 }
+
+await buildSite(...(process.argv.slice(2) as [root: string, outDir: string]));

@@ -39,7 +39,14 @@ const bearer = (key: string) => ({ Authorization: `Bearer ${key}` });
 
 test("only these routes are open to anyone", () => {
   const open = ROUTES.filter(({ access }) => access.kind === "open").map(({ path }) => path);
-  expect(open.sort()).toEqual(["/invitations/preview", "/login-options", "/operator/setup", "/plans", "/receipts"]);
+  expect(open.sort()).toEqual([
+    "/invitations/preview",
+    "/login-options",
+    "/operator/setup",
+    "/plans",
+    "/receipts",
+    "/site",
+  ]);
 });
 
 test("every route refuses a request with no key", () => refusals(() => ({}), "401 UNAUTHORIZED"));
