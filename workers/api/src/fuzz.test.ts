@@ -85,8 +85,8 @@ async function createScene() {
     users: [{ id: "a", locale: "ja", reminders: [{ label: "a", time: "9:00", days: ["mon"], payload: HELLO }] }],
   };
   const operator = await operatorOf(world);
-  const hasFired = () =>
-    world.sql("UPDATE reminders SET enabled = true, lastDate = '2020-01-01' WHERE appId = ?", app.id);
+  const fire = "UPDATE reminders SET enabled = true, lastDate = '2020-01-01' WHERE appId = ?";
+  const hasFired = () => Promise.all([1, 2, 3].map((database) => world.sqlIn(database, fire, app.id)));
   const plan = { name: "Pro", limits: PLANS.pro };
   const addPlan = () => operator.ok("PUT", "/v1/operator/plans/spare", plan);
   /** What an operation needs before it can succeed, which an earlier one may have changed. */
@@ -174,6 +174,8 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
   const victimsBefore = victimsRows(stored);
   const neverTaken = new Set(operations.map(({ operation }) => operation.operationId));
 
+  const lastRefusal = {};
+
   for (const { path, method, operation } of operations.toSorted((a, b) => turn(a) - turn(b))) {
     if (method === "DELETE" && operation.operationId !== "deleteTeam") {
       // A user and a reminder can each be deleted under two paths.
@@ -193,6 +195,7 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       // The victim's user id is among the inputs, and comes back as the caller's own text.
       expect.soft(JSON.stringify(body).replaceAll(victim.userId, ""), label).not.toContain("classified");
       if (status < 300) neverTaken.delete(operation.operationId);
+      else lastRefusal[operation.operationId] = body.error;
       if (method === "GET") continue;
       const before = stored;
       stored = await dump();
@@ -200,12 +203,12 @@ test(`generated and malformed requests get no 500, nothing of another tenant's, 
       const counted = operation.operationId === "deleteAccount" && { mailCounts: stored.mailCounts };
       if (status >= 400) expect.soft(stored, label).toEqual({ ...before, ...counted });
     }
-    if (method === "GET") continue;
-    await world.drain();
+    if (method !== "GET") await world.drain();
+    // An export is a read that the audit log records.
     stored = await dump();
   }
   expect(operations.length).toBeGreaterThan(60);
-  expect([...neverTaken]).toEqual([]);
+  expect([...neverTaken].map((id) => `${id}: ${lastRefusal[id]}`)).toEqual([]);
   expect(victimsRows(stored)).toEqual(victimsBefore);
   expect(victim.device.received()).toEqual([]);
 });

@@ -52,7 +52,8 @@ test("a wrong password, a team left with no owner, a move and a failing KV each 
   const refusal = async (body?: object) => {
     const before = await dump();
     const { code, error } = (await leave(ann, body)).body;
-    expect(await dump()).toEqual(before);
+    // Only the count of wrong passwords may change.
+    expect(await dump()).toEqual({ ...before, mailCounts: expect.any(Array) });
     await ann.ok("GET", "/v1/account");
     return `${code} ${error}`;
   };

@@ -27,6 +27,7 @@ const EXCEPTIONS = {
   "PUT /apps/:appId/weekly-report": "owner",
   "POST /teams/:teamId/leave": "viewer",
   "GET /teams/:teamId/invitations": "owner",
+  "GET /teams/:teamId/audit": "owner",
 };
 
 const isTeams = ({ path }) => /^\/(apps|teams)\/:/.test(path);

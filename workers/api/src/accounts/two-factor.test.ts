@@ -45,6 +45,7 @@ test("it outlasts a rotation of the master key, and goes with the account", asyn
   const browser = await halfWay();
   await browser.ok("POST", "/auth/two-factor/verify-totp", { code: app.generate() });
   await browser.ok("DELETE", "/v1/account", { password: PASSWORD });
+  await world.cron();
   expect(await findStored(ann.id)).toEqual([]);
 });
 

@@ -50,7 +50,11 @@ test("deleting a webhook deletes its messages, and no other's", async () => {
   await app.subscribeMany(1001, () => ({ tags: ["a"] }));
   await app.ok("POST", "/subscriptions/remove", { to: { tags: { any: ["a"] } } });
   await app.ok("DELETE", `/webhooks/${leaving.id}`);
-  expect(await findStored(leaving.id, "erasable")).toEqual([]);
+  // The audit log goes on saying where the app's events went.
+  expect(await findStored(leaving.id, "erasable")).toEqual([
+    `appAudit.target: ${leaving.id}`,
+    "appAudit.detail: erasable",
+  ]);
   expect(await world.sql("SELECT webhookId, count(*) AS count FROM webhookMessages")).toEqual([
     { webhookId: staying.id, count: 1001 },
   ]);
