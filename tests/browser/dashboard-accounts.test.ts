@@ -46,26 +46,26 @@ describeInChromium("the dashboard's accounts and teams", () => {
   afterEach(() => expect(problems.splice(0)).toEqual([]));
 
   test("turns two-factor login on, logs in with a code, and ends the other login", async () => {
-    const eve = await signUp("eve");
-    await eve.page.goto("/account");
-    await eve.press("Turn on");
-    await eve.dialog.fill({ "Your password": PASSWORD });
-    await eve.dialog.press("Continue");
-    const app = new TOTP({ secret: await eve.page.getByText(/^[A-Z2-7]{32,}$/).innerText() });
-    expect(await eve.faults()).toEqual([]);
-    await eve.dialog.fill({ "The app's code": app.generate() });
-    await eve.dialog.confirm("Turn it on");
+    const tom = await signUp("tom");
+    await tom.page.goto("/account");
+    await tom.press("Turn on");
+    await tom.dialog.fill({ "Your password": PASSWORD });
+    await tom.dialog.press("Continue");
+    const app = new TOTP({ secret: await tom.page.getByText(/^[A-Z2-7]{32,}$/).innerText() });
+    expect(await tom.faults()).toEqual([]);
+    await tom.dialog.fill({ "The app's code": app.generate() });
+    await tom.dialog.confirm("Turn it on");
 
     const phone = await visit(browser, stack.url, problems);
     await phone.page.goto("/login?next=/account");
-    await phone.fill({ "E-mail address": eve.email, Password: PASSWORD });
+    await phone.fill({ "E-mail address": tom.email, Password: PASSWORD });
     await phone.press("Log in");
     await phone.fill({ Code: app.generate() });
     await phone.press("Log in");
     await phone.card("Logins").see("This one");
     await phone.card("Logins").press("End");
     await phone.dialog.confirm("End it");
-    expect((await eve.page.request.get("/api/v1/account")).status()).toBe(401);
+    expect((await tom.page.request.get("/api/v1/account")).status()).toBe(401);
   });
 
   test("changes an address, which kills a reset link, and deletes the team and the account", async () => {

@@ -208,7 +208,7 @@ describeInFirefox("the service worker", () => {
       import { createRoot } from "react-dom/client";
       createRoot(document.querySelector("main")).render(<NotifyMe />);`;
     const stdin = { contents, loader: "tsx", resolveDir: import.meta.dirname };
-    const alias = { "@shirase/browser": "./src/index.ts" };
+    const alias = { "@shirase/browser": "./src/index.ts", "@shirase/browser/react": "./src/react.ts" };
     const { outputFiles } = await build({ ...BUNDLING, stdin, alias, jsx: "automatic", minify: true, write: false });
     site.addScript("/app.js", outputFiles[0].text);
     site.files.set("/home", { type: "text/html", content: '<main></main><script src="/app.js"></script>' });

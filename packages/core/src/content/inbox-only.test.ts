@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { FEED_URL, serveBlog } from "../../../../tests/harness/blog.ts";
 import { HELLO } from "../../../../tests/harness/tenant.ts";
-import { createWorld } from "../../../../tests/harness/world.ts";
+import { createWorld, MINUTE } from "../../../../tests/harness/world.ts";
 
 const INBOX_ONLY = { inbox: true, push: false };
 const ANA = { to: { userIds: ["ana"] } };
@@ -45,4 +46,17 @@ test("Liquid that is not pushed has the room of an entry, in the inbox and in a 
   await world.drain();
   expect((await entries()).map(({ body }) => body.length)).toEqual([5000]);
   expect((await app.ok("POST", "/templates/preview", { payload })).body).toHaveLength(5000);
+});
+
+test("a journey and a feed that name such a template push nothing either", async () => {
+  const { world, app, device, entries } = await setUp();
+  await app.ok("PUT", "/templates/quiet", { payload: { ...HELLO, ...INBOX_ONLY } });
+  await app.ok("PUT", "/journeys/j", { trigger: { event: "cart" }, steps: [{ send: { template: "quiet" } }] });
+  await app.ok("POST", "/events", { name: "cart", userId: "ana" });
+  const blog = serveBlog(world, [{ slug: "old" }]);
+  await app.ok("PUT", "/feeds/blog", { url: FEED_URL, payload: { template: "quiet" } });
+  await world.drain();
+  blog.list([{ slug: "new", date: world.now }]);
+  await world.run(10 * MINUTE, { tick: MINUTE });
+  expect([device.titles(), await entries()]).toMatchObject([[], [HELLO, HELLO]]);
 });

@@ -35,6 +35,18 @@ describe.each([
     expect([nextAt.slice(8, 16), sentAt(device)]).toEqual([next, sent]);
   });
 
+  test("takes a run for the whole day once its time is the only one", async () => {
+    const { app, put, pass } = await setUpTip(zone);
+    const device = await app.subscribe();
+    for (const clock of [SEVERAL, ONE]) await put(clock);
+    const { data } = await app.ok("GET", "/notifications?kind=schedule");
+    const run = data.find(({ localTime, sendAt }) => (localTime ?? sendAt).startsWith("2027-03-10"));
+    await app.ok("POST", `/notifications/${run.id}/cancel`);
+    await put({ time: "12:10" });
+    await pass("10T12:10");
+    expect(sentAt(device)).toEqual([]);
+  });
+
   test.each([
     [ONE, SEVERAL, 2],
     [SEVERAL, ONE, 1],
