@@ -5,6 +5,7 @@ import { LOOPBACK, listen } from "../../packages/sandbox/src/loopback.ts";
 import { LATEST_ITEM, rss, SITES } from "../harness/feed-shapes.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
 import { shirase } from "../support/cli.ts";
+import { callTool } from "../support/mcp.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENT, titlesOn, visit } from "./dashboard-visit.ts";
 
@@ -69,20 +70,6 @@ describeInChromium("feeds, read from a real server", () => {
     const env = { SHIRASE_URL: stack.url, SHIRASE_API_KEY: stack.keys.full };
     const set = await shirase(["feeds", "set", "other", `${blog}/other.json`, "--max-per-day", "3"], { env });
     expect(set).toMatchObject({ code: 0, stdout: expect.stringContaining("other is watching") });
-    const response = await fetch(`${stack.url}/mcp`, {
-      method: "POST",
-      headers: {
-        Authorization: `Bearer ${stack.keys.notify}`,
-        "Content-Type": "application/json",
-        Accept: "application/json, text/event-stream",
-      },
-      body: JSON.stringify({
-        jsonrpc: "2.0",
-        id: 1,
-        method: "tools/call",
-        params: { name: "list_feeds", arguments: {} },
-      }),
-    });
-    expect(await response.text()).toContain('"maxPerDay":3');
+    expect((await callTool(stack, "list_feeds")).data).toContainEqual(expect.objectContaining({ maxPerDay: 3 }));
   });
 });

@@ -8,7 +8,7 @@ const HOSTILE: unknown[] = [
   ...["0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59", "9999-12-31T23:59", "https://", "https://[", "sub_-1"],
 ];
 
-export const hostile = fc.constantFrom(...HOSTILE);
+const hostile = fc.constantFrom(...HOSTILE);
 export const hostileText = hostile.filter((value) => typeof value === "string") as fc.Arbitrary<string>;
 
 /**

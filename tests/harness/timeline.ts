@@ -10,8 +10,6 @@ function replace(target: object, members: object): () => void {
   return () => Object.assign(target, before);
 }
 
-export type Timeline = ReturnType<typeof createTimeline>;
-
 /**
  * Runs a world's invocations side by side, as Cloudflare does, on the world's clock. Every call takes time and the
  * product's own timeouts run on that clock too. Only one thing happens at once, so a run can be repeated exactly.

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { shirase } from "../support/cli.ts";
+import { callTool } from "../support/mcp.ts";
 import { startTestStack } from "../support/stack.ts";
 
 test("the CLI sets caps and sends into a digest, and the CLI and MCP cancel by a replace key", async () => {
@@ -21,15 +22,5 @@ test("the CLI sets caps and sends into a digest, and the CLI and MCP cancel by a
 
   await run(`${send} --user bo --replace-key cart --in 1h`);
   expect(await json("cancel --replace-key cart --user ana")).toEqual({ canceled: 1, more: false });
-  const params = { name: "cancel_by_replace_key", arguments: { replaceKey: "cart" } };
-  const response = await fetch(`${stack.url}/mcp`, {
-    method: "POST",
-    headers: {
-      Authorization: `Bearer ${stack.keys.notify}`,
-      "Content-Type": "application/json",
-      Accept: "application/json, text/event-stream",
-    },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
-  });
-  expect(await response.text()).toContain('"structuredContent":{"canceled":1,"more":false}');
+  expect(await callTool(stack, "cancel_by_replace_key", { replaceKey: "cart" })).toEqual({ canceled: 1, more: false });
 });

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { shirase } from "../support/cli.ts";
+import { callTool } from "../support/mcp.ts";
 import { startTestStack } from "../support/stack.ts";
 
 test("the CLI runs a test with UTM tags, and the CLI and MCP find it and give its results", async () => {
@@ -19,19 +20,10 @@ test("the CLI runs a test with UTM tags, and the CLI and MCP find it and give it
   const { data } = JSON.parse((await run("status --search two --from 2020-01-01 --json")).stdout);
   expect(data).toMatchObject([{ campaign: "spring" }]);
 
-  async function call(name, args) {
-    const response = await fetch(`${stack.url}/mcp`, {
-      method: "POST",
-      headers: {
-        Authorization: `Bearer ${stack.keys.notify}`,
-        "Content-Type": "application/json",
-        Accept: "application/json, text/event-stream",
-      },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
-    });
-    return JSON.parse(/\{.*\}/.exec(await response.text())[0]).result.structuredContent;
-  }
-  expect((await call("list_notifications", { campaign: "spring" })).data).toEqual(data);
-  expect((await call("get_notification", { id: data[0].id })).winner).toEqual({ name: "a", significant: false });
+  expect((await callTool(stack, "list_notifications", { campaign: "spring" })).data).toEqual(data);
+  expect((await callTool(stack, "get_notification", { id: data[0].id })).winner).toEqual({
+    name: "a",
+    significant: false,
+  });
   expect((await stack.api("GET", "/app")).body.attributionWindow).toBe(7200);
 });

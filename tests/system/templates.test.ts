@@ -1,23 +1,19 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { shirase } from "../support/cli.ts";
+import { callTool } from "../support/mcp.ts";
 import { startTestStack } from "../support/stack.ts";
 
 test("templates are made, previewed, sent, exported and imported through the CLI and MCP", async () => {
   const stack = await startTestStack();
   const folder = mkdtempSync(join(tmpdir(), "shirase-templates-"));
-  const mcp = new Client({ name: "test", version: "1" });
   onTestFinished(async () => {
-    await mcp.close();
     await stack.stop();
     rmSync(folder, { recursive: true });
   });
-  const requestInit = { headers: { Authorization: `Bearer ${stack.keys.notify}` } };
-  await mcp.connect(new StreamableHTTPClientTransport(new URL(`${stack.url}/mcp`), { requestInit }));
-  const tool = async (name: string, args = {}) => (await mcp.callTool({ name, arguments: args })).structuredContent;
+  const tool = (name: string, args = {}) => callTool(stack, name, args);
   const run = (...args: string[]) =>
     shirase(args, { env: { SHIRASE_URL: stack.url, SHIRASE_API_KEY: stack.keys.full } });
   await stack.api("PUT", "/users/ana", { attributes: { name: "Ana" } });

@@ -22,7 +22,7 @@ export function Bar({ label, share, tone = "info", children }: BarProps): ReactN
   );
 }
 
-export const METERS = {
+const METERS = {
   subscribers: "Subscribers",
   sends: "Sends this month",
   inboxEntries: "Inbox entries this month",

@@ -8,13 +8,8 @@ const STEERING = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const spelledOut = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** One line that cannot steer a terminal. Anyone who subscribes can choose some of the text shown here. */
-export function plain(text: string): string {
+function plain(text: string): string {
   return text.replace(/\r?\n|\t/g, " ").replace(STEERING, spelledOut);
-}
-
-/** The result, on stdout. Each argument is one line. */
-export function print(...lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));
 }
 
 /** Progress, warnings and errors, on stderr. Each argument is one line. */

@@ -33,7 +33,7 @@ export const Country = z
   .regex(/^[a-z]{2}$/i, "must be a two-letter country code such as DE")
   .toUpperCase();
 
-export const ATTRIBUTE_TYPES = ["string", "number", "boolean", "time"] as const;
+const ATTRIBUTE_TYPES = ["string", "number", "boolean", "time"] as const;
 export type AttributeType = (typeof ATTRIBUTE_TYPES)[number];
 
 const KnownAttribute = z.object({

@@ -17,7 +17,7 @@ export type OperatorDatabase = z.output<typeof OperatorDatabase>;
 export const MoveInput = z.strictObject({ database: z.int().min(1) });
 
 /** In their order. From `waking` on, the new database serves the team. */
-export const MOVE_STEPS = ["copying", "comparing", "catching_up", "waking", "purging"] as const;
+const MOVE_STEPS = ["copying", "comparing", "catching_up", "waking", "purging"] as const;
 export type MoveStep = (typeof MOVE_STEPS)[number];
 
 export const MoveProgress = z.object({

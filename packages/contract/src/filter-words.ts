@@ -1,3 +1,4 @@
+import { type DurationUnit, splitDuration } from "./durations.ts";
 import { attributeOf, type BuiltInField, type Operator } from "./filter-fields.ts";
 import type { EventCondition, FieldCondition, Filter } from "./filters.ts";
 
@@ -27,17 +28,16 @@ const VERBS: Record<Operator, string> = {
 
 const TIME_VERBS: Partial<typeof VERBS> = { lt: "is before", lte: "is up to", gt: "is after", gte: "is from" };
 
-export const SECONDS_IN = { day: 86_400, hour: 3600, minute: 60, second: 1 } as const;
-export type TimeUnit = keyof typeof SECONDS_IN;
+export type TimeUnit = Exclude<DurationUnit, "week">;
 
-/** In the largest unit that divides it. */
-export function splitDuration(seconds: number): { amount: number; unit: TimeUnit } {
-  const unit = (Object.keys(SECONDS_IN) as TimeUnit[]).find((each) => seconds % SECONDS_IN[each] === 0) ?? "second";
-  return { amount: seconds / SECONDS_IN[unit], unit };
+/** A filter counts in days at most, as in "the last 7 days". */
+export function splitWindow(seconds: number): { amount: number; unit: TimeUnit } {
+  const { amount, unit } = splitDuration(seconds);
+  return unit === "week" ? { amount: amount * 7, unit: "day" } : { amount, unit };
 }
 
-function describeDuration(seconds: number): string {
-  const { amount, unit } = splitDuration(seconds);
+function describeWindow(seconds: number): string {
+  const { amount, unit } = splitWindow(seconds);
   return amount === 1 ? unit : `${amount} ${unit}s`;
 }
 
@@ -46,7 +46,7 @@ function describeField({ field, op, value }: FieldCondition): string {
   const subject = isAttribute ? field : FIELDS[field as BuiltInField];
   const start = `${subject} ${(!isAttribute && TIME_VERBS[op]) || VERBS[op]}`;
   if (op === "exists") return start;
-  if (op === "within") return `${start} ${describeDuration(value as number)}`;
+  if (op === "within") return `${start} ${describeWindow(value as number)}`;
   // The quotes tell the text "5" from the number.
   const values = [value].flat().map((each) => (isAttribute ? JSON.stringify(each) : each));
   return `${start} ${values.join(", ")}`;
@@ -54,7 +54,7 @@ function describeField({ field, op, value }: FieldCondition): string {
 
 function describeEvent({ event, within, atLeast = 1 }: EventCondition): string {
   const often = atLeast > 1 ? ` at least ${atLeast} times` : "";
-  return `${event}${often}${within ? ` in the last ${describeDuration(within)}` : ""}`;
+  return `${event}${often}${within ? ` in the last ${describeWindow(within)}` : ""}`;
 }
 
 function describeOpposite(filter: Filter): string {

@@ -108,7 +108,7 @@ const Trigger = z
   })
   .refine((trigger) => Object.keys(trigger).length === 1, "must have exactly one of event and subscribed");
 
-export const REENTRIES = ["never", "afterExit", "restart"] as const;
+const REENTRIES = ["never", "afterExit", "restart"] as const;
 
 export const JourneyDefinition = z.strictObject({
   trigger: Trigger,
@@ -200,7 +200,7 @@ export const Journey = JourneySummary.extend({
 });
 export type Journey = z.output<typeof Journey>;
 
-export const RUN_ENDINGS = ["completed", "exited", "restarted", "stopped"] as const;
+const RUN_ENDINGS = ["completed", "exited", "restarted", "stopped"] as const;
 export type RunEnding = (typeof RUN_ENDINGS)[number];
 
 /** One person's way through a journey. */

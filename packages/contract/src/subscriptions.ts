@@ -6,9 +6,9 @@ import { LIMITS } from "./limits.ts";
 import { refusal } from "./parse.ts";
 import { Preferences } from "./preferences.ts";
 
-export const CHANNELS = ["webpush", "expo"] as const;
+const CHANNELS = ["webpush", "expo"] as const;
 export const PUSH_SERVICES = ["fcm", "mozilla", "apple", "wns", "expo", "other"] as const;
-export const INACTIVE_REASONS = ["gone", "retired", "unsubscribed", "replaced"] as const;
+const INACTIVE_REASONS = ["gone", "retired", "unsubscribed", "replaced"] as const;
 /** The JSON that a device's service worker understands. */
 export const PAYLOAD_FORMATS = ["declarative", "onesignal", "flat"] as const;
 

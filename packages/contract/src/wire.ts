@@ -3,11 +3,11 @@ import { bestLocale } from "./locales.ts";
 import type { PayloadFormat } from "./subscriptions.ts";
 
 /** Ids and receipts have fixed lengths, so a push's size is known before it is accepted. */
-export const NOTIFICATION_ID_LENGTH = 26;
+const NOTIFICATION_ID_LENGTH = 26;
 export const RECEIPT_LENGTH = 32;
 
 /** The query parameter that carries a receipt to the page, which reports it and removes it. */
-export const RECEIPT_PARAMETER = "shirase_receipt";
+const RECEIPT_PARAMETER = "shirase_receipt";
 
 const encoder = new TextEncoder();
 
@@ -181,7 +181,7 @@ function uuidOf(notificationId: string): string {
 }
 
 /** The plaintext of one push. */
-export function renderPush(content: Content, envelope: Envelope, format: PayloadFormat = "declarative"): string {
+function renderPush(content: Content, envelope: Envelope, format: PayloadFormat = "declarative"): string {
   return JSON.stringify(FORMATS[format](withUtm(resolveContent(content, envelope), envelope), envelope));
 }
 

@@ -21,7 +21,7 @@ const COLUMNS = {
 } as const;
 
 export type Field = keyof typeof COLUMNS;
-export const FIELDS = Object.keys(COLUMNS) as Field[];
+const FIELDS = Object.keys(COLUMNS) as Field[];
 
 const ATTRIBUTE = "device.";
 

@@ -10,7 +10,7 @@ export function toBase64Url(bytes: Uint8Array): string {
 }
 
 /** Reads either alphabet, padded or not. */
-export function fromBase64(text: string): Bytes {
+function fromBase64(text: string): Bytes {
   const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);

@@ -36,12 +36,12 @@ export const TITLE_COLUMN: Column<Notification> = {
   ),
 };
 
-export const STATUS_COLUMN: Column<Notification> = {
+const STATUS_COLUMN: Column<Notification> = {
   header: "Status",
   cell: (notification) => <StatusBadge {...notification} />,
 };
 
-export const CREATED_COLUMN: Column<Notification> = {
+const CREATED_COLUMN: Column<Notification> = {
   header: "Created",
   kind: "number",
   cell: ({ createdAt }) => <Time at={createdAt} />,

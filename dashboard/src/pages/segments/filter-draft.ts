@@ -1,6 +1,7 @@
 import type { AttributeType, AttributeValue } from "@shirase/contract/attributes";
+import { SECONDS_IN } from "@shirase/contract/durations";
 import { attributeOf, type BuiltInField, type Operator, TIME_FIELDS } from "@shirase/contract/filter-fields";
-import { SECONDS_IN, splitDuration, type TimeUnit } from "@shirase/contract/filter-words";
+import { splitWindow, type TimeUnit } from "@shirase/contract/filter-words";
 import type { FieldCondition, Filter } from "@shirase/contract/filters";
 import { toLanguageTag } from "../../components/language-field.tsx";
 import { fromLocalInput, splitList, toLocalInput } from "../../format.ts";
@@ -105,7 +106,7 @@ export function newRow(subject: Subject, type?: AttributeType): Row {
 
 function period(seconds: number | undefined): Pick<Row, "amount" | "unit"> {
   if (seconds === undefined) return { amount: "7", unit: "" };
-  const { amount, unit } = splitDuration(seconds);
+  const { amount, unit } = splitWindow(seconds);
   return { amount: String(amount), unit };
 }
 

@@ -1,4 +1,5 @@
 import type { OperatorTeam } from "@shirase/contract/accounts";
+import { formatBytes } from "@shirase/contract/bytes";
 import type { MoveProgress, OperatorDatabase } from "@shirase/contract/databases";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
@@ -18,11 +19,6 @@ const POLL_PURGING = 30_000;
 
 function useDatabases(): UseQueryResult<{ data: OperatorDatabase[] }> {
   return useGet(rootApi, "/operator/databases");
-}
-
-function formatBytes(bytes: number, signDisplay?: "exceptZero"): string {
-  const [unit, size] = Math.abs(bytes) >= 1e9 ? ["gigabyte", 1e9] : ["megabyte", 1e6];
-  return (bytes / size).toLocaleString("en", { style: "unit", unit, maximumFractionDigits: 1, signDisplay });
 }
 
 const COLUMNS: Column<OperatorDatabase>[] = [

@@ -1,27 +1,14 @@
-import type { AudienceInput, Filter, Notify } from "@shirase/sdk";
+import type { AudienceInput, Notify } from "@shirase/sdk";
 import { type Command, Option } from "commander";
 import { connect } from "../client.ts";
 import { command } from "../command.ts";
 import { delay, json, once, repeatable, wholeNumber } from "../flags.ts";
 import { report, type WaitFlags, withWait } from "../outcome.ts";
 import { counted, note, show } from "../output.ts";
+import { type AudienceFlags, audienceOf, withAudience } from "./audience-flags.ts";
 import { type ExperimentFlags, experimentOf, withExperiment } from "./experiment-flags.ts";
 import { type RestraintFlags, restraintOf, withRestraint } from "./restraint-flags.ts";
 import { withWording, wordingOf } from "./wording-flags.ts";
-
-export interface AudienceFlags {
-  user?: string[];
-  tag?: string[];
-  anyTag?: string[];
-  notTag?: string[];
-  topic?: string[];
-  device?: string[];
-  segment?: string;
-  where?: Filter;
-  endpoint?: string;
-  exceptUser?: string[];
-  locale?: string[];
-}
 
 type SendFlags = AudienceFlags &
   WaitFlags &
@@ -51,17 +38,13 @@ export function sendCommand(): Command {
     .option("--icon <url>", "the small picture", once)
     .option("--image <url>", "the large picture", once)
     .option("--data <json>", "for your own service worker", json)
-    .option("--extra <json>", "further fields of POST /notify, such as actions or locales", json)
+    .option("--extra <json>", "further fields of POST /notify, such as actions or locales", json);
 
-    .optionsGroup("Audience (everyone, if none is named; different flags must all hold; repeat one for several names):")
-    .option("--user <id>", "this user's devices", repeatable)
-    .option("--topic <name>", "devices that follow any of these", repeatable)
-    .option("--tag <name>", "devices with all of these tags", repeatable)
-    .option("--any-tag <name>", "devices with any of these tags", repeatable)
-    .option("--not-tag <name>", "devices with none of these tags", repeatable)
-    .option("--device <id>", "only these devices, such as sub_7", repeatable)
-    .option("--segment <label>", "only devices in this segment", once)
-    .option("--where <json>", "only devices that match this filter", json)
+  withAudience(
+    send.optionsGroup(
+      "Audience (everyone, if none is named; different flags must all hold; repeat one for several names):",
+    ),
+  )
     .option("--endpoint <url>", "one device, by its endpoint or Expo token", once)
     .option("--except-user <id>", "leave this user out", repeatable)
     .option("--locale <tag>", "only devices in these languages", repeatable)
@@ -113,31 +96,6 @@ async function runSend(flags: SendFlags): Promise<void> {
     note("A comma does not separate names. Repeat the flag, as in: --user a --user b");
   }
   if (flags.wait) await report(client, id, flags, accepted.warnings);
-}
-
-export function audienceOf({
-  user,
-  topic,
-  tag,
-  anyTag,
-  notTag,
-  device,
-  segment,
-  where,
-  endpoint,
-  exceptUser,
-  locale,
-}: AudienceFlags): AudienceInput {
-  const tags = (tag || anyTag || notTag) && { all: tag, any: anyTag, none: notTag };
-  const keys = { userIds: user, topics: topic, tags, subscriptionIds: device, segment, where };
-  // A filter of null or false is passed on, for the API to refuse.
-  const given = Object.entries(keys).filter(([, value]) => value !== undefined);
-  return {
-    ...(given.length > 0 && { to: Object.fromEntries(given) }),
-    ...(endpoint && { endpoint }),
-    exceptUserIds: exceptUser,
-    onlyLocales: locale,
-  };
 }
 
 function payloadOf(flags: SendFlags): Notify {

@@ -3,10 +3,10 @@ import type { Command } from "commander";
 import { type AttributeFlags, changeOf, describeProfile, withAttributeFlags } from "../attribute-flags.ts";
 import { connect } from "../client.ts";
 import { command, group } from "../command.ts";
-import { json, once, repeatable } from "../flags.ts";
+import { once } from "../flags.ts";
 import { type ListFlags, showList, withPaging } from "../listing.ts";
 import { aligned, type Cell, clipped, counted, show, time } from "../output.ts";
-import { type AudienceFlags, audienceOf } from "./send.ts";
+import { type AudienceFlags, audienceOf, withAudience } from "./audience-flags.ts";
 
 type Filters = Pick<SubscriptionQuery, "status" | "service" | "tag" | "topic" | "search"> & { user?: string };
 
@@ -30,15 +30,7 @@ export async function findDevice(client: Shirase, idOrEndpoint: string): Promise
 
 function removeManyCommand(): Command {
   const examples = ["subscribers remove --tag bot", "subscribers remove --tag bot --yes"];
-  return command("remove", "Count the devices that match and, with --yes, unsubscribe them", examples)
-    .option("--user <id>", "the devices of these users", repeatable)
-    .option("--topic <name>", "devices that follow any of these", repeatable)
-    .option("--tag <name>", "devices with all of these tags", repeatable)
-    .option("--any-tag <name>", "devices with any of these tags", repeatable)
-    .option("--not-tag <name>", "devices with none of these tags", repeatable)
-    .option("--device <id>", "only these devices, such as sub_7", repeatable)
-    .option("--segment <label>", "only devices in this segment", once)
-    .option("--where <json>", "only devices that match this filter", json)
+  return withAudience(command("remove", "Count the devices that match and, with --yes, unsubscribe them", examples))
     .option("--yes", "unsubscribe them")
     .action(async (flags: AudienceFlags & { yes?: boolean; json?: boolean }) => {
       const { to } = audienceOf(flags);

@@ -16,7 +16,7 @@ import { watchAllLimits } from "./usage.ts";
 /** Each takes three calls, and a cron run may make 1,000. */
 const TEAMS_PER_RUN = 50;
 
-export function openTeamOf(control: Control, { number, database }: Pick<TeamRow, "number" | "database">): Core {
+function openTeamOf(control: Control, { number, database }: Pick<TeamRow, "number" | "database">): Core {
   return openTeam(control, { team: number, database });
 }
 

@@ -45,7 +45,7 @@ function mapLiquid(content: Content, visit: Visit): Content {
   };
 }
 
-export function liquidFields(content: Content): LiquidField[] {
+function liquidFields(content: Content): LiquidField[] {
   const fields: LiquidField[] = [];
   mapLiquid(content, (field) => {
     fields.push(field);

@@ -136,7 +136,7 @@ export function toPayload(message: Message): WholePayload {
 }
 
 /** Refuses content that cannot fit in a push, and gives a warning for content that some devices will not take. */
-export function checkSize(content: Content, siteUrl: string, path: string): string[] {
+function checkSize(content: Content, siteUrl: string, path: string): string[] {
   const { bytes, locale } = measurePush(content, siteUrl);
   const where = path + (locale ? `locales.${locale}` : "body");
   if (bytes > LIMITS.pushBytes) {
@@ -154,7 +154,7 @@ export function checkSize(content: Content, siteUrl: string, path: string): stri
 }
 
 /** Checks the content's Liquid, or that it needs none. Gives the least that it can come out as. */
-export function checkContent({ content, scopes }: Pick<Message, "content" | "scopes">, path: string): Content {
+function checkContent({ content, scopes }: Pick<Message, "content" | "scopes">, path: string): Content {
   if (scopes) return checkLiquid(content, scopes.vars, path);
   checkTypedLinks(content, path);
   return content;

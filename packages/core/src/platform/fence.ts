@@ -16,7 +16,7 @@ export class TeamFenced extends ShiraseError {
 }
 
 /** The fence stays up in a database that the team has left, which makes it safe to go there by mistake. */
-export function isUnfenced(team: number | null): SQL {
+function isUnfenced(team: number | null): SQL {
   return sql`NOT EXISTS (SELECT 1 FROM ${teamStates} WHERE ${teamStates.number} = ${team} AND ${teamStates.fenced})`;
 }
 

@@ -14,7 +14,7 @@ export interface Push {
   body: Buffer;
 }
 
-export const MAX_BODY_BYTES = 4096;
+const MAX_BODY_BYTES = 4096;
 const DAY = 86_400;
 const KEY_ID_OFFSET = 21;
 const KEY_ID_END = KEY_ID_OFFSET + 65;

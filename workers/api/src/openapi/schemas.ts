@@ -27,10 +27,10 @@ import { z } from "zod";
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Direction = "input" | "output";
 
-export const SCHEMA_PREFIX = "#/components/schemas/";
+const SCHEMA_PREFIX = "#/components/schemas/";
 
 /** Tells such a null from one that clears a field. */
-export const LEFT_OUT: JsonSchema = { type: "null", title: "Left out" };
+const LEFT_OUT: JsonSchema = { type: "null", title: "Left out" };
 
 const MODULES = [
   accounts,

@@ -11,14 +11,9 @@ import {
 } from "@shirase/contract/journeys";
 import { devicePerson, userPerson } from "@shirase/core/audience/events/people";
 import { findSubscription } from "@shirase/core/audience/subscriptions";
-import {
-  changeJourney,
-  deleteJourney,
-  getJourney,
-  listJourneys,
-  putJourney,
-} from "@shirase/core/features/journeys/journeys";
+import { getJourney, listJourneys } from "@shirase/core/features/journeys/journeys";
 import { listRuns } from "@shirase/core/features/journeys/runs";
+import { changeJourney, deleteJourney, putJourney } from "@shirase/core/features/journeys/save-journeys";
 import { testJourney } from "@shirase/core/features/journeys/test-run";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";

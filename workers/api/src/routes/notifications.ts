@@ -12,13 +12,9 @@ import {
 import { NotificationDetail } from "@shirase/contract/notify";
 import { CancelByKey, CanceledByKey } from "@shirase/contract/restraint";
 import { nameActors } from "@shirase/core/apps/actors";
+import { cancelNotification, changeNotification } from "@shirase/core/delivery/log/change-notification";
 import { listDeliveries } from "@shirase/core/delivery/log/delivery-log";
-import {
-  cancelNotification,
-  changeNotification,
-  getNotification,
-  listNotifications,
-} from "@shirase/core/delivery/log/notifications";
+import { getNotification, listNotifications } from "@shirase/core/delivery/log/notifications";
 import { countSkipReasons } from "@shirase/core/delivery/log/skip-reasons";
 import { acceptReceipt } from "@shirase/core/delivery/store/receipt-token";
 import { cancelByKey } from "@shirase/core/features/replace-keys/take-keys";

@@ -1,14 +1,7 @@
 import { PageQuery, pageOf } from "@shirase/contract/fields";
 import { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
-import {
-  changeWebhook,
-  createWebhook,
-  deleteWebhook,
-  listMessages,
-  listWebhooks,
-  resend,
-  sendTest,
-} from "@shirase/core/features/webhooks/webhooks";
+import { listMessages, resend, sendTest } from "@shirase/core/features/webhooks/messages";
+import { changeWebhook, createWebhook, deleteWebhook, listWebhooks } from "@shirase/core/features/webhooks/webhooks";
 import { z } from "zod";
 import { appAccess } from "../http/access.ts";
 import { idempotencyHeader } from "../http/idempotency.ts";

@@ -1,7 +1,5 @@
 import { createHash } from "node:crypto";
 
-export type Dice = ReturnType<typeof createDice>;
-
 /** All the chance in a run, the product's included, comes from its seed. */
 export function createDice(seed: number) {
   let throws = 0;

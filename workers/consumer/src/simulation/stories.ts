@@ -34,7 +34,7 @@ export const broadcast: Story = async (run, title) => {
   await notify(run, title);
 };
 
-export const targeted: Story = async (run, title) => {
+const targeted: Story = async (run, title) => {
   const userIds = someUsers(run);
   const ttl = run.dice.pick([86_400, 86_400, 90]);
   pledge(run, title, ofUsers(run, userIds), { excuse: ttl === 90 ? "expired" : undefined });

@@ -1,34 +1,17 @@
-import { notFound, ShiraseError } from "@shirase/contract/errors";
+import { notFound } from "@shirase/contract/errors";
 import type { ExperimentResults } from "@shirase/contract/experiment-results";
 import type { Page } from "@shirase/contract/fields";
-import type {
-  Canceled,
-  Notification,
-  NotificationChange,
-  NotificationQuery,
-  NotificationStatus,
-} from "@shirase/contract/notifications";
-import type { NotificationDetail, Timing } from "@shirase/contract/notify";
+import type { Notification, NotificationQuery, NotificationStatus } from "@shirase/contract/notifications";
+import type { NotificationDetail } from "@shirase/contract/notify";
 import { and, desc, eq, getTableColumns, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
-import { audit } from "../../apps/audit.ts";
-import { commitWithinStorage } from "../../apps/storage.ts";
-import { changeText } from "../../content/change-text.ts";
-import { checkMessage, type Message, toPayload } from "../../content/message.ts";
-import { changeVariants } from "../../content/variants.ts";
-import { hasRow } from "../../platform/audit.ts";
-import { commit, untilCommitted } from "../../platform/commit.ts";
+import { type Message, toPayload } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
 import { among } from "../../platform/sql.ts";
 import { iso } from "../../platform/time.ts";
-import { due, waking } from "../../platform/wakes.ts";
-import { startOf } from "../accept/drafts.ts";
-import { cancelWithTickets, HAS_TICKETS } from "../store/cancel.ts";
 import { STORED } from "../store/deliveries.ts";
-import { ensureRevision } from "../store/revision.ts";
 import { batches, CAMPAIGN, FOR_MANY, type NotificationRow, notifications, shownText, TITLE } from "../store/schema.ts";
-import type { AudienceSource } from "../store/source.ts";
 import { narrowedBy, searchHistory } from "./history.ts";
 import { readReactions } from "./reactions.ts";
 
@@ -44,7 +27,7 @@ declare module "../../platform/core.ts" {
 const ATTEMPTED = sql`EXISTS (SELECT 1 FROM ${batches} CROSS JOIN ${STORED.rows}
   WHERE ${batches.notificationId} = ${notifications.id} AND ${STORED.code} <> 'queued')`;
 
-const STATUS = sql<NotificationStatus>`CASE
+export const STATUS = sql<NotificationStatus>`CASE
   WHEN ${notifications.canceledAt} IS NOT NULL THEN 'canceled'
   WHEN ${notifications.finishedAt} IS NOT NULL THEN 'done'
   WHEN ${notifications.firedAt} IS NULL THEN 'scheduled'
@@ -53,7 +36,7 @@ const STATUS = sql<NotificationStatus>`CASE
 
 // The message and the source can be a megabyte, so only what is shown is taken from them.
 const { message: _message, source: _source, answer: _answer, ...smallColumns } = getTableColumns(notifications);
-const shownColumns = {
+export const shownColumns = {
   ...smallColumns,
   status: STATUS,
   title: TITLE,
@@ -65,7 +48,7 @@ const shownColumns = {
   isDigest: sql`${notifications.message} ->> '$.collected'`.mapWith(Boolean),
 };
 
-type ShownRow = Omit<NotificationRow, "message" | "source" | "answer"> &
+export type ShownRow = Omit<NotificationRow, "message" | "source" | "answer"> &
   Pick<Notification, "status" | "title" | "body" | "url" | "campaign" | "localTime"> & {
     by: string | null;
     isDigest: boolean;
@@ -78,12 +61,12 @@ function sentBy({ by, kind, isDigest }: ShownRow): Notification["sentBy"] {
 }
 
 /** A send in local time stays so until its last zone has been reached. */
-function isChangeable({ kind, status, localTime, dueAt }: ShownRow): boolean {
+export function isChangeable({ kind, status, localTime, dueAt }: ShownRow): boolean {
   if (kind !== "send" || status === "canceled") return false;
   return status === "scheduled" || (localTime !== null && dueAt !== null);
 }
 
-function toNotification(row: ShownRow): Notification {
+export function toNotification(row: ShownRow): Notification {
   const { id, kind, status, title, body, url, audience, localTime } = row;
   const { sent, failed, gone, skipped, missed, displayed, clicked } = row;
   const targeted = row.dueAt === null ? row.planned : Math.max(row.expected, row.planned);
@@ -108,7 +91,7 @@ function toNotification(row: ShownRow): Notification {
   };
 }
 
-function named(app: App, id: string): SQL {
+export function named(app: App, id: string): SQL {
   return sql`${notifications.id} = ${id} AND ${notifications.appId} = ${app.id}`;
 }
 
@@ -165,76 +148,4 @@ export async function listNotifications(core: Core, app: App, query: Notificatio
     .limit(limit + 1);
   const { data, nextCursor } = toPage(rows.map(toNotification), limit);
   return { data, nextCursor: nextCursor ?? found?.searchedTo ?? null };
-}
-
-export async function cancelNotification(core: Core, app: App, id: string): Promise<Canceled> {
-  const before = core.db.select({ status: STATUS }).from(notifications).where(named(app, id));
-  const after = core.db.select(shownColumns).from(notifications).where(named(app, id));
-  const stoppable = sql`${notifications.canceledAt} IS NULL AND (${notifications.finishedAt} IS NULL OR ${HAS_TICKETS})`;
-  const entry = audit(core, app.id, "notification.canceled", {
-    target: id,
-    when: hasRow(notifications, named(app, id), stoppable),
-  });
-  const { rows } = await commit(core, [before, ...entry, ...cancelWithTickets(core, named(app, id)), after]);
-  const [[previous], [row]] = [rows(before), rows(after)];
-  if (!previous || !row) throw notFound("notification");
-  return { ...toNotification(row), previousStatus: previous.status };
-}
-
-/** A new time starts the walk again. The planner leaves out those whom an earlier walk has reached. */
-function retimed(core: Core, row: ShownRow, source: AudienceSource, timing: Timing): Partial<NotificationRow> {
-  if (timing.sendAt !== undefined && row.firedAt !== null) {
-    throw new ShiraseError("CONFLICT", "It has gone out in some zones, so it can only move to another localTime.");
-  }
-  const startAt = startOf(timing, core.now(), "");
-  return {
-    source: { ...source, localTime: timing.localTime },
-    startAt: row.firedAt === null ? startAt : row.startAt,
-    ...due(core, startAt),
-    cursor: null,
-  };
-}
-
-export async function changeNotification(
-  core: Core,
-  app: App,
-  id: string,
-  { sendAt, localTime, variants, ...text }: NotificationChange,
-): Promise<NotificationDetail> {
-  await untilCommitted(async () => {
-    const [row] = await core.db
-      .select({ ...shownColumns, message: notifications.message, source: notifications.source })
-      .from(notifications)
-      .where(named(app, id));
-    if (!row) throw notFound("notification");
-    const { source, revision } = row;
-    if (!isChangeable(row) || !row.message || source.kind !== "audience") {
-      const cause =
-        row.kind !== "send" ? "is no single send" : row.status === "canceled" ? "was canceled" : "has gone out";
-      throw new ShiraseError("CONFLICT", `Only a send that is still to come can be changed, and this one ${cause}.`);
-    }
-    const message = changeVariants(
-      await changeText(core, app, row.message, text),
-      variants,
-      text,
-      row.firedAt !== null,
-    );
-    checkMessage(message, app, "");
-    const timing = sendAt || localTime ? retimed(core, row, source, { sendAt, localTime }) : due(core, row.dueAt);
-    const sameTime = sendAt
-      ? Date.parse(sendAt) === row.startAt && !row.localTime
-      : (localTime ?? row.localTime) === row.localTime;
-    const same = sameTime && JSON.stringify(message) === JSON.stringify(row.message);
-    const { ok } = await commitWithinStorage(core, app, [
-      ensureRevision({ id, revision }),
-      ...(same ? [] : audit(core, app.id, "notification.changed", { target: id })),
-      core.db
-        .update(notifications)
-        .set({ message, ...timing, revision: revision + 1 })
-        .where(eq(notifications.id, id))
-        .returning(waking(notifications, "plan")),
-    ]);
-    return ok || null;
-  });
-  return getNotification(core, app, id);
 }

@@ -90,7 +90,7 @@ export function holdsLease(claims: { batch: Pick<BatchRow, "id" | "leaseToken"> 
  * Takes the leases that are free and for which `condition` holds, and reads the recipients in the same round trip.
  * The batches are of one app, and their claims share what is known of its devices, users and push services.
  */
-export async function claimBatches(core: Core, batchIds: number[], condition: SQL): Promise<Claim[]> {
+async function claimBatches(core: Core, batchIds: number[], condition: SQL): Promise<Claim[]> {
   const { db, settings } = core;
   const now = core.now();
   const slice = Math.min(MAX_SLICE, Math.max(MIN_SLICE, settings.stallAfterMs / 2));

@@ -147,7 +147,7 @@ function writeCounts({ id, appId }: JourneyRow, changes: Change[]): Statement[] 
   ];
 }
 
-export function ensureJourneyUnchanged({ id, revision }: Pick<JourneyRow, "id" | "revision">): Statement {
+function ensureJourneyUnchanged({ id, revision }: Pick<JourneyRow, "id" | "revision">): Statement {
   const stored = sql`(SELECT ${journeys.revision} FROM ${journeys} WHERE ${journeys.id} = ${id})`;
   return ensure("journeyUnchanged", sql`${stored} = ${revision}`);
 }

@@ -2,14 +2,13 @@ import { base64 } from "@scure/base";
 import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
-import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput, WebhookMessage } from "@shirase/contract/webhooks";
+import type { CreatedWebhook, Webhook, WebhookChange, WebhookInput } from "@shirase/contract/webhooks";
 import { and, desc, eq, isNotNull, isNull, like, lt, ne, notExists, or, type SQL, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { audit } from "../../apps/audit.ts";
-import { insertMessages, returningWebhookWakes } from "../../apps/events.ts";
-import { type MessageRow, type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
+import { type WebhookRow, webhookMessages, webhooks } from "../../apps/events-schema.ts";
 import { hasRow, WROTE } from "../../platform/audit.ts";
-import { commit, commitOne, ensure } from "../../platform/commit.ts";
+import { commit, ensure } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { idPrefix, idSuffixOf } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
@@ -17,7 +16,6 @@ import { bare } from "../../platform/sql.ts";
 import { deleteSome, inSteps } from "../../platform/steps.ts";
 import { targetProblem } from "../../platform/target.ts";
 import { iso } from "../../platform/time.ts";
-import { due } from "../../platform/wakes.ts";
 
 /** An invocation may make 1,000 queries. */
 const DELETE_STEPS = 800;
@@ -38,20 +36,16 @@ function toWebhook({ id, url, events, disabledReason, failingSince, createdAt }:
   };
 }
 
-function toMessage({ id, type, data, status, attempts, dueAt, createdAt }: MessageRow): WebhookMessage {
-  return { id, type, data, status, attempts, nextAttemptAt: iso(dueAt), createdAt: iso(createdAt) };
-}
-
 function checkTarget(core: Core, url: string | undefined): void {
   const problem = url && targetProblem(core.settings, url);
   if (problem) throw fieldError("INVALID_URL", "url", problem);
 }
 
-function named(app: App, id: string): SQL {
+export function named(app: App, id: string): SQL {
   return sql`${webhooks.id} = ${id} AND ${webhooks.appId} = ${app.id}`;
 }
 
-async function findWebhook(core: Core, app: App, id: string): Promise<WebhookRow> {
+export async function findWebhook(core: Core, app: App, id: string): Promise<WebhookRow> {
   const [row] = await core.db.select().from(webhooks).where(named(app, id));
   if (!row) throw notFound("webhook");
   return row;
@@ -162,62 +156,4 @@ export async function deleteWebhook(core: Core, app: App, id: string): Promise<v
     core.db.delete(webhooks).where(named(app, id)),
     ...audit(core, app.id, "webhook.deleted", { target: id, when: WROTE }),
   ]);
-}
-
-async function selectMessages(
-  core: Core,
-  { id, appId }: WebhookRow,
-  where: SQL,
-  limit: number,
-): Promise<WebhookMessage[]> {
-  const rows = await core.db
-    .select()
-    .from(webhookMessages)
-    .where(and(eq(webhookMessages.appId, appId), eq(webhookMessages.webhookId, id), where))
-    .orderBy(desc(webhookMessages.id))
-    .limit(limit);
-  return rows.map(toMessage);
-}
-
-async function getMessage(core: Core, webhook: WebhookRow, id: string): Promise<WebhookMessage> {
-  const [message] = await selectMessages(core, webhook, eq(webhookMessages.id, id), 1);
-  if (!message) throw notFound("webhook message");
-  return message;
-}
-
-export async function listMessages(
-  core: Core,
-  app: App,
-  id: string,
-  { limit, cursor }: PageQuery,
-): Promise<Page<WebhookMessage>> {
-  const webhook = await findWebhook(core, app, id);
-  return toPage(await selectMessages(core, webhook, lt(webhookMessages.id, idCursor("msg", cursor)), limit + 1), limit);
-}
-
-async function findEnabled(core: Core, app: App, id: string): Promise<WebhookRow> {
-  const webhook = await findWebhook(core, app, id);
-  if (webhook.disabledReason)
-    throw new ShiraseError("CONFLICT", `This webhook is disabled. ${webhook.disabledReason} Enable it first.`);
-  return webhook;
-}
-
-export async function sendTest(core: Core, app: App, id: string): Promise<WebhookMessage> {
-  const webhook = await findEnabled(core, app, id);
-  const [made] = await commitOne(core, insertMessages(core, named(app, id), "webhook.test", sql`SELECT '{}' AS data`));
-  return getMessage(core, webhook, made?.messageId ?? "");
-}
-
-/** It keeps its id, so a receiver that has already handled it can tell. */
-export async function resend(core: Core, app: App, id: string, messageId: string): Promise<WebhookMessage> {
-  const webhook = await findEnabled(core, app, id);
-  const again = core.db
-    .update(webhookMessages)
-    .set({ status: "pending", failures: 0, ...due(core, core.now()) })
-    .where(and(eq(webhookMessages.id, messageId), eq(webhookMessages.webhookId, id)));
-  await commit(core, [
-    sql`${again.getSQL()} ${returningWebhookWakes(core)}`,
-    ...audit(core, app.id, "webhook.message_resent", { target: id, when: WROTE, once: true }),
-  ]);
-  return getMessage(core, webhook, messageId);
 }
