@@ -42,6 +42,15 @@ describe("registering", () => {
     expect(await active()).toEqual([]);
   });
 
+  test("a page unsubscribes with its whole toJSON(), and a server with the endpoint alone", async () => {
+    const { app, asPage, active } = await setUp();
+    const [first, second] = await app.subscribeMany(2);
+    await asPage("DELETE", { ...first.subscription, expirationTime: null });
+    expect(await active()).toMatchObject([{ endpoint: second.endpoint }]);
+    await app.ok("DELETE", "/subscriptions", { endpoint: second.endpoint });
+    expect(await active()).toEqual([]);
+  });
+
   test("an Expo token needs its deviceId, and tells a stranger nothing", async () => {
     const { app, asPage, active } = await setUp();
     const expoToken = "ExponentPushToken[abc]";
