@@ -206,7 +206,7 @@ describeInFirefox("the service worker", () => {
     const [, sample] = /^```tsx\n(.+?)^```/ms.exec(manual);
     const contents = `${sample.replace("https://push.example.com", site.api).replace("pk_…", rig.stack.keys.subscribe)}
       import { createRoot } from "react-dom/client";
-      createRoot(document.querySelector("main")).render(<NotifyMe />);`;
+      createRoot(document.querySelector("main")).render(<App userId={null} />);`;
     const stdin = { contents, loader: "tsx", resolveDir: import.meta.dirname };
     const alias = { "@shirase/browser": "./src/index.ts", "@shirase/browser/react": "./src/react.ts" };
     const { outputFiles } = await build({ ...BUNDLING, stdin, alias, jsx: "automatic", minify: true, write: false });

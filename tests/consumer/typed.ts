@@ -1,6 +1,6 @@
 import { init, type Shirase as Page } from "@shirase/browser";
 import "@shirase/browser/worker";
-import { type Notification, Shirase, type ShiraseError } from "@shirase/sdk";
+import { type Notification, type Notify, Shirase, type ShiraseError } from "@shirase/sdk";
 import { generateVapidKeys, topicFor } from "@shirase/webpush";
 
 const shirase = new Shirase();
@@ -14,6 +14,8 @@ export const notification: Notification = await shirase.notifications.get(id);
 export const unread: number = (await shirase.inbox.list("u1", { limit: 1 })).unread;
 export const page: Page = init({ url: "https://push.example.com", key: "pk_1" });
 export const publicKey: string = (await generateVapidKeys()).publicKey;
+await shirase.notifications.send({ template: "welcome", urgency: "high" });
+export const sendAny = (notification: Notify) => shirase.notifications.send(notification);
 
 // @ts-expect-error: the body is missing
 await shirase.notifications.send({ title: "a" });

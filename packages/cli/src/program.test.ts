@@ -4,7 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { ROOT } from "../../../scripts/build/parts.ts";
 import { shirase } from "../../../tests/support/cli.ts";
+import { createProgram } from "./program.ts";
 
 function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "shirase-cli-"));
@@ -25,19 +27,19 @@ test("--help loads no package but commander, and under 200 kB of its own", async
   expect(own.reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(200_000);
 });
 
-test("every command's help has examples, and they use only flags that it has", async () => {
+test("every command's help has examples, and they use only flags that it has", () => {
   const seen = [];
-  async function visit(path) {
-    const { code, stdout } = await shirase([...path, "--help"]);
-    const [usage, examples = ""] = stdout.split("\nExamples:\n");
-    expect([code, examples.slice(0, 10)], path.join(" ")).toEqual([0, "  shirase "]);
+  function visit(command, path) {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    const [usage, examples = ""] = help.split("\nExamples:\n");
+    expect(examples.slice(0, 10), path.join(" ")).toBe("  shirase ");
     seen.push(path.join(" "));
-    const members = [...(usage.split("\nCommands:\n")[1] ?? "").matchAll(/^ {2}(?!help)([a-z-]+)/gm)];
-    for (const [, name] of members) await visit([...path, name]);
-    if (members.length > 0) return;
+    for (const member of command.commands) visit(member, [...path, member.name()]);
+    if (command.commands.length > 0) return;
     for (const [flag] of examples.matchAll(/(?<= )--[a-z-]+/g)) expect(usage, path.join(" ")).toContain(` ${flag}`);
   }
-  await visit([]);
+  visit(createProgram({ root: ROOT }), []);
   expect(seen).toEqual(expect.arrayContaining(["dev", "send", "doctor", "keys create", "dead-letters replay"]));
 });
 

@@ -65,15 +65,19 @@ const FOOTER = `
 Commands use SHIRASE_URL and SHIRASE_API_KEY, or else what \`shirase login\` stored.
 Exit codes: 0 done; 1 failed; 2 a push did not arrive, or doctor found a fault; 3 --wait timed out.`;
 
-/** Runs the command line. A command fails by throwing an Error, or by setting `process.exitCode` after its output. */
-export async function run(installation: Installation): Promise<void> {
+export function createProgram(installation: Installation): Command {
   const { description, version } = JSON.parse(readFileSync(join(installation.root, "package.json"), "utf8"));
   const program = new Command("shirase").description(description).version(version).enablePositionalOptions();
   for (const each of commands(installation)) program.addCommand(each);
   withExamples(program, ["dev", 'send --title "Hello" --body "From Shirase" --wait', "send --help"]);
   program.addHelpText("after", FOOTER);
   neutraliseErrors(program);
+  return program;
+}
 
+/** Runs the command line. A command fails by throwing an Error, or by setting `process.exitCode` after its output. */
+export async function run(installation: Installation): Promise<void> {
+  const program = createProgram(installation);
   // A reader such as `head` may leave before the output ends.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

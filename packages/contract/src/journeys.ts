@@ -28,6 +28,7 @@ export const StepPayload = Content.extend({
 export type StepPayload = z.output<typeof StepPayload>;
 
 export type Step = StepOf<StepPayload>;
+export type Steps = Step[];
 
 const Seconds = z.int().min(1).max(LIMITS.journeyWait);
 const Inner = listOf(z.unknown(), LIMITS.journeySteps).meta({ description: "Further steps." });

@@ -6,6 +6,7 @@ import { notifications } from "../delivery/store/schema.ts";
 import { commitOne, transact } from "../platform/commit.ts";
 import { type Control, type Core, FIRST_DATABASE, openDatabase } from "../platform/core.ts";
 import { cronRuns } from "../platform/schema.ts";
+import { bare } from "../platform/sql.ts";
 import { HOUR, MINUTE } from "../platform/time.ts";
 import { sendMessages } from "../platform/wakes.ts";
 import { anyStalled } from "./health.ts";
@@ -67,10 +68,10 @@ async function findStall(core: Core): Promise<Alert | undefined> {
 async function findFailures(core: Core): Promise<Alert | undefined> {
   const { teamId, sent, failed, finishedAt } = notifications;
   const teams = await core.db.all<{ teamId: string; sent: number; failed: number }>(sql`
-    SELECT teamId, sum(sent) AS sent, sum(failed) AS failed
+    SELECT ${bare(teamId)}, sum(sent) AS sent, sum(failed) AS failed
     FROM (SELECT ${teamId}, ${sent}, ${failed} FROM ${notifications} WHERE ${finishedAt} > ${core.now() - FAILURE_WINDOW}
       ORDER BY ${finishedAt} DESC LIMIT ${NOTIFICATIONS_LOOKED_AT})
-    GROUP BY teamId ORDER BY sum(failed) DESC`);
+    GROUP BY ${bare(teamId)} ORDER BY sum(failed) DESC`);
   const failures = teams.reduce((sum, team) => sum + team.failed, 0);
   const pushes = teams.reduce((sum, team) => sum + team.sent, failures);
   const [worst] = teams;

@@ -8,9 +8,16 @@ export interface SendOptions extends RequestOptions {
   idempotencyKey?: string;
 }
 
+/** A send with these fields. With no template or variants, it needs words of its own. */
+type Worded<Field extends keyof api.Notify> = Pick<api.Notify, Field> &
+  ([Field & ("template" | "variants")] extends [never] ? { title: string; body: string } : unknown);
+
 export class Notifications extends Resource {
   /** With neither `to` nor `endpoint`, it goes to everyone. */
-  async send(notification: api.Notify, options?: SendOptions): Promise<api.Accepted> {
+  async send<Field extends keyof api.Notify>(
+    notification: Worded<Field>,
+    options?: SendOptions,
+  ): Promise<api.Accepted> {
     return this.accept("/notify", notification, options);
   }
   /** One notification to up to 100 endpoints. */
