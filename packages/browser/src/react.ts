@@ -7,6 +7,7 @@ import {
   type ReactNode,
   useContext,
   useEffect,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -68,6 +69,9 @@ export interface UsePreferences extends Choices {
 /** Null on the server and in the first render, which has to match the server's. */
 const PageContext = createContext<Page | null | undefined>(undefined);
 
+/** Runs before any `useEffect`, where a parent's own would follow its children's. React 18 warns of it on a server. */
+const useEarlyEffect = typeof document === "undefined" ? useEffect : useLayoutEffect;
+
 const toProblem = ({ code, message }: Problem): Problem => ({ code, message });
 
 function ready<Value>(value: Value | null | undefined): Value {
@@ -86,11 +90,12 @@ export function ShiraseProvider({ options, userToken, userId, children }: Shiras
   const source = useRef(userToken);
   const applied = useRef<string>(undefined);
 
-  // It runs after every render, since a function that is written inline is a new one each time.
-  useEffect(() => {
-    const started = startOnce(options);
-    const { shirase } = started;
-    setPage(started);
+  useEffect(() => setPage(startOnce(options)), [options]);
+
+  // Early, so that a child that is rendered for a new user does not ask Shirase as the last one. It runs after every
+  // render, since a function that is written inline is a new one each time.
+  useEarlyEffect(() => {
+    const { shirase } = startOnce(options);
     if (userToken) source.current = userToken;
     const login = JSON.stringify([userId, typeof userToken === "function" || userToken]);
     if (userToken === undefined || applied.current === login) return;
