@@ -61,3 +61,17 @@ export async function buildBrowser(outDir: string): Promise<void> {
   const parts = await writeMinified({ format: "esm", outdir, entryPoints: ["src/parts/*.ts"] });
   await writeLicenses(resolve(outDir, LICENSES), PACKAGE_DIR, Object.keys({ ...scripts.inputs, ...parts.inputs }));
 }
+
+/** Writes the code that an import of the package leads to. */
+export async function bundlePackage(): Promise<void> {
+  const { metafile } = await build({
+    ...BUNDLING,
+    format: "esm",
+    splitting: true,
+    metafile: true,
+    outdir: "dist",
+    external: ["react"],
+    entryPoints: { index: "src/index.ts", react: "src/react.ts", worker: "src/worker/index.ts" },
+  });
+  await writeLicenses(resolve(PACKAGE_DIR, "dist/licenses.txt"), PACKAGE_DIR, Object.keys(metafile.inputs));
+}

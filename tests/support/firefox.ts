@@ -35,7 +35,10 @@ export interface FirefoxOptions {
 }
 
 /** Headless Firefox with notifications allowed, which subscribes at `push` and can reach only loopback. */
-export async function launchFirefox(push: PushService, options: FirefoxOptions = {}): Promise<Browser> {
+export async function launchFirefox(
+  push: Pick<PushService, "webSocketUrl">,
+  options: FirefoxOptions = {},
+): Promise<Browser> {
   // Firefox never sends loopback traffic to a proxy, so one that hangs up stops everything else.
   const proxy = createServer((socket) => socket.destroy()).unref();
   const proxyPort = await listen(proxy, 0);

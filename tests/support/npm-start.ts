@@ -15,14 +15,21 @@ export interface NpmStart {
 
 /** `npm start` as a person or a script runs it, in a process group of its own. */
 export function npmStart(...flags: string[]): NpmStart {
-  const child = spawn("npm", ["start", "--silent", "--", ...flags], { cwd: ROOT, detached: true });
+  return npmRun("start", flags);
+}
+
+export function npmRun(script: string, flags: string[], env: Record<string, string> = {}): NpmStart {
+  const options = { cwd: ROOT, detached: true, env: { ...process.env, ...env } };
+  const child = spawn("npm", ["run", script, "--silent", "--", ...flags], options);
   const pid = child.pid as number;
   const run: NpmStart = {
     stdout: "",
     stderr: "",
     ended: once(child, "close").then(([code]) => code),
     async printed(pattern) {
-      const failure = run.ended.then((code) => new Error(`npm start ended with ${code}:\n${run.stdout}${run.stderr}`));
+      const failure = run.ended.then(
+        (code) => new Error(`npm run ${script} ended with ${code}:\n${run.stdout}${run.stderr}`),
+      );
       for (;;) {
         const match = pattern.exec(run.stdout);
         if (match) return match;

@@ -7,7 +7,7 @@ import { highlight, readDocument } from "./markdown.ts";
 
 /** A page that is not named here comes last in `OTHERS`. */
 const GROUPS: Record<string, string[]> = {
-  Start: ["start", "browser", "api", "dashboard", "migrating"],
+  Start: ["start", "recipes", "browser", "api", "dashboard", "migrating"],
   Send: ["delivery", "templates", "reminders", "journeys", "feeds", "inbox", "experiments", "restraint", "reports"],
   Audience: ["audience", "segments", "erasure"],
   Integrate: ["sdk", "cli", "mcp", "webhooks", "expo"],

@@ -18,9 +18,11 @@ export interface Installation {
   root: string;
   /** Runs once the flags are known to be good. A checkout builds here. */
   prepare?: () => Promise<void>;
+  /** Added to `EXTRA_WEBHOOK_ORIGINS`. A checkout names its example blog. */
+  feedOrigin?: string;
 }
 
-export function devCommand({ root, prepare }: Installation): Command {
+export function devCommand({ root, prepare, feedOrigin }: Installation): Command {
   return new Command("dev")
     .description("Run Shirase on this computer, with a local push service. It needs no Cloudflare account.")
     .option("--port <number>", "where to listen; 0 picks a free port", parsePort, 8787)
@@ -35,14 +37,15 @@ export function devCommand({ root, prepare }: Installation): Command {
       try {
         // Imported late, because loading Wrangler and Miniflare would slow every other command down.
         const [{ runDev }] = await Promise.all([import("./dev.ts"), prepare?.()]);
-        await runDev(root, flags);
+        const vars = feedOrigin ? parseVar(`EXTRA_WEBHOOK_ORIGINS=${feedOrigin}`, flags.var) : flags.var;
+        await runDev(root, { ...flags, var: vars });
       } catch (error) {
         command.error((error as Error).message);
       }
     });
 }
 
-function parsePort(text: string): number {
+export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
   return Number(text);
 }

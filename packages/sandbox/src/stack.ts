@@ -63,6 +63,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     started.push(push);
     folder.save({
       databases,
+      address: undefined,
       owner: { pid: process.pid, path: folder.path },
       ports: { ...folder.state.ports, push: portOf(push.url) },
     });
@@ -91,6 +92,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 
     const site = { url, publicUrl: new URL(vars.PUBLIC_URL).origin, masterKey: vars.MASTER_KEY };
     const account = await ensureDemoAccount(site, folder, options.plan);
+    folder.save({ address: { url, publicUrl: site.publicUrl } });
     return {
       ...account,
       url,

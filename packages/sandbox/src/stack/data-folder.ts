@@ -13,6 +13,8 @@ const State = z.object({
   /** The app's `siteUrl` as the stack last set it. Any other value is a person's choice, and stays. */
   siteUrl: z.string().optional(),
   ports: z.object({ push: z.int(), demo: z.int() }).partial().default({}),
+  /** Where it last ran, for commands that work beside it. */
+  address: z.object({ url: z.string(), publicUrl: z.string() }).optional(),
   /** The last process to run on this folder. */
   owner: z.object({ pid: z.int(), path: z.string() }).optional(),
 });

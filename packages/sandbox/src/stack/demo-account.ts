@@ -17,9 +17,12 @@ export interface DemoAccount {
   cookie: string;
 }
 
-export interface Site {
+export interface Address {
   url: string;
   publicUrl: string;
+}
+
+export interface Site extends Address {
   masterKey: string;
 }
 
@@ -28,8 +31,7 @@ const EMAIL = "demo@example.com";
 /** Makes whatever is missing, through the API, so that what the stack prints is true even if a key was revoked. */
 export async function ensureDemoAccount(site: Site, folder: DataFolder, plan: PlanName): Promise<DemoAccount> {
   const { teamId, cookie } = await logIn(site, folder);
-  const asMember = async <Body>(method: string, path: string, body?: object): Promise<Body> =>
-    bodyOf(await call<Body>(method, `${site.url}/api/v1${path}`, { Cookie: cookie, Origin: site.publicUrl }, body));
+  const asMember = memberApi(site, cookie);
 
   await asMember("PATCH", `/operator/teams/${teamId}`, { plan });
   const apps = (await asMember<{ data: App[] }>("GET", "/apps?limit=1000")).data.filter((app) => app.teamId === teamId);
@@ -43,7 +45,7 @@ export async function ensureDemoAccount(site: Site, folder: DataFolder, plan: Pl
   if (appId !== folder.state.appId) folder.save({ appId, keys: undefined });
 
   async function workingKey(last: string | undefined, scope: Scope): Promise<string> {
-    if (last && (await call("GET", `${site.url}/api/v1/vapid-public-key`, bearer(last))).status !== 401) return last;
+    if (last && (await isAccepted(site, last))) return last;
     return (await asMember<CreatedKey>("POST", `/apps/${appId}/keys`, { name: "Local stack", scope })).key;
   }
   const keys = {
@@ -59,14 +61,36 @@ export async function ensureDemoAccount(site: Site, folder: DataFolder, plan: Pl
   return { appId, teamId, keys, identitySecret, vapidPublicKey: publicKey, email: EMAIL, password, cookie };
 }
 
+/** Calls paths under /api/v1 with a login, and throws what is refused. */
+export function memberApi(
+  { url, publicUrl }: Address,
+  cookie: string,
+): <Body>(method: string, path: string, body?: object) => Promise<Body> {
+  return async <Body>(method: string, path: string, body?: object): Promise<Body> =>
+    bodyOf(await call<Body>(method, `${url}/api/v1${path}`, { Cookie: cookie, Origin: publicUrl }, body));
+}
+
+export async function isAccepted({ url }: Address, key: string): Promise<boolean> {
+  return (await call("GET", `${url}/api/v1/vapid-public-key`, bearer(key))).status !== 401;
+}
+
+export function signIn({ url, publicUrl }: Address, password: string): Promise<Reply<{ twoFactorRedirect?: true }>> {
+  return call("POST", `${url}/api/auth/sign-in/email`, { Origin: publicUrl }, { email: EMAIL, password });
+}
+
+export function cookieOf({ headers }: Reply): string {
+  return headers
+    .getSetCookie()
+    .map((header) => header.split(";")[0])
+    .join("; ");
+}
+
 async function logIn(site: Site, folder: DataFolder): Promise<{ teamId: string; cookie: string }> {
-  const credentials = { email: EMAIL, password: folder.state.password };
-  const signIn = (): Promise<Reply<{ twoFactorRedirect?: true }>> =>
-    call("POST", `${site.url}/api/auth/sign-in/email`, { Origin: site.publicUrl }, credentials);
+  const { password } = folder.state;
 
   // Setting up resets the password and two-factor login, so it is kept for the first start and for a login that no longer works.
   let { teamId } = folder.state;
-  let reply = teamId ? await signIn() : undefined;
+  let reply = teamId ? await signIn(site, password) : undefined;
   if (!teamId || reply?.status !== 200 || reply.body.twoFactorRedirect) {
     const token = await new SignJWT()
       .setProtectedHeader({ alg: "HS256" })
@@ -74,14 +98,13 @@ async function logIn(site: Site, folder: DataFolder): Promise<{ teamId: string; 
       .setIssuedAt()
       .setExpirationTime("5m")
       .sign(new TextEncoder().encode(site.masterKey));
-    const account = { ...credentials, name: "Demo" };
+    const account = { email: EMAIL, password, name: "Demo" };
     ({ teamId } = bodyOf(
       await call<OperatorSetup>("POST", `${site.url}/api/v1/operator/setup`, bearer(token), account),
     ));
     folder.save({ teamId });
-    reply = await signIn();
+    reply = await signIn(site, password);
     bodyOf(reply);
   }
-  const cookies = reply.headers.getSetCookie().map((header) => header.split(";")[0]);
-  return { teamId, cookie: cookies.join("; ") };
+  return { teamId, cookie: cookieOf(reply) };
 }
