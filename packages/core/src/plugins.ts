@@ -15,6 +15,7 @@ import { experimentResults } from "./features/experiments/results.ts";
 import { withExperiments } from "./features/experiments/source.ts";
 import { expo } from "./features/expo/channel.ts";
 import { filtersOfFeeds } from "./features/feeds/feed-filters.ts";
+import { feedsWithTemplate } from "./features/feeds/feed-templates.ts";
 import { withOpenResources } from "./features/inbox/open-resources.ts";
 import { markClickedRead, planEntries } from "./features/inbox/plan-entries.ts";
 import { resourceBlocked, resourceClosed } from "./features/inbox/policies.ts";
@@ -90,6 +91,7 @@ export const PLUGINS: Plugins = {
     filtersOfSchedules,
     filtersOfSends,
   ],
+  templateReaders: feedsWithTemplate,
   experimentResults,
   teamsOfApps,
 };

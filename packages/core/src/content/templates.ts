@@ -1,4 +1,4 @@
-import { fieldError, notFound } from "@shirase/contract/errors";
+import { fieldError, notFound, ShiraseError } from "@shirase/contract/errors";
 import type { Page, PageQuery } from "@shirase/contract/fields";
 import { LIMITS } from "@shirase/contract/limits";
 import type { Template, TemplatePayload } from "@shirase/contract/templates";
@@ -7,12 +7,19 @@ import type { App } from "../apps/app.ts";
 import { audit } from "../apps/audit.ts";
 import { commitWithinStorage } from "../apps/storage.ts";
 import { hasRow, WROTE } from "../platform/audit.ts";
-import { commit, ensure } from "../platform/commit.ts";
+import { commit, ensure, untilCommitted } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { toPage } from "../platform/pages.ts";
 import { iso } from "../platform/time.ts";
 import { checkMessage, toMessage } from "./message.ts";
 import { templates } from "./schema.ts";
+
+declare module "../platform/core.ts" {
+  interface Plugins {
+    /** Selects what reads the template for each send, and keeps no copy. `owner` is the thing in words. */
+    templateReaders(appId: string, label: string): SQL<{ owner: string }>;
+  }
+}
 
 function named(app: App, label: string): SQL | undefined {
   return and(eq(templates.appId, app.id), eq(templates.label, label));
@@ -65,10 +72,18 @@ export async function putTemplate(core: Core, app: App, label: string, payload: 
   );
 }
 
-/** Whatever has named it has a copy, and goes on. */
+/** Whatever else has named it has a copy, and goes on. */
 export async function deleteTemplate(core: Core, app: App, label: string): Promise<void> {
-  await commit(core, [
-    core.db.delete(templates).where(named(app, label)),
-    ...audit(core, app.id, "template.deleted", { target: label, when: WROTE }),
-  ]);
+  const readers = core.plugins.templateReaders(app.id, label);
+  await untilCommitted(async () => {
+    const { ok } = await commit(core, [
+      ensure("templateUnused", sql`NOT EXISTS (${readers})`),
+      core.db.delete(templates).where(named(app, label)),
+      ...audit(core, app.id, "template.deleted", { target: label, when: WROTE }),
+    ]);
+    if (ok) return true;
+    const owners = (await core.db.all<{ owner: string }>(readers)).map(({ owner }) => owner);
+    if (owners.length === 0) return null;
+    throw new ShiraseError("CONFLICT", `This template is used by ${owners.join(", ")}. Change or remove that first.`);
+  });
 }

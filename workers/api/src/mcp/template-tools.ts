@@ -42,7 +42,8 @@ export const TEMPLATE_TOOLS: Tool[] = [
     {
       name: "delete_template",
       title: "Delete a template",
-      description: "Deletes a template. Later sends that name it are refused. What is scheduled still goes out.",
+      description:
+        "Deletes a template that no feed uses. Later sends that name it are refused. What is scheduled still goes out.",
       scope: "notify",
       annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: false },
       input: z.strictObject({ label: Id }),

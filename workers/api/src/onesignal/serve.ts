@@ -4,12 +4,14 @@ import { restrictionOf } from "@shirase/core/apps/app";
 import { toAudience } from "@shirase/core/audience/audience";
 import { repeatedResponse } from "@shirase/core/delivery/accept/accept";
 import { acceptSend } from "@shirase/core/delivery/single-send";
+import { zoneReader } from "@shirase/core/features/reminders/audience-zones";
 import { z } from "zod";
 import { authorizeKey } from "../http/access.ts";
 import { readJson } from "../http/body.ts";
 import type { ApiContext } from "../http/context.ts";
 import { OneSignalRequest } from "./request.ts";
 import { toSend } from "./send.ts";
+import { toLocalTime } from "./timing.ts";
 
 /** Callers compare this text. */
 const NOBODY = "All included players are not subscribed";
@@ -25,8 +27,12 @@ async function createNotification(c: ApiContext): Promise<object> {
   const repeatable = { key: theirKey ? `onesignal ${theirKey}` : undefined, request: "onesignal" };
   let accepted = await repeatedResponse(core, app, repeatable);
   if (!accepted) {
-    const { to, ...payload } = toSend(parse(OneSignalRequest, body), app.name, core.now());
-    accepted = await acceptSend(core, app, repeatable, payload, toAudience({ to }));
+    const request = parse(OneSignalRequest, body);
+    const { to, ...payload } = toSend(request, app.name, core.now());
+    const audience = toAudience({ to });
+    if (request.delayed_option)
+      payload.localTime = toLocalTime(request, core.now(), await zoneReader(core, app)(audience));
+    accepted = await acceptSend(core, app, repeatable, payload, audience);
   }
   const { id, status, queued } = accepted;
   return queued === 0 && status !== "scheduled" ? { id: "", errors: [NOBODY] } : { id, external_id: theirKey ?? null };

@@ -10,7 +10,7 @@ import { commit, ensure, type Statement } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { teamStates } from "../../platform/schema.ts";
 import { CLOCK_SKEW, due, enqueue, waking } from "../../platform/wakes.ts";
-import { readQuietUsers } from "./quiet-hours.ts";
+import { ignoresQuietHours, readQuietUsers } from "./quiet-hours.ts";
 import { type DigestRow, digestEvents, digestItems, digests } from "./schema.ts";
 import { shownWording } from "./wording.ts";
 
@@ -43,10 +43,10 @@ const ITS_EVENT = sql`${digestEvents.appId} = ${digestItems.appId} AND ${digestE
 async function heldUntil(core: Core, app: App, digest: DigestRow): Promise<number | undefined> {
   const end = (await readQuietUsers(core, app, [digest.userId])).get(digest.userId);
   if (end === undefined) return undefined;
-  const [last] = await core.db.all<{ bypass: 0 | 1 | null }>(sql`
-    SELECT ${digestEvents.message} ->> 'bypassQuietHours' AS bypass FROM ${digestItems} CROSS JOIN ${digestEvents}
+  const [last] = await core.db.all<{ message: string }>(sql`
+    SELECT ${digestEvents.message} FROM ${digestItems} CROSS JOIN ${digestEvents}
     ON ${ITS_EVENT} WHERE ${itemsOf(digest)} ORDER BY ${digestItems}.rowid DESC LIMIT 1`);
-  return last?.bypass ? undefined : end;
+  return last && ignoresQuietHours(JSON.parse(last.message)) ? undefined : end;
 }
 
 /** In the order of their times, which the queue need not have kept. */

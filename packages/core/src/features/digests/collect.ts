@@ -12,7 +12,7 @@ import { newId } from "../../platform/ids.ts";
 import type { QueueName } from "../../platform/messages.ts";
 import { among, bare, chunked, insertAll, rowsOf } from "../../platform/sql.ts";
 import { due, returningWakes, waking } from "../../platform/wakes.ts";
-import { readQuietUsers } from "./quiet-hours.ts";
+import { ignoresQuietHours, readQuietUsers } from "./quiet-hours.ts";
 import { type DigestRow, digestEvents, digestItems, digests } from "./schema.ts";
 
 /** One message for one user, on its way into a digest. */
@@ -169,7 +169,7 @@ export async function collectDigests(
     const earlier = places.taken.get(pair(userId, eventId));
     let place = earlier ?? places.open.get(pair(userId, digest.key));
     if (!place) {
-      const leads = digest.leading === true && (message.bypassQuietHours === true || !quiet.has(userId));
+      const leads = digest.leading === true && (ignoresQuietHours(message) || !quiet.has(userId));
       const row = openDigest(core, app.id, joining, leads, queueFor(joinings.length));
       opened.push(row);
       places.open.set(pair(userId, digest.key), row);

@@ -2,9 +2,15 @@ import { and, eq, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
 import { recipientPreferences, recipientZone } from "../../audience/recipient.ts";
 import { subscriptions, users } from "../../audience/schema.ts";
+import type { Message } from "../../content/message.ts";
 import type { Core } from "../../platform/core.ts";
 import { quietUntil } from "../../platform/local-time.ts";
 import { among } from "../../platform/sql.ts";
+
+/** An inbox entry disturbs nobody. */
+export function ignoresQuietHours({ bypassQuietHours, push }: Message): boolean {
+  return bypassQuietHours === true || push === false;
+}
 
 /** For each of the users whose active devices are all in quiet hours now, when the first of those end. */
 export async function readQuietUsers(core: Core, app: App, userIds: string[]): Promise<Map<string, number>> {

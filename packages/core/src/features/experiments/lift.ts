@@ -2,6 +2,7 @@ import type { Lift } from "@shirase/contract/experiment-results";
 import { differs, intervalOfDifference, type Proportion, rateOf } from "@shirase/contract/statistics";
 import { eq, sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { ownerOf } from "../../audience/events/person-sql.ts";
 import { trackedEvents } from "../../audience/tracking-schema.ts";
 import type { Message } from "../../content/message.ts";
 import { sampleDeliveries } from "../../delivery/log/sample.ts";
@@ -36,12 +37,14 @@ async function readGroups(core: Core, id: string, message: Message): Promise<Gro
 
 async function countConverted(core: Core, app: App, people: People, { goal }: Message): Promise<Proportion> {
   const { appId, person, name, value, createdAt } = trackedEvents;
-  const startAt = sql`(member.value ->> 1)`;
+  const [member, startAt] = [sql`(member.value ->> 0)`, sql`(member.value ->> 1)`];
+  // Visitors often log in on their way to the goal.
+  const theirs = sql`${person} IN (${member}, ${ownerOf(member)})`;
   let successes = 0;
   for (const step of chunked([...people], PEOPLE_PER_STEP)) {
     const { converted } = await core.db.get<{ converted: number }>(sql`
       SELECT count(*) AS converted FROM ${rowsOf(step)} AS member WHERE EXISTS (SELECT 1 FROM ${trackedEvents}
-        WHERE ${appId} = ${app.id} AND ${person} = member.value ->> 0
+        WHERE ${appId} = ${app.id} AND ${theirs}
           AND ${goal === undefined ? sql`${value} IS NOT NULL` : eq(name, goal)}
           AND ${createdAt} BETWEEN ${startAt} AND ${startAt} + ${app.settings.attributionWindow * 1000})`);
     successes += converted;

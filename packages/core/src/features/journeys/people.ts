@@ -1,6 +1,7 @@
 import type { Filter } from "@shirase/contract/filters";
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { askFilters, type Question } from "../../audience/ask-filters.ts";
+import { userIdIn } from "../../audience/events/person-sql.ts";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Core } from "../../platform/core.ts";
 
@@ -9,20 +10,6 @@ import type { Core } from "../../platform/core.ts";
 export function splitPerson(person: string): { userId: string | null; subscriptionId: number | null } {
   const id = person.slice(person.indexOf(":") + 1);
   return person.startsWith("user:") ? { userId: id, subscriptionId: null } : { userId: null, subscriptionId: +id };
-}
-
-export function userIdIn(person: SQLWrapper): SQL<string | null> {
-  return sql`iif(substr(${person}, 1, 5) = 'user:', substr(${person}, 6), NULL)`;
-}
-
-export function deviceIdIn(person: SQLWrapper): SQL<number | null> {
-  return sql`iif(substr(${person}, 1, 7) = 'device:', CAST(substr(${person}, 8) AS INTEGER), NULL)`;
-}
-
-/** A device's user, if it has one. Otherwise the person. */
-export function ownerOf(person: SQLWrapper): SQL<string> {
-  return sql`${sql`coalesce((SELECT 'user:' || ${subscriptions.userId} FROM ${subscriptions}
-    WHERE ${subscriptions.id} = ${deviceIdIn(person)}), ${person})`}`;
 }
 
 /** Selects the person and, for a user, their devices: a run that began before they logged in is theirs too. */

@@ -1,8 +1,9 @@
 import { and, eq, isNotNull, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import { ownerOf } from "../../audience/events/person-sql.ts";
 import type { Core } from "../../platform/core.ts";
 import { among, chunked, pickColumns, rowsOf } from "../../platform/sql.ts";
 import { keyOf, type Run, type Signal } from "./machine.ts";
-import { ownerOf, withDevices } from "./people.ts";
+import { withDevices } from "./people.ts";
 import { type JourneyRow, journeyRuns, journeySignals, journeyVersions } from "./schema.ts";
 import { ofJourney, readVersions, type Version } from "./versions.ts";
 

@@ -1,11 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
+import { ownerOf } from "../../audience/events/person-sql.ts";
 import type { Message } from "../../content/message.ts";
 import type { SendPolicy } from "../../delivery/send/policies.ts";
 import { skip } from "../../delivery/store/policy.ts";
 import type { Core } from "../../platform/core.ts";
 import { among } from "../../platform/sql.ts";
 import { keyOf } from "./machine.ts";
-import { ownerOf } from "./people.ts";
 import { journeyRuns, journeySignals, journeys, journeyVersions, type RunEvent } from "./schema.ts";
 
 const { appId, journeyId, number, person, version } = journeyRuns;

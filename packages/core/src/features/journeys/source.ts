@@ -1,13 +1,13 @@
 import { LIMITS } from "@shirase/contract/limits";
 import { sql } from "drizzle-orm";
 import type { App } from "../../apps/app.ts";
+import { deviceIdIn, userIdIn } from "../../audience/events/person-sql.ts";
 import { subscriptions } from "../../audience/schema.ts";
 import type { Message } from "../../content/message.ts";
 import type { NotificationRow } from "../../delivery/store/schema.ts";
 import type { JourneySource, SourcePage, Target } from "../../delivery/store/source.ts";
 import type { Core } from "../../platform/core.ts";
 import { rowsOf } from "../../platform/sql.ts";
-import { deviceIdIn, userIdIn } from "./people.ts";
 import { journeyRuns, journeys } from "./schema.ts";
 
 /** These bound the planner's memory and its transaction, as for a bulk. */

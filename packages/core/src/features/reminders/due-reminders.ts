@@ -40,7 +40,9 @@ export function reminderMessage(row: ReminderRow, localTime: string, snoozes?: n
   };
   // The position sets its inbox entry apart from those of the minute's other reminders.
   const entry = script.inbox && { inbox: true, position: id };
-  return { ...ruleMessage(row), ...entry, personal: true, variant: id, reminder };
+  // The person has asked for a snooze, and the push that they snoozed may have taken their last slot.
+  const asked = snoozes !== undefined && { bypassCaps: true };
+  return { ...ruleMessage(row), ...entry, ...asked, personal: true, variant: id, reminder };
 }
 
 /** False once the reminder has been paused, or no longer has the time or the day of this occurrence. */
