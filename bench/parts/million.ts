@@ -1,6 +1,7 @@
 import type { Audience, Part } from "../rig/bench.ts";
 import { atLeast, atMost, figure, noted } from "../rig/figures.ts";
 import type { Heap } from "../rig/inspector.ts";
+import { databaseBytes } from "../rig/seed.ts";
 import { sendToEveryone } from "../rig/send.ts";
 import type { Usage } from "../rig/usage.ts";
 
@@ -9,10 +10,6 @@ async function measure(audience: Audience): Promise<{ rate: number; heap: Heap; 
     audience.watchingHeap(() => sendToEveryone(audience)),
   );
   return { rate, heap, usage };
-}
-
-async function databaseBytes(audience: Audience): Promise<number> {
-  return (await (await audience.db()).prepare("SELECT 1").run()).meta.size_after;
 }
 
 export const million: Part = async (bench) => {

@@ -1,6 +1,6 @@
 import type { Part } from "../rig/bench.ts";
 import { atLeast, atMost, figure, noted } from "../rig/figures.ts";
-import { seed, seedSubscribers } from "../rig/seed.ts";
+import { databaseBytes, seed, seedSubscribers } from "../rig/seed.ts";
 import { CONTENT, sendToEveryone } from "../rig/send.ts";
 
 const PAYLOAD = {
@@ -31,6 +31,7 @@ export const personalised: Part = async (bench) => {
      WHERE id IN (SELECT n + 1 FROM serial) AND +appId = ?1`,
   );
   await stack.call("PUT", "/templates/bench", { payload: PAYLOAD });
+  const stored = await databaseBytes(stack);
 
   // The plain one goes before and after, so that a machine that slows down meanwhile favours neither.
   const [before, plainUsage] = await stack.metering(() => sendToEveryone(stack));
@@ -46,5 +47,6 @@ export const personalised: Part = async (bench) => {
     atMost(100, "Its longest D1 statement", usage.longestStatement, " ms"),
     noted("Its D1 rows read against the plain one's", usage.rowsRead / plainUsage.rowsRead, "×"),
     noted("Its D1 rows written against the plain one's", usage.rowsWritten / plainUsage.rowsWritten, "×"),
+    noted("Storage for a subscriber with a user and four attributes", stored / subscribers, " bytes"),
   ];
 };

@@ -43,3 +43,7 @@ export function seedSubscribers(stack: MeteredStack, devices: number, userId = "
     Date.now(),
   );
 }
+
+export async function databaseBytes(stack: MeteredStack): Promise<number> {
+  return (await (await stack.db()).prepare("SELECT 1").run()).meta.size_after;
+}
