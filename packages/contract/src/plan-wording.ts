@@ -2,14 +2,25 @@ import type { Price } from "./billing.ts";
 import { formatBytes } from "./bytes.ts";
 import type { PlanLimits } from "./plans.ts";
 
-/** How many digits of an amount stand after the point: 2 for USD, 0 for JPY. */
+/** From https://docs.stripe.com/currencies. `Intl` differs: it gives HUF, IDR, ISK and UGX none, where Stripe has two. */
+const NO_DECIMALS = /^(BIF|CLP|DJF|GNF|JPY|KMF|KRW|MGA|PYG|RWF|VND|VUV|XAF|XOF|XPF)$/i;
+const THREE_DECIMALS = /^(BHD|JOD|KWD|OMR|TND)$/i;
+
+/** How many digits of an amount stand after the point, as Stripe counts: 2 for USD, 0 for JPY. */
 export function currencyDigits(currency: string): number {
-  return new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits ?? 0;
+  if (NO_DECIMALS.test(currency)) return 0;
+  return THREE_DECIMALS.test(currency) ? 3 : 2;
 }
 
 export function describePrice({ amount, currency, interval }: Price): string {
-  const options = { style: "currency", currency, trailingZeroDisplay: "stripIfInteger" } as const;
-  return `${(amount / 10 ** currencyDigits(currency)).toLocaleString("en", options)} a ${interval}`;
+  const digits = currencyDigits(currency);
+  const shown = (amount / 10 ** digits).toLocaleString("en", {
+    style: "currency",
+    currency,
+    minimumFractionDigits: digits,
+    trailingZeroDisplay: "stripIfInteger",
+  });
+  return `${shown} a ${interval}`;
 }
 
 function allowance(limit: number | null, noun: string, nouns = `${noun}s`): string {
