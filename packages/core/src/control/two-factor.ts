@@ -19,6 +19,12 @@ export async function twoFactorKey(control: Control): Promise<string> {
   return twoFactorKey(control);
 }
 
+/** The name that an authenticator app lists the key under. Apps split it at a colon, and some show `+` for a space. */
+export function withIssuer(totpUri: string, name: string): string {
+  const issuer = encodeURIComponent(name.replaceAll(":", ""));
+  return totpUri.replace(/(?<=totp\/)[^:]*|(?<=[?&]issuer=)[^&]*/g, issuer);
+}
+
 export function turnOffTwoFactor({ db }: Control, memberId: string): Statement[] {
   return [
     db.delete(twoFactors).where(eq(twoFactors.memberId, memberId)),

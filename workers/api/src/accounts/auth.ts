@@ -6,9 +6,10 @@ import { countAttempt, forgetAttempts } from "@shirase/core/control/counters";
 import { isResetLinkOpen } from "@shirase/core/control/links";
 import { type OutgoingEmail, requireEmailAllowance } from "@shirase/core/control/mailer";
 import { findMemberByLogin, type LoggedInMember } from "@shirase/core/control/members";
-import { readOperatorSettings } from "@shirase/core/control/operator-settings";
+import { readOperatorSettings, readSite } from "@shirase/core/control/operator-settings";
 import { readAccountSettings } from "@shirase/core/control/settings";
-import { twoFactorKey } from "@shirase/core/control/two-factor";
+import { twoFactorKey, withIssuer } from "@shirase/core/control/two-factor";
+import type { Control } from "@shirase/core/platform/core";
 import type { Auth } from "better-auth";
 import { verify } from "hono/jwt";
 import { z } from "zod";
@@ -32,7 +33,12 @@ interface AuthRoute {
   /** It tells whether a password is right, so each account has only so many tries. */
   checksPassword?: true;
   /** What to add to Better Auth's response. `emailed` must be left out where it would show that an account exists. */
-  adds?(request: { emailed: boolean; member?: LoggedInMember }): object;
+  adds?(request: {
+    control: Control;
+    answer: object;
+    emailed: boolean;
+    member?: LoggedInMember;
+  }): object | Promise<object>;
   /** Serves the route in Better Auth's place. */
   handle?(c: ApiContext, member: LoggedInMember | undefined): Promise<Response>;
 }
@@ -40,6 +46,7 @@ interface AuthRoute {
 const withEmail = z.looseObject({ email: Email });
 
 const withPassword: AuthRoute = { body: z.object({ password: z.string() }), readsLogin: true, checksPassword: true };
+const Enrolment = z.object({ totpURI: z.string() });
 /** Authenticator apps show a code in two halves. */
 const withCode = z.object({
   code: z
@@ -93,7 +100,12 @@ const AUTH_ROUTES: Record<string, AuthRoute> = {
   "POST /change-password": { readsLogin: true, endsLinks: true, checksPassword: true },
   "POST /change-email": { readsLogin: true, handle: changeEmail },
   "GET /confirm-email": { handle: async (c) => c.redirect(await confirmEmailChange(c, await openAuth(c))) },
-  "POST /two-factor/enable": withPassword,
+  "POST /two-factor/enable": {
+    ...withPassword,
+    adds: async ({ control, answer }) => ({
+      totpURI: withIssuer(Enrolment.parse(answer).totpURI, (await readSite(control)).name),
+    }),
+  },
   "POST /two-factor/disable": withPassword,
   "POST /two-factor/generate-backup-codes": withPassword,
   "POST /two-factor/verify-totp": { body: withCode, readsLogin: true },
@@ -185,7 +197,8 @@ async function forward(c: ApiContext, route: AuthRoute, member: LoggedInMember |
   if (tried) await forgetAttempts(control, tried);
   if (route.endsLinks && member) await endOpenLinks(control, c.env.SESSIONS, member.id);
   if (!route.adds) return response;
-  return Response.json({ ...(await response.json<object>()), ...route.adds({ emailed, member }) }, response);
+  const answer = await response.json<object>();
+  return Response.json({ ...answer, ...(await route.adds({ control, answer, emailed, member })) }, response);
 }
 
 /** A refusal has `message` for Better Auth's clients, and `error` and `requestId` like the rest of the API. */

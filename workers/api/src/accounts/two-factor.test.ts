@@ -36,6 +36,17 @@ test("a password alone logs nobody in, a code does, and a recovery code does so 
   expect(await findStored(app.secret.base32, app.secret.utf8, backupCodes[1])).toEqual([]);
 });
 
+test("an authenticator app lists the key under the service's name", async () => {
+  const world = await accountsWorld();
+  await (await operatorOf(world)).ok("PATCH", "/v1/operator/site", { name: "Bell & Co: Europe" });
+  const ann = await signUp(world, "ann");
+  const { totpURI } = await ann.ok("POST", "/auth/two-factor/enable", { password: PASSWORD });
+  const app = URI.parse(totpURI);
+  expect(app).toMatchObject({ issuer: "Bell & Co Europe", label: EMAIL });
+  expect(totpURI).not.toMatch(/Shirase|\+/);
+  await ann.ok("POST", "/auth/two-factor/verify-totp", { code: app.generate() });
+});
+
 test("it outlasts a rotation of the master key, and goes with the account", async () => {
   const { world, ann, app, halfWay } = await enrolled();
   const rotated = { ...world.env, MASTER_KEY: "another master key, for this test alone" };
