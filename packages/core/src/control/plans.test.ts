@@ -2,6 +2,7 @@ import { PLANS } from "@shirase/contract/plans";
 import { expect, test } from "vitest";
 import { accountsWorld, operatorOf } from "../../../../tests/harness/members.ts";
 import { HELLO } from "../../../../tests/harness/tenant.ts";
+import { DAY, utcMonth } from "../platform/time.ts";
 
 const TINY = { name: "Tiny", limits: { apps: 2, subscribers: 5, monthlySends: 1 } };
 
@@ -62,4 +63,24 @@ test("no team is left on a plan that does not exist", async () => {
   await operator.ok("PATCH", team, { plan: "free" });
   await operator.ok("DELETE", "/v1/operator/plans/tiny");
   expect(await operator.code("DELETE", "/v1/operator/plans/tiny")).toBe("NOT_FOUND");
+});
+
+test.each([
+  ["unlimited", 1_000_000, ["First", "Again"]],
+  ["enterprise", null, ["First"]],
+])("how long %s keeps event keys follows its limit on sends, not its label", async (plan, monthlySends, titles) => {
+  const { world, operator } = await service();
+  await operator.ok("PUT", `/v1/operator/plans/${plan}`, { ...TINY, limits: { ...TINY.limits, monthlySends } });
+  const app = await world.tenant({ plan });
+  const device = await app.subscribe();
+  await world.sql(
+    "REPLACE INTO usage (teamId, month, eventKeys) VALUES (?, ?, 300000)",
+    app.teamId,
+    utcMonth(world.now),
+  );
+  await app.send({ title: "First", eventKey: "once" });
+  world.advance(31 * DAY);
+  await world.cron();
+  await app.send({ title: "Again", eventKey: "once" });
+  expect(device.titles()).toEqual(titles);
 });

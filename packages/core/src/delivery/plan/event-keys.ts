@@ -54,8 +54,10 @@ export function claimEvents(
 ): Statement[] {
   const { appId, recipient, eventKey, notificationId, brief, createdAt } = eventKeys;
   const [{ teamId }, month] = [notification, utcMonth(core.now())];
+  const { limits, plan } = teamStates;
+  const hasLimit = sql`iif(${limits} IS NULL, ${plan} <> 'unlimited', ${limits} ->> 'monthlySends' IS NOT NULL)`;
   const overLimit = sql`(SELECT nullif(${usage.eventKeys} > ${LIMITS.longEventKeys}, false) FROM ${usage}
-    CROSS JOIN ${teamStates} ON ${teamStates.id} = ${usage.teamId} AND ${teamStates.plan} <> 'unlimited'
+    CROSS JOIN ${teamStates} ON ${teamStates.id} = ${usage.teamId} AND ${hasLimit}
     WHERE ${usage.teamId} = ${teamId} AND ${usage.month} = ${month})`;
   return eventsOf(targets, messages).flatMap((events) => [
     ensure("eventKeysFree", sql`NOT EXISTS (${takenByOthers(notification, events)})`),
