@@ -184,7 +184,7 @@ describeInChromium("the dashboard, for a new customer", () => {
 
   test("leads from a limit to the checkout, deletes an app by name, and shows what the operator did", async () => {
     await owner.page.goto("/apps/new");
-    await owner.see("The free plan has room for 1 app, and this team has 1");
+    await owner.see("The Free plan has room for 1 app, and this team has 1");
     expect(await owner.field("App name").count()).toBe(0);
     await owner.follow("choose a larger plan");
     const upgrade = owner.page.getByRole("link", { name: "Upgrade to Pro" });

@@ -118,6 +118,62 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.toast("and suspended");
   });
 
+  test("keeps the limits of a plan and of a team that were changed meanwhile, and offers no smaller plan as an upgrade", async () => {
+    const plan = "/v1/operator/plans/big_co";
+    const limits = { apps: 50, subscribers: 777, monthlySends: 90_000_000, storageBytes: 5e9 };
+    await call(member, "PUT", plan, { name: "Enterprise", public: false, limits });
+    const other = await visit(browser, stack.url, problems);
+    await call(other, "POST", "/auth/sign-up/email", { name: "Cy", email: "cy@example.com", password: PASSWORD });
+    const { id } = (await call(other, "GET", "/v1/account")).teams[0];
+    const team = `/v1/operator/teams/${id}`;
+    await call(member, "PATCH", team, { plan: "big_co", limitOverrides: { apps: 3, subscribers: 4 } });
+    await member.page.goto("/operator");
+
+    await member.row("777 subscribers").press("Edit");
+    await call(member, "PUT", plan, { name: "Enterprise", public: false, limits: { ...limits, apps: 60 } });
+    await member.dialog.fill({ Subscribers: "888", Currency: "JPY" });
+    await member.page.getByLabel(/^Price/).fill("9.5");
+    await member.dialog.press("Save");
+    await member.dialog.see("whole number");
+    await member.dialog.fill({ Currency: "HUF" });
+    await member.dialog.confirm("Save");
+    expect(await call(member, "GET", plan)).toMatchObject({
+      limits: { ...limits, apps: 60, subscribers: 888 },
+      price: { amount: 950, currency: "HUF" },
+    });
+
+    await member.row("cy@example.com").see("Enterprise");
+    await member.row("cy@example.com").press("Manage");
+    await call(member, "PATCH", team, { limitOverrides: { apps: 9, subscribers: 4 } });
+    await member.dialog.fill({ Subscribers: "", "Sends a month": "80,000,000" });
+    const reason = member.page.getByRole("dialog").getByLabel(/^Reason/);
+    await reason.fill("Phishing");
+    await member.dialog.press("Save");
+    await member.dialog.see("only for a suspended team");
+    await reason.fill("");
+    await member.dialog.confirm("Save");
+    await member.toast("is on the Enterprise plan");
+    const [saved] = (await call(member, "GET", `/v1/operator/teams?search=${id}`)).data;
+    expect(saved.limitOverrides).toEqual({ apps: 9, monthlySends: 80_000_000 });
+
+    await call(member, "PUT", "/v1/operator/plans/small", {
+      name: "Small",
+      limits: { ...limits, monthlySends: 9 },
+      stripePriceId: "price_s",
+    });
+    await call(member, "PUT", "/v1/operator/plans/vast", {
+      name: "Vast",
+      limits: { ...limits, monthlySends: 1e9 },
+      stripePriceId: "price_v",
+    });
+    await other.page.goto("/plan");
+    await other.see("Change to Small");
+    await other.see("Upgrade to Vast");
+    const { id: appId } = await call(other, "POST", "/v1/apps", { name: "Shop", siteUrl: "https://shop.example.com" });
+    await other.page.goto(`/apps/${appId}`);
+    await other.see("Enterprise plan");
+  });
+
   test("keeps a dialog and its text when its row goes", async () => {
     const { body } = await stack.api("POST", "/notify", { title: "Soon", body: "Text", sendAt: inDays(2) });
     await member.page.goto(`${app}/schedules`);

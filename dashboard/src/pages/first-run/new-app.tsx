@@ -28,10 +28,10 @@ function NewApp({ team }: { team: TeamSummary }): ReactNode {
   };
   return (
     <Loaded query={details}>
-      {({ plan, usage: { apps } }) =>
+      {({ planName, usage: { apps } }) =>
         apps.limit !== null && apps.used >= apps.limit && !submitted ? (
           <Notice tone="warn">
-            The {plan} plan has room for {plural(apps.limit, "app")}, and this team has {apps.used}. Delete one, or{" "}
+            The {planName} plan has room for {plural(apps.limit, "app")}, and this team has {apps.used}. Delete one, or{" "}
             <Link to="/plan" search={{ team: team.id }}>
               choose a larger plan
             </Link>

@@ -1,13 +1,14 @@
 import type { DailyStats, Stats } from "@shirase/contract/stats";
 import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { rootApi } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
 import { Bar, UsageBars } from "../../components/bars.tsx";
 import { SelectFilter } from "../../components/filters.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { AppLink, useApp } from "../../current-app.ts";
-import { capitalize, formatNumber, formatShare, SERVICE_NAMES } from "../../format.ts";
+import { formatNumber, formatShare, SERVICE_NAMES } from "../../format.ts";
 import { ComposeLink } from "../compose/compose-link.tsx";
 import { SkippedForLimit } from "../schedules/skipped-for-limit.tsx";
 import { AudienceHealthCards, ThrottleWarning } from "./audience-health.tsx";
@@ -52,7 +53,8 @@ function Reasons({ reasons }: Pick<DailyStats, "reasons">): ReactNode {
 }
 
 export function OverviewPage(): ReactNode {
-  const { api } = useApp();
+  const { api, app } = useApp();
+  const team = useGet(rootApi, "/teams/:teamId", { params: { teamId: app.teamId } }).data;
   const { days = "30" } = useSearch({ from: "/shell/apps/$appId/" });
   const stats = useGet(api, "/stats");
   const daily = useGet(api, "/stats/daily", { query: { days: Number(days) }, keepPrevious: true });
@@ -84,7 +86,7 @@ export function OverviewPage(): ReactNode {
             <div className="columns">
               <Browsers stats={now} />
               <Card
-                title={`${capitalize(now.usage.plan)} plan`}
+                title={team ? `${team.planName} plan` : "Plan"}
                 description="Over all the team's apps."
                 actions={<Link to="/plan">See plans</Link>}
               >

@@ -10,14 +10,15 @@ import type { Fields, Values } from "../../components/form.tsx";
 import { Badge, Card } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
-import { LimitFields, readLimits } from "./limit-fields.tsx";
+import { editLimits, LimitFields, readLimits } from "./limit-fields.tsx";
 
 function readPrice({ text }: Fields): PlanInput["price"] {
   if (text("price.amount") === "") return undefined;
   const currency = text("price.currency").toUpperCase();
-  const digits = /^[A-Z]{3}$/.test(currency) ? currencyDigits(currency) : 0;
   const interval = text("price.interval") === "year" ? "year" : "month";
-  return { amount: Math.round(Number(text("price.amount")) * 10 ** digits), currency, interval };
+  // Only the error of floating point is rounded away. Half a yen is for the API to refuse.
+  const amount = Number((Number(text("price.amount")) * 10 ** currencyDigits(currency)).toFixed(4));
+  return { amount, currency, interval };
 }
 
 function readPlan(fields: Fields): PlanInput {
@@ -83,12 +84,12 @@ function EditPlan(plan: OperatorPlan): ReactNode {
     } = await rootApi.get("/operator/plans/:label", { params });
     const current = {
       name,
-      limits,
       public: shown,
       price: price ?? undefined,
       stripePriceId: stripePriceId ?? undefined,
     };
-    return rootApi.put("/operator/plans/:label", { params, body: { ...current, ...values.changes(readPlan) } });
+    const body = { ...current, ...values.changes(readPlan), limits: editLimits(limits, values, "limits") };
+    return rootApi.put("/operator/plans/:label", { params, body });
   }
   return (
     <DialogButton

@@ -13,13 +13,37 @@ import { Badge, Card, Page, Time } from "../../components/page.tsx";
 import { Empty, Loaded, Notice } from "../../components/states.tsx";
 import { type Column, PagedTable } from "../../components/table.tsx";
 import { useMember } from "../../current-member.ts";
-import { capitalize, formatNumber } from "../../format.ts";
+import { formatNumber } from "../../format.ts";
 import { Databases, MoveTeam, pollMoves, TeamDatabase } from "./databases.tsx";
 import { FindTeam } from "./find-team.tsx";
-import { LimitFields, readLimits } from "./limit-fields.tsx";
+import { editLimits, LimitFields, readLimits } from "./limit-fields.tsx";
 import { OperatorPlans } from "./operator-plans.tsx";
 import { OperatorSite } from "./operator-site.tsx";
 import { TeamSends } from "./team-sends.tsx";
+
+async function saveTeam(teamId: string, values: Values): Promise<OperatorTeam> {
+  const body = values.changes((fields) => ({
+    plan: fields.text("plan"),
+    planSetByOperator: fields.checked("followStripe") ? (false as const) : undefined,
+    limitOverrides: readLimits(fields, "limitOverrides"),
+    suspended: fields.checked("suspended"),
+    suspensionReason: fields.optional("suspensionReason") ?? null,
+  }));
+  if (body.limitOverrides) {
+    const { data } = await rootApi.get("/operator/teams", { query: { search: teamId } });
+    const current = data.find(({ id }) => id === teamId)?.limitOverrides;
+    if (current) body.limitOverrides = editLimits(current, values, "limitOverrides");
+  }
+  return rootApi.patch("/operator/teams/:teamId", { params: { teamId }, body });
+}
+
+function nameOf(label: string, plans: { label: string; name: string }[] = []): string {
+  return plans.find((plan) => plan.label === label)?.name ?? label;
+}
+
+function PlanName({ plan }: OperatorTeam): ReactNode {
+  return nameOf(plan, useGet(rootApi, "/operator/plans").data?.data);
+}
 
 function Manage({
   id,
@@ -31,19 +55,9 @@ function Manage({
   suspensionReason,
 }: OperatorTeam): ReactNode {
   const plans = useGet(rootApi, "/operator/plans").data?.data ?? [{ label: plan, name: plan }];
-  const save = (values: Values): Promise<OperatorTeam> =>
-    rootApi.patch("/operator/teams/:teamId", {
-      params: { teamId: id },
-      body: values.changes((fields) => ({
-        plan: fields.text("plan"),
-        planSetByOperator: fields.checked("followStripe") ? (false as const) : undefined,
-        limitOverrides: readLimits(fields, "limitOverrides"),
-        suspended: fields.checked("suspended"),
-        suspensionReason: (fields.checked("suspended") && fields.optional("suspensionReason")) || null,
-      })),
-    });
+  const save = (values: Values): Promise<OperatorTeam> => saveTeam(id, values);
   const done = (team: OperatorTeam): string =>
-    `Saved. ${team.name} is on the ${team.plan} plan${team.suspended ? ", and suspended" : ""}.`;
+    `Saved. ${team.name} is on the ${nameOf(team.plan, plans)} plan${team.suspended ? ", and suspended" : ""}.`;
   return (
     <DialogButton label="Manage" opener="quiet" title={name} submit="Save" editing done={done} onSubmit={save}>
       <SelectField
@@ -95,7 +109,7 @@ const columnsWith = (showSends: (team: OperatorTeam) => void): Column<OperatorTe
       </>
     ),
   },
-  { header: "Plan", cell: ({ plan }) => capitalize(plan) },
+  { header: "Plan", cell: (team) => <PlanName {...team} /> },
   { header: "Database", cell: (team) => <TeamDatabase {...team} /> },
   { header: "Apps", kind: "number", cell: used("apps") },
   { header: "Subscribers", kind: "number", cell: used("subscribers") },

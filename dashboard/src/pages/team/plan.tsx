@@ -14,12 +14,12 @@ import { NoTeam } from "./no-team.tsx";
 import { isSubscribed, Subscription } from "./subscription.tsx";
 
 function Choose({ plan, team, step }: { plan: Plan; team: Team; step: number }): ReactNode {
-  const label = `${step > 0 ? "Upgrade" : "Change"} to ${plan.name}`;
-  const variant = step === 1 ? "primary" : "plain";
+  const label = `${step >= 0 ? "Upgrade" : "Change"} to ${plan.name}`;
+  const variant = step === 0 ? "primary" : "plain";
   if (!plan.purchasable) {
     const { checkoutUrl } = team;
     return (
-      step > 0 &&
+      step >= 0 &&
       checkoutUrl && (
         <a href={checkoutUrl} className={`button ${variant}`}>
           {label}
@@ -27,7 +27,7 @@ function Choose({ plan, team, step }: { plan: Plan; team: Team; step: number }):
       )
     );
   }
-  if (step === 0 || team.role !== "owner" || isSubscribed(team)) return null;
+  if (team.role !== "owner" || isSubscribed(team)) return null;
   const request = { params: { teamId: team.id }, body: { plan: plan.label } };
   const pay = async (): Promise<void> => location.assign((await rootApi.post("/teams/:teamId/checkout", request)).url);
   return <Form submit={label} variant={variant} onSubmit={pay} />;
@@ -45,21 +45,33 @@ function howToChange(plans: Plan[], team: Team): ReactNode {
   );
 }
 
+/** Where the upgrades begin. A team's own plan is not in the list if it is hidden, and is then placed by its sends. */
+function firstUpgrade(plans: Plan[], { plan, usage }: Team): number {
+  const own = plans.findIndex(({ label }) => label === plan);
+  if (own >= 0) return own + 1;
+  const size = (sends: number | null): number => sends ?? Number.POSITIVE_INFINITY;
+  return plans.filter(({ limits }) => size(limits.monthlySends) <= size(usage.sends.limit)).length;
+}
+
 function Offers({ plans, team }: { plans: Plan[]; team: Team }): ReactNode {
-  const own = plans.findIndex(({ label }) => label === team.plan);
+  const upgrades = firstUpgrade(plans, team);
   const advice = howToChange(plans, team);
   return (
     <>
       <div className="columns">
         {plans.map((plan, index) => (
-          <Card key={plan.label} title={plan.name} actions={index === own && <Badge tone="info">Your plan</Badge>}>
+          <Card
+            key={plan.label}
+            title={plan.name}
+            actions={plan.label === team.plan && <Badge tone="info">Your plan</Badge>}
+          >
             {plan.price && <strong>{describePrice(plan.price)}</strong>}
             <ul className="stack tight">
               {describeLimits(plan.limits).map((limit) => (
                 <li key={limit}>{limit}</li>
               ))}
             </ul>
-            <Choose plan={plan} team={team} step={index - own} />
+            {plan.label !== team.plan && <Choose plan={plan} team={team} step={index - upgrades} />}
           </Card>
         ))}
       </div>
