@@ -104,6 +104,7 @@ describeInChromium("the dashboard, for an owner who moves in and sets up schedul
     const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
     await member.menu.follow("Compose");
     await member.fill({ Title: "Later", Message: "Not yet" });
+    await member.unfold("Delivery");
     await member.field("At a set time").check();
     await member.fill({ "Date and time": `${day}T09:00` });
     await member.press("Review and send");

@@ -26,6 +26,7 @@ describeInChromium("the dashboard's variants, holdouts and history", () => {
     await stack.api("POST", "/subscriptions/import", { subscriptions });
     await page.goto(`/apps/${stack.appId}/compose`);
     await member.fill({ Title: "New: the soup box", Message: "Four soups and a loaf" });
+    await member.unfold("Delivery");
     await page.locator("summary", { hasText: "Variants, holdout and pace" }).click();
     await member.field("Compare variants").check();
     await member.press("Add a variant");

@@ -242,6 +242,7 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
   test("refuses a time that has passed, a language's name and a user whom nobody knows", async () => {
     await member.page.goto(`${app}/compose?user=anm`);
     await member.fill({ Title: "Hello", Message: "There" });
+    await member.unfold("Delivery");
     for (const when of ["At a set time", "At each recipient's local time"]) {
       await member.field(when).check();
       await member.fill({ "Date and time": inDays(-1).slice(0, 16) });
@@ -275,6 +276,7 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.field("Topics").check();
     await member.fill({ "Any of these topics": "news, " });
     await member.page.locator('option[value="news, recipes"]').waitFor({ state: "attached" });
+    await member.unfold("Appearance");
     await member.page.getByText("How it is shown").click();
     await member.fill({ "Any of these topics": "recipes", "Replacement tag": "chat" });
     await member.field("Text direction").selectOption("rtl");

@@ -179,7 +179,10 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("has no serious fault of accessibility on any page, on a desktop or a phone", async () => {
-    const links = await member.page.getByRole("navigation", { name: "Main" }).getByRole("link").all();
+    const menu = member.page.getByRole("navigation", { name: "Main" });
+    const folded = menu.locator("details:not([open]) > summary");
+    while ((await folded.count()) > 0) await folded.first().click();
+    const links = await menu.getByRole("link").all();
     expect(links.length).toBeGreaterThanOrEqual(15);
     const faults = [];
     for (const link of links) {

@@ -44,6 +44,7 @@ describeInChromium("the dashboard's caps, replace keys and digests", () => {
     const device = await stack.subscribe({ userId: "ana" });
     await page.goto(`/apps/${stack.appId}/compose?user=ana`);
     await member.fill({ Title: "Likes: {{ digest.count }}", Message: "Have a look" });
+    await member.unfold("Delivery");
     await page.locator("summary", { hasText: "Fewer pushes" }).click();
     await member.field("Collect into a digest").check();
     await member.press("Send");

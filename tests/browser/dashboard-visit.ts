@@ -40,11 +40,23 @@ export async function visit(browser: Browser, url: string, problems: string[], c
     };
   };
   const dialog = page.getByRole("dialog");
+  const menu = page.getByRole("navigation", { name: "Main" });
 
   return {
     page,
     ...within(page.getByRole("main")),
-    menu: within(page.getByRole("navigation", { name: "Main" })),
+    menu: {
+      ...within(menu),
+      /** Unfolds the link's group first. */
+      async follow(name: string) {
+        const link = menu.getByRole("link", { name, exact: true, includeHidden: true });
+        await link.evaluate((element) => element.closest("details")?.setAttribute("open", ""));
+        await link.click();
+      },
+    },
+    /** Opens one of Compose's folded cards. */
+    unfold: (title: string) =>
+      page.locator("details:not([open]) > summary").getByRole("heading", { name: title }).click(),
     dialog: {
       ...within(dialog),
       /** Presses its button and waits until that has worked. */

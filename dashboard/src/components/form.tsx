@@ -74,7 +74,9 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
 
   useEffect(() => {
     const atFault = error ? [...(ref.current?.querySelectorAll<HTMLElement>("[name][aria-invalid=true]") ?? [])] : [];
-    for (const field of atFault) field.closest("details")?.setAttribute("open", "");
+    // A checkbox or a choice has its message, but is not marked as invalid.
+    const folds = error ? ref.current?.querySelectorAll("details:has([aria-invalid=true], [role=alert])") : [];
+    for (const fold of folds ?? []) fold.setAttribute("open", "");
     atFault[0]?.focus();
     // The message stands below its field, where the buttons that stay in view would cover it.
     atFault[0]?.scrollIntoView({ block: "center" });

@@ -29,37 +29,44 @@ import {
   Workflow,
 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { Fold } from "../components/fold.tsx";
 import { useMember } from "../current-member.ts";
 import { Brand, SiteLinks } from "./gate.tsx";
 
 type Item = [path: NonNullable<LinkProps["to"]>, label: string, icon: LucideIcon];
 
-const APP_MENU: Item[][] = [
-  [
-    ["/apps/$appId", "Overview", ChartColumn],
-    ["/apps/$appId/compose", "Compose", Send],
-    ["/apps/$appId/templates", "Templates", FileText],
-    ["/apps/$appId/notifications", "Notifications", Bell],
-    ["/apps/$appId/reports", "Reports", TrendingUp],
-    ["/apps/$appId/schedules", "Schedules", CalendarClock],
-    ["/apps/$appId/journeys", "Journeys", Workflow],
-    ["/apps/$appId/feeds", "Feeds", Rss],
-  ],
-  [
+/** All that a first push needs. The rest is folded away in groups. */
+const FIRST_MENU: Item[] = [
+  ["/apps/$appId", "Overview", ChartColumn],
+  ["/apps/$appId/compose", "Compose", Send],
+  ["/apps/$appId/notifications", "Notifications", Bell],
+  ["/apps/$appId/setup", "Set up", Code],
+];
+
+const APP_GROUPS: Record<string, Item[]> = {
+  Audience: [
     ["/apps/$appId/subscribers", "Subscribers", MonitorSmartphone],
     ["/apps/$appId/users", "Users", UserRound],
     ["/apps/$appId/segments", "Segments", ListFilter],
+  ],
+  Automation: [
+    ["/apps/$appId/schedules", "Schedules", CalendarClock],
+    ["/apps/$appId/journeys", "Journeys", Workflow],
+    ["/apps/$appId/feeds", "Feeds", Rss],
+    ["/apps/$appId/templates", "Templates", FileText],
+  ],
+  Results: [
+    ["/apps/$appId/reports", "Reports", TrendingUp],
     ["/apps/$appId/trace", "Why didn't it arrive?", SearchCheck],
     ["/apps/$appId/dead-letters", "Dead letters", MailWarning],
   ],
-  [
-    ["/apps/$appId/setup", "Set up", Code],
+  Configuration: [
+    ["/apps/$appId/settings", "Settings", Settings],
     ["/apps/$appId/keys", "API keys", KeyRound],
     ["/apps/$appId/webhooks", "Webhooks", Webhook],
     ["/apps/$appId/migrate", "Import and export", ArrowLeftRight],
-    ["/apps/$appId/settings", "Settings", Settings],
   ],
-];
+};
 
 const MEMBER_MENU: Item[] = [
   ["/team", "Team", UsersRound],
@@ -70,9 +77,16 @@ const MEMBER_MENU: Item[] = [
 const AUDIT: Item = ["/audit", "Audit", ScrollText];
 const OPERATOR: Item = ["/operator", "Operator", ShieldCheck];
 
-function Links({ items, appId, team }: { items: Item[]; appId?: string; team?: string }): ReactNode {
+interface LinksProps {
+  title?: string;
+  items: Item[];
+  appId?: string;
+  team?: string;
+}
+
+function Links({ title, items, appId, team }: LinksProps): ReactNode {
   return (
-    <ul>
+    <ul aria-label={title}>
       {items.map(([path, label, Icon]) => (
         <li key={path}>
           <Link
@@ -86,6 +100,16 @@ function Links({ items, appId, team }: { items: Item[]; appId?: string; team?: s
         </li>
       ))}
     </ul>
+  );
+}
+
+function Group({ alone, ...links }: LinksProps & { alone?: boolean }): ReactNode {
+  const { pathname } = useLocation();
+  const holdsPage = links.items.some(([path]) => pathname.startsWith(path.replace("$appId", links.appId ?? "")));
+  return (
+    <Fold summary={links.title} needed={alone || holdsPage}>
+      <Links {...links} />
+    </Fold>
   );
 }
 
@@ -153,8 +177,14 @@ export function Sidebar(): ReactNode {
       </div>
       <nav className="menu" aria-label="Main">
         {team && <AppSwitcher />}
-        {app && APP_MENU.map((items) => <Links key={items[0]?.[1]} appId={app.id} items={items} />)}
-        <Links
+        {app && <Links appId={app.id} items={FIRST_MENU} />}
+        {app &&
+          Object.entries(APP_GROUPS).map(([title, items]) => (
+            <Group key={title} title={title} appId={app.id} items={items} />
+          ))}
+        <Group
+          title="Team and account"
+          alone={!app}
           items={[...MEMBER_MENU, ...(team?.role === "owner" ? [AUDIT] : []), ...(account.operator ? [OPERATOR] : [])]}
           team={account.teams.length > 1 ? team?.id : undefined}
         />

@@ -5,6 +5,7 @@ import { useBlocker } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useState } from "react";
 import { Button } from "../../components/button.tsx";
 import { Checkbox } from "../../components/fields.tsx";
+import { FoldedCard } from "../../components/fold.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/page.tsx";
 import { ErrorNotice, Notice } from "../../components/states.tsx";
@@ -12,7 +13,7 @@ import { useApp, useAppNavigate } from "../../current-app.ts";
 import { AudienceFields, countKnown, DeviceCount } from "./audience-fields.tsx";
 import { CarriedFields, unshownFields } from "./carried-fields.tsx";
 import { ConfirmSend, type Question } from "./confirm-send.tsx";
-import { ContentFields } from "./content-fields.tsx";
+import { AppearanceFields, MessageFields } from "./content-fields.tsx";
 import { DeliveryFields } from "./delivery-fields.tsx";
 import { audienceOf, checkDraft, isLiquid, readDraft, type Unfinished } from "./draft.ts";
 import { Preview } from "./preview.tsx";
@@ -22,17 +23,23 @@ import { useSend } from "./use-send.ts";
 import type { StoredDraft } from "./use-stored-draft.ts";
 import { LiquidHint, VarsField } from "./vars-field.tsx";
 
-function Personalisation({ draft, initial }: { draft: WholeSend; initial: Unfinished }): ReactNode {
-  const unasked = !isLiquid(draft) && hasLiquid(`${draft.title} ${draft.body} ${draft.url}`);
+function hasStrayBraces(draft: WholeSend): boolean {
+  return !isLiquid(draft) && hasLiquid(`${draft.title} ${draft.body} ${draft.url}`);
+}
+
+function Appearance({ draft, initial }: { draft: WholeSend; initial: Unfinished }): ReactNode {
   return (
-    <>
+    <FoldedCard
+      title="Appearance"
+      description="Personal text, pictures, buttons, languages"
+      needed={initial.vars !== undefined || hasStrayBraces(draft)}
+    >
       <Checkbox
         label="Personalise it"
         name="liquid"
         defaultChecked={initial.vars !== undefined}
         hint={<LiquidHint />}
       />
-      {unasked && <Notice tone="warn">Unless it is personalised, the braces are sent as they are typed.</Notice>}
       {draft.vars !== undefined && (
         <VarsField
           label="Variables"
@@ -41,7 +48,8 @@ function Personalisation({ draft, initial }: { draft: WholeSend; initial: Unfini
           hint="The same for everyone. The text reads them as vars.discount."
         />
       )}
-    </>
+      <AppearanceFields initial={initial} />
+    </FoldedCard>
   );
 }
 
@@ -121,13 +129,17 @@ export function ComposeForm({ initial, isStored, stored, onTemplate }: ComposeFo
           onValues={onValues}
         >
           <Card title="Content" actions={<UseTemplate onChoose={(payload) => onTemplate(payload, draft)} />}>
-            <ContentFields initial={initial}>
-              <Personalisation draft={draft} initial={initial} />
-            </ContentFields>
+            <MessageFields initial={initial} />
+            {hasStrayBraces(draft) && (
+              <Notice tone="warn">
+                Unless it is personalised, under Appearance, the braces are sent as they are typed.
+              </Notice>
+            )}
           </Card>
           <Card title="Audience" actions={<DeviceCount audience={audienceOf(draft)} />}>
             <AudienceFields initial={initial.to} />
           </Card>
+          <Appearance draft={draft} initial={initial} />
           <DeliveryFields draft={draft} initial={initial} />
           <CarriedFields fields={carried ?? {}} onChange={setCarried} />
         </Form>

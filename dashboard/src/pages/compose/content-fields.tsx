@@ -18,13 +18,18 @@ export function PictureFields({ at = "", initial }: { at?: string; initial: Part
   );
 }
 
-/** `children` stand between the text and the folded sections. */
-export function ContentFields({ initial, children }: { initial: Partial<Content>; children?: ReactNode }): ReactNode {
+export function MessageFields({ initial }: { initial: Partial<Content> }): ReactNode {
   return (
     <>
       <WordingFields initial={initial} />
       <LinkField initial={initial.url} />
-      {children}
+    </>
+  );
+}
+
+export function AppearanceFields({ initial }: { initial: Partial<Content> }): ReactNode {
+  return (
+    <>
       <PictureFields initial={initial} />
       <ButtonFields initial={initial.actions} />
       <DisplayFields initial={initial} />

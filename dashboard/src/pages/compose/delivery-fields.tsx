@@ -3,8 +3,8 @@ import { LIMITS } from "@shirase/contract/limits";
 import type { WholeSend } from "@shirase/contract/notify";
 import { type ReactNode, useState } from "react";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
+import { FoldedCard } from "../../components/fold.tsx";
 import { LanguageField } from "../../components/language-field.tsx";
-import { Card } from "../../components/page.tsx";
 import { toLocalInput } from "../../format.ts";
 import { audienceOf, type Unfinished } from "./draft.ts";
 import { ExperimentFields } from "./experiment-fields.tsx";
@@ -17,12 +17,25 @@ const TTLS = { 900: "15 minutes", 3600: "1 hour", 86400: "1 day", 604800: "1 wee
 const URGENCIES = { "": "Automatic", high: "High", normal: "Normal", low: "Low", "very-low": "Very low" };
 
 export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: Unfinished }): ReactNode {
-  const { sendAt, localTime, ttl = LIMITS.defaultTtl } = initial;
+  const {
+    sendAt,
+    localTime,
+    category,
+    onlyLocales,
+    urgency,
+    collapseKey,
+    bypassQuietHours,
+    ttl = LIMITS.defaultTtl,
+  } = initial;
   const initialWhen = localTime !== undefined ? "localTime" : sendAt !== undefined ? "sendAt" : "now";
   const [when, setWhen] = useState(initialWhen);
   const time = localTime ?? (sendAt && Date.parse(sendAt) ? toLocalInput(sendAt) : undefined);
   return (
-    <Card title="Delivery">
+    <FoldedCard
+      title="Delivery"
+      description="A later time, inbox, variants, limits"
+      needed={initialWhen !== "now" || Boolean(initial.inbox)}
+    >
       <Choices label="When" name="when" options={TIMINGS} chosen={[initialWhen]} onChoose={setWhen} />
       {(when === "sendAt" || when === "localTime") && <TimingField name={when} initial={time} />}
       <Checkbox
@@ -50,19 +63,21 @@ export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: 
       <RestraintFields initial={initial} />
       <ExperimentFields draft={draft} initial={initial} audience={audienceOf(draft)} />
       <details
-        open={Boolean(initial.category || initial.onlyLocales || initial.collapseKey || initial.bypassQuietHours)}
+        open={
+          Boolean(category || onlyLocales || urgency || collapseKey || bypassQuietHours) || ttl !== LIMITS.defaultTtl
+        }
       >
         <summary>More options</summary>
         <div className="stack">
           <div className="pair">
-            <CategoryField initial={initial.category} />
+            <CategoryField initial={category} />
             <LanguageField
               commas
               label="Only these languages"
               name="onlyLocales"
               optional
               hint="Such as en, ja."
-              defaultValue={initial.onlyLocales?.join(", ")}
+              defaultValue={onlyLocales?.join(", ")}
             />
             <SelectField
               label="Keep trying for"
@@ -75,7 +90,7 @@ export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: 
               label="Urgency"
               name="urgency"
               options={URGENCIES}
-              defaultValue={initial.urgency}
+              defaultValue={urgency}
               hint="Automatic is high for named users, else normal."
             />
           </div>
@@ -83,16 +98,12 @@ export function DeliveryFields({ draft, initial }: { draft: WholeSend; initial: 
             label="Collapse key"
             name="collapseKey"
             optional
-            defaultValue={initial.collapseKey}
+            defaultValue={collapseKey}
             hint="Replaces a waiting push that has the same key."
           />
-          <Checkbox
-            label="Send during quiet hours too"
-            name="bypassQuietHours"
-            defaultChecked={initial.bypassQuietHours}
-          />
+          <Checkbox label="Send during quiet hours too" name="bypassQuietHours" defaultChecked={bypassQuietHours} />
         </div>
       </details>
-    </Card>
+    </FoldedCard>
   );
 }

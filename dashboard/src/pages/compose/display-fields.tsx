@@ -7,7 +7,9 @@ const DIRECTIONS = { "": "Automatic", ltr: "Left to right", rtl: "Right to left"
 
 export function DisplayFields({ initial }: { initial: Partial<Content> }): ReactNode {
   return (
-    <details open={Boolean(initial.tag || initial.dir || initial.requireInteraction || initial.silent)}>
+    <details
+      open={Boolean(initial.tag || initial.dir || initial.renotify || initial.requireInteraction || initial.silent)}
+    >
       <summary>How it is shown</summary>
       <div className="stack">
         <div className="pair">

@@ -9,7 +9,7 @@ import { Card, Page } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { AppLink, useApp, useAppNavigate } from "../../current-app.ts";
 import { CarriedFields, unshownFields } from "../compose/carried-fields.tsx";
-import { ContentFields, readContent } from "../compose/content-fields.tsx";
+import { AppearanceFields, MessageFields, readContent } from "../compose/content-fields.tsx";
 import { Preview } from "../compose/preview.tsx";
 import { checkVars, LiquidHint, parseVars, VarsField } from "../compose/vars-field.tsx";
 import { CategoryField } from "../compose/wording-fields.tsx";
@@ -94,7 +94,8 @@ function Editor({ template }: { template?: Template }): ReactNode {
       <Form submit="Save" onSubmit={save} done={(outcome) => outcome} onValues={onValues} readOnly={!canEdit}>
         <Card title="Content" description={<LiquidHint />}>
           {!template && <TextField label="Label" name="label" hint="Its name in the API. Recipients do not see it." />}
-          <ContentFields initial={initial} />
+          <MessageFields initial={initial} />
+          <AppearanceFields initial={initial} />
           <details open={Boolean(initial.category || initial.vars)}>
             <summary>More options</summary>
             <div className="stack">
