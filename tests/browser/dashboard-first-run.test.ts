@@ -67,6 +67,9 @@ describeInChromium("the dashboard, for a new customer", () => {
   test("counts bytes, tests on one device, asks before a broadcast, and sends once however it is clicked", async () => {
     await owner.menu.follow("Compose");
     await owner.fill({ Title: "Sale", Message: "あ".repeat(1400) });
+    const shown = owner.page.getByRole("navigation", { name: "Main" }).getByRole("listitem");
+    expect(await shown.allInnerTexts()).toEqual(["Overview", "Compose", "Notifications", "Set up"]);
+    for (const folded of ["Personalise it", "At a set time"]) expect(await owner.field(folded).isVisible()).toBe(false);
     await owner.see(/\d+ bytes too long/);
     await owner.press("Review and send");
     expect(await owner.faultOf("Message")).toMatch(/too long/);

@@ -252,7 +252,11 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.field("Now").check();
     await member.page.getByText("More options").click();
     await member.fill({ "Only these languages": "en, Japanese" });
+    // A fault opens the folds around its field again.
+    await member.page.getByText("More options").click();
+    await member.page.getByRole("heading", { name: "Delivery" }).click();
     await member.press("Send");
+    await member.see(/ja for Japanese/);
     expect(await member.faultOf("Only these languages")).toMatch(/ja for Japanese/);
     await member.fill({ "Only these languages": "" });
     await member.press("Send");

@@ -94,6 +94,7 @@ describeInChromium("templates, drafts and duplicates in the dashboard", () => {
     const member = await open(`/notifications/${id}`);
     await member.follow("Duplicate");
     await member.card("Other fields").see('exceptUserIds: ["x"]');
+    for (const set of ["Replacement tag", "Urgency"]) await member.field(set).waitFor();
     await member.press("Save draft");
     await member.toast("The draft is saved");
 
