@@ -183,6 +183,8 @@ export function Sidebar(): ReactNode {
             <Group key={title} title={title} appId={app.id} items={items} />
           ))}
         <Group
+          // Open while it is the whole menu, it folds when the first app is made.
+          key={app ? "last" : "alone"}
           title="Team and account"
           alone={!app}
           items={[...MEMBER_MENU, ...(team?.role === "owner" ? [AUDIT] : []), ...(account.operator ? [OPERATOR] : [])]}
