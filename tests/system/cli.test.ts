@@ -117,11 +117,12 @@ describe("send", () => {
   test("a scheduled send outlasts the wait, is listed, and can be canceled", async () => {
     const day = new Date(Date.now() + 3 * 86_400_000).toISOString().slice(0, 10);
     expect((await send("--user", "a", "--in", "48h")).stdout).toMatch(/^Scheduled ntf_\w+ for 1 device.\n$/);
-    const { sendAt, createdAt } = await json("status", await latestId());
+    const { sendAt, createdAt, sentBy } = await json("status", await latestId());
     expect((Date.parse(sendAt) - Date.parse(createdAt)) / 3_600_000).toBeCloseTo(48, 1);
 
     const ran = await send("--user", "a", "--at", `${day}T09:00+09:00`, "--wait", "--timeout", "1");
     expect(ran).toMatchObject({ code: 3, stdout: saying(`${day} 00:00:00Z`) });
+    expect(ran.stdout).toMatch(new RegExp(`^Sent by +${sentBy.id}$`, "m"));
     const id = await latestId();
     expect((await run("status", "--limit", "1")).stdout).toMatch(new RegExp(`^ID .*\n${id} .* scheduled .* Hello\n$`));
     expect((await run("cancel", id)).stdout).toContain("Canceled");

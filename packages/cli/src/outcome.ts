@@ -102,6 +102,7 @@ function describe(notification: NotificationDetail): string[] {
     ["Notification", id],
     ["Title", title],
     ["To", audience],
+    ["Sent by", notification.sentBy?.id ?? null],
     ["Due", time(times.sendAt) ?? (times.localTime && `${times.localTime} in each recipient's zone`)],
     ["Status", status],
     ["Outcome", counts.targeted > 0 || status === "done" ? tally(counts) : null],
