@@ -14,7 +14,8 @@ function priceOf({ label, price }: Plan): string {
 
 function action(visit: Visit, { label, purchasable }: Plan): Html | "" {
   if (label === "free") return startLink(visit);
-  if (purchasable) return html`<a class="button" href="/plan">Choose a plan</a>`;
+  const planPage = visit.signUpOpen && !visit.loggedIn ? "/signup?next=%2Fplan" : "/plan";
+  if (purchasable) return html`<a class="button" href="${planPage}">Choose a plan</a>`;
   return visit.site.contactUrl ? html`<a class="button" href="${visit.site.contactUrl}">Get in touch</a>` : "";
 }
 

@@ -34,6 +34,7 @@ const openPages = [
     getParentRoute: () => gate,
     path: "signup",
     component: lazy(() => import("./pages/account/sign-up.tsx"), "SignUpPage"),
+    validateSearch: search<{ next: string }>,
   }),
   createRoute({
     getParentRoute: () => gate,

@@ -83,19 +83,24 @@ describeInChromium("the public site", () => {
     expect((await stack.api("GET", "/users/u42/reminders/lunch")).body.time).toBe("12:30");
   });
 
-  test("prices the public plans", async () => {
+  test("prices the public plans, and leads a stranger who chooses one through sign-up to it", async () => {
     await setSite(true);
     await pricePlans(stack);
     const limits = { apps: 3, subscribers: 1, monthlySends: 1 };
     await asOperator("PUT", "/plans/odd", { name: MARKUP, limits });
     await asOperator("PUT", "/plans/hidden", { name: "Friends", limits, public: false });
-    const { page, faults } = await open();
+    const { page, faults, fill, press, see } = await open();
     await page.goto("/pricing");
     const plans = await page.locator(".plans > li").allInnerTexts();
     expect(plans).toHaveLength(4);
     expect(plans.find((plan) => plan.startsWith("Pro"))).toMatch(/\$19 a month.*100,000 subscribers/s);
     expect(plans.find((plan) => plan.startsWith(MARKUP))).toMatch(/On request.*3 apps/s);
     expect(await faults()).toEqual([]);
+
+    await page.locator(".plans > li", { hasText: "$19" }).getByRole("link", { name: "Choose a plan" }).click();
+    await fill({ "Your name": "Zoe", "E-mail address": "zoe@example.com", Password: "a long enough password" });
+    await press("Create the account");
+    await see("Upgrade to Pro");
   });
 
   test("searches the manual without script", async () => {

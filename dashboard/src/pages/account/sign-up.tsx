@@ -1,4 +1,4 @@
-import { Link } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { withParams } from "../../api/client.ts";
 import { TextField } from "../../components/fields.tsx";
@@ -8,15 +8,21 @@ import { Loaded, Notice } from "../../components/states.tsx";
 import { restartAt, useLoginOptions } from "../../current-member.ts";
 import { EmailField, GitHubButton, NewPasswordField, passwordOf, postAuth } from "./credentials.tsx";
 
-export function SignUpForm({ invitation }: { invitation?: { token: string; email: string } }): ReactNode {
+interface SignUpProps {
+  invitation?: { token: string; email: string };
+  /** Where the new member goes first. */
+  destination?: string;
+}
+
+export function SignUpForm({ invitation, destination }: SignUpProps): ReactNode {
   const options = useLoginOptions().data;
   const [pending, setPending] = useState<{ email: string; emailed: boolean }>();
-  const next = invitation && withParams("/invite", { token: invitation.token });
+  const next = invitation ? withParams("/invite", { token: invitation.token }) : destination;
   const signUp = async (values: Values): Promise<void> => {
     const email = values.text("email");
     const body = { name: values.text("name"), email, password: passwordOf(values), invitation: invitation?.token };
     const { token, emailed } = await postAuth<{ token: string | null; emailed: boolean }>("/sign-up/email", body);
-    if (token) await restartAt("/");
+    if (token) await restartAt(destination ?? "/");
     else setPending({ email, emailed });
   };
   const logIn = (
@@ -53,6 +59,7 @@ export function SignUpForm({ invitation }: { invitation?: { token: string; email
 }
 
 export function SignUpPage(): ReactNode {
+  const { next } = useSearch({ from: "/gate/signup" });
   const closed = (
     <Notice>
       Sign-up is closed on this service. Ask a team's owner for an invitation, or <Link to="/login">log in</Link>.
@@ -60,7 +67,9 @@ export function SignUpPage(): ReactNode {
   );
   return (
     <Page title="Create an account">
-      <Loaded query={useLoginOptions()}>{({ signUpOpen }) => (signUpOpen ? <SignUpForm /> : closed)}</Loaded>
+      <Loaded query={useLoginOptions()}>
+        {({ signUpOpen }) => (signUpOpen ? <SignUpForm destination={next} /> : closed)}
+      </Loaded>
     </Page>
   );
 }
