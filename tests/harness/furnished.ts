@@ -63,6 +63,7 @@ export async function furnishedTenant(world: World, secret: string, teamId = "",
     resources: secret,
     plans: "pro",
     logins: "login_unknown",
+    probes: "prb_unknown",
     templates: secret,
     drafts: secret,
   };

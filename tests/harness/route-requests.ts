@@ -187,6 +187,8 @@ const invited = ({ responses }) => ({ token: tokenIn(responses.invite.url) });
 const ACCOUNTS: RouteRequest[] = [
   ...plain("getLoginOptions", "getAccount", "listApps", "getTeam", "listMembers", "listInvitations"),
   ...plain("getOperatorSettings", "listAllTeams", "listDatabases"),
+  { route: "startProbe" },
+  { route: "getProbe", ids: ({ responses }) => ({ probes: responses.startProbe.id }) },
   { route: "listAudit", query: "limit=5" },
   { route: "listTeamSends", query: "limit=5" },
   { route: "findApps", body: { search: SITE } },

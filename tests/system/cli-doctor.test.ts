@@ -1,4 +1,5 @@
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { freePort, listen } from "../../packages/sandbox/src/loopback.ts";
 import { shirase } from "../support/cli.ts";
@@ -17,7 +18,7 @@ const tag = (attributes = `data-key="${stack.keys.subscribe}"`) =>
 const page = (head: string): File => ({ type: "text/html", body: `<link rel="manifest" href="/app.json">${head}` });
 
 beforeAll(async () => {
-  stack = await startTestStack();
+  stack = await startTestStack({ databases: 2 });
   const server = createServer((request, response) => {
     const { status = 200, type = "text/plain", location, body } = files[request.url] ?? { status: 404 };
     response.writeHead(status, { "content-type": type, ...(location && { location }) }).end(body);
@@ -145,6 +146,40 @@ test("a silent cron and a stalled queue are faults", async () => {
   await db.exec("UPDATE cronRuns SET at = at - 600000");
   await db.prepare("UPDATE notifications SET sweeps = 2 WHERE id = ?").bind(body.id).run();
   expect(await doctor(["--no-site"])).toEqual([...one(/^fault cron.*not run since/), ...one(/^fault queue.*stalled/)]);
+});
+
+async function probe(flags: string[], password = stack.password) {
+  const { code, stdout } = await shirase(["doctor", "--no-site", "--json", "--email", stack.email, ...flags], {
+    env: { ...connection(), SHIRASE_PASSWORD: password },
+  });
+  const { checks } = JSON.parse(stdout);
+  return { code, checks, named: (name: string) => checks.find((check) => check.name === name) };
+}
+
+test("the operator's probe passes through each queue, each database and cron, and times them", async () => {
+  const running = probe([]);
+  while (!(await Promise.race([running, sleep(500)]))) await stack.tick();
+  const { code, checks, named } = await running;
+  const queues = ["direct", "surge", "bulk", "backlog", "reminders", "events", "webhooks", "cron", "dead"];
+  expect(checks.filter(({ ms }) => ms >= 0).map(({ name }) => name)).toEqual([
+    "api",
+    ...queues.map((name) => `queue ${name}`),
+    ...["database 1", "database 2", "cron trigger"],
+  ]);
+  expect([code, named("address").detail, named("zone rules").result]).toEqual([
+    0,
+    expect.stringContaining("see you as 127.0.0.1"),
+    "ok",
+  ]);
+});
+
+test("the probe names a cron that does not fire, and a login that is refused", async () => {
+  const { code, named } = await probe(["--timeout", "1"]);
+  expect([code, named("cron trigger")]).toMatchObject([
+    2,
+    { result: "fault", detail: "No run saw the probe within 1 s.", fix: expect.stringContaining("15 minutes") },
+  ]);
+  expect((await probe([], "a wrong password")).named("probe")).toMatchObject({ result: "fault" });
 });
 
 test("pushes that a push service refuses are a warning, with the remedy", async () => {

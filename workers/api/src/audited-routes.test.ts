@@ -17,7 +17,7 @@ const UNAUDITED = {
     "findApps",
   ],
   "each notification says who sent it": ["notify", "notifyBatch", "notifyBulk"],
-  "they only hasten or try what is set up": ["pollFeed", "testWebhook"],
+  "they only hasten or try what is set up": ["pollFeed", "testWebhook", "startProbe"],
   "they report what a user did": [
     ...["trackEvent", "trackEvents", "markRead", "markUnread", "markAllRead", "archiveEntry", "unarchiveEntry"],
   ],

@@ -97,6 +97,9 @@ async function createScene() {
     startCheckout: () => operator.ok("PUT", "/v1/operator/plans/pro", { ...plan, stripePriceId: "price_pro" }),
     getPlan: addPlan,
     deletePlan: addPlan,
+    async getProbe() {
+      app.ids.probes = (await operator.ok("POST", "/v1/operator/probes")).id;
+    },
     async endLogin() {
       const { data } = await (await logIn(world, member.email)).ok("GET", "/v1/account/logins");
       app.ids.logins = data.find(({ current }) => current).id;

@@ -11,6 +11,7 @@ import { keyRoutes } from "./routes/keys.ts";
 import { migrationRoutes } from "./routes/migration.ts";
 import { notificationRoutes } from "./routes/notifications.ts";
 import { notifyRoutes } from "./routes/notify.ts";
+import { probeRoutes } from "./routes/probes.ts";
 import { reminderRoutes } from "./routes/reminders.ts";
 import { reportRoutes } from "./routes/reports.ts";
 import { segmentRoutes } from "./routes/segments.ts";
@@ -44,4 +45,5 @@ export const ROUTES: Route[] = [
   ...appRoutes,
   ...accountRoutes,
   ...databaseRoutes,
+  ...probeRoutes,
 ];

@@ -14,6 +14,7 @@ import { warnOfFullDatabase } from "@shirase/core/lifecycle/full-warning";
 import { noteCronRun } from "@shirase/core/lifecycle/health";
 import { sendLimitWarnings } from "@shirase/core/lifecycle/limit-warnings";
 import { resumeMoves } from "@shirase/core/lifecycle/move/run-move";
+import { noteProbe } from "@shirase/core/lifecycle/probe";
 import { pruneAudience, pruneInboxes, pruneLogs } from "@shirase/core/lifecycle/prune";
 import { purgeDeletedApps } from "@shirase/core/lifecycle/purge-apps";
 import { reseal } from "@shirase/core/lifecycle/reseal";
@@ -62,6 +63,7 @@ const DATABASE_DUTIES = { ...TIMELY, ...HOUSEKEEPING };
 const REST_SECONDS = 1;
 
 const CONTROL_DUTIES: Duties<[control: Control, env: MailEnv]> = {
+  noteProbe,
   resumeMoves,
   syncTeams,
   purgeDeletedTeams,

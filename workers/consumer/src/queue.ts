@@ -3,6 +3,7 @@ import { recordReceipts } from "@shirase/core/delivery/log/receipts";
 import { checkCron } from "@shirase/core/lifecycle/alerts";
 import { locateRows } from "@shirase/core/lifecycle/first-format";
 import { runMove } from "@shirase/core/lifecycle/move/run-move";
+import { receiveProbe } from "@shirase/core/lifecycle/probe";
 import { WORK, workOf } from "@shirase/core/lifecycle/work";
 import type { Control } from "@shirase/core/platform/core";
 import { openTeam } from "@shirase/core/platform/core";
@@ -12,6 +13,7 @@ import { describeError } from "@shirase/core/platform/log";
 import type {
   CronMessage,
   MoveMessage,
+  ProbeMessage,
   QueueMessage,
   QueueName,
   ReceiptMessage,
@@ -123,11 +125,13 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
     cron = [],
     move = [],
     watchdog = [],
+    probe = [],
     old = [],
     receipts = [],
     wakes = [],
   } = Object.groupBy(batch.messages, ({ body }) => {
-    if (body.kind === "cron" || body.kind === "move" || body.kind === "watchdog") return body.kind;
+    if (body.kind === "cron" || body.kind === "move" || body.kind === "watchdog" || body.kind === "probe")
+      return body.kind;
     if (body.team === undefined) return "old";
     return body.kind === "receipt" ? "receipts" : "wakes";
   });
@@ -141,6 +145,10 @@ export async function consume(control: Control, batch: MessageBatch<QueueMessage
       run: () => runMove(control, message.body.database),
     })),
     ...watchdog.map((message) => ({ messages: [message], run: () => checkCron(control, env) })),
+    ...(probe as Message<ProbeMessage>[]).map((message) => ({
+      messages: [message],
+      run: () => receiveProbe(control, queue, message.body),
+    })),
     ...firstFormatTasks(control, queue, old as Message<TeamMessage>[]),
     ...receiptTasks(control, receipts as Located<ReceiptMessage>[]),
     ...wakeTasks(workingIn(control, queue), queue, wakes as Located<Wake>[]),

@@ -4,6 +4,8 @@ export interface Check {
   result: "ok" | "warning" | "fault";
   detail: string;
   fix?: string;
+  /** How long a step of the probe took. */
+  ms?: number;
 }
 
 export const ok = (name: string, detail: string): Check => ({ name, result: "ok", detail });

@@ -211,7 +211,10 @@ export const logins = sqliteTable(
   ],
 );
 
-/** Links that reset a password or change an address, and OAuth state. KV alone could not make them single-use. */
+/**
+ * Links that reset a password or change an address, and OAuth state. KV alone could not make them single-use.
+ * One row holds the operator's latest probe.
+ */
 export const oneTimeTokens = sqliteTable(
   "oneTimeTokens",
   {

@@ -54,10 +54,19 @@ export interface WatchdogMessage {
   kind: "watchdog";
 }
 
+/** Shows that its queue works or, with `database`, has the consumer try that database. */
+export interface ProbeMessage {
+  kind: "probe";
+  probe: string;
+  queue: QueueName;
+  sentAt: number;
+  database?: number;
+}
+
 /** A message names its team, and the database that the team was in. One from the first release names neither. */
 export type TeamMessage = (Wake | ReceiptMessage) & Partial<TeamLocation>;
 
-export type QueueMessage = TeamMessage | CronMessage | MoveMessage | WatchdogMessage;
+export type QueueMessage = TeamMessage | CronMessage | MoveMessage | WatchdogMessage | ProbeMessage;
 
 export interface TeamLocation {
   /** Its number. */

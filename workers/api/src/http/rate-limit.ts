@@ -19,3 +19,12 @@ export function clientAddress(c: ApiContext): string {
   if (!/^([\da-f]*:){2,8}[\da-f]*$/i.test(address)) return address;
   return expandIPv6(address.toLowerCase()).split(":", 4).join(":");
 }
+
+/** What Cloudflare gives as the address of any request that a Worker of another zone made. */
+const WORKERS_ADDRESS = "2a06:98c0:3600::103";
+
+/** `clientAddress`, or null if that is one which every caller would share. */
+export function ownAddress(c: ApiContext): string | null {
+  const address = c.req.header("CF-Connecting-IP");
+  return address && address !== WORKERS_ADDRESS ? clientAddress(c) : null;
+}
