@@ -16,6 +16,9 @@ import { applyTheme } from "./theme.ts";
 
 applyTheme();
 
+// Some pages load zod later. It would try `eval`, which the content security policy refuses and reports.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queryClient}>
     <RouterProvider router={router} />

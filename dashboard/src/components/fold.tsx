@@ -29,7 +29,7 @@ type FoldedCardProps = Omit<FoldProps, "summary"> & { title: string; description
 export function FoldedCard({ title, description, needed, children }: FoldedCardProps): ReactNode {
   const summary = (
     <>
-      <h2>{title}</h2> <small>{description}</small>
+      <h2>{title}</h2> <small className="fold-hint">{description}</small>
     </>
   );
   return (

@@ -20,3 +20,8 @@ export function checkNotBlocked(): void {
 export function isPermitted(): boolean {
   return Notification.permission === "granted";
 }
+
+/** WebKit on Linux can call its language "C", which is no language tag, so the server would refuse it. */
+export function browserLocale(): string {
+  return navigator.language.length > 1 ? navigator.language : "en";
+}

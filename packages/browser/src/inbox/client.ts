@@ -1,4 +1,5 @@
 import type { InboxPage, Unread } from "@shirase/contract/inbox";
+import { browserLocale } from "../environment.ts";
 import type { Page } from "../page.ts";
 import type { Inbox, InboxEntry, InboxFilter, InboxOptions, InboxState, Problem } from "../types.ts";
 import { updateDevice } from "./device.ts";
@@ -52,7 +53,7 @@ export function openInbox(page: Page, options: InboxOptions = {}): Inbox {
   /** Adds a page to `entries`, and further pages until the list again reaches as far back as the one on show. */
   async function list(entries: InboxEntry[], from: string | null, size: number): Promise<Partial<InboxState>> {
     let locale = options.locale ?? page.locale ?? userLocale;
-    locale ??= userLocale = (await page.shirase.me.get()).locale ?? navigator.language;
+    locale ??= userLocale = (await page.shirase.me.get()).locale ?? browserLocale();
     const limit = `${Math.min(size, LARGEST_PAGE)}`;
     const query = new URLSearchParams({ ...filter, locale, limit, ...(from && { cursor: from }) });
     const { data, nextCursor, unread } = await page.request<InboxPage>("GET", `/inbox?${query}`);
