@@ -15,6 +15,13 @@ export interface TestStack extends Stack {
   subscribe(fields?: object): Promise<VirtualDevice & { id: string }>;
 }
 
+export async function subscribeTo(stack: Stack, fields?: object): ReturnType<TestStack["subscribe"]> {
+  const { publicKey } = bodyOf(await stack.api<{ publicKey: string }>("GET", "/vapid-public-key"));
+  const device = stack.push.addDevice(publicKey);
+  const reply = await stack.api<{ id: string }>("POST", "/subscriptions", { ...device.subscription, ...fields });
+  return { ...device, id: bodyOf(reply).id };
+}
+
 /** A stack in this process, on a free port. Cron fires only on `tick()`. Unless given `data`, it keeps nothing. */
 export async function startTestStack(
   options: Partial<Pick<StackOptions, "vars" | "plan" | "data" | "databases" | "port">> = {},
@@ -46,12 +53,7 @@ export async function startTestStack(
     ...stack,
     emails,
     logs,
-    async subscribe(fields) {
-      const { publicKey } = bodyOf(await stack.api<{ publicKey: string }>("GET", "/vapid-public-key"));
-      const device = stack.push.addDevice(publicKey);
-      const reply = await stack.api<{ id: string }>("POST", "/subscriptions", { ...device.subscription, ...fields });
-      return { ...device, id: bodyOf(reply).id };
-    },
+    subscribe: (fields) => subscribeTo(stack, fields),
     async stop() {
       await stack.stop();
       discard();

@@ -129,8 +129,7 @@ test("a restored stack finishes the send in flight, repeats nothing, and goes on
     ]);
 });
 
-// One account: each test goes on from the one before.
-describe("with real Wrangler and a stand-in for Cloudflare", SLOW, () => {
+describe("with real Wrangler and a stand-in for Cloudflare", () => {
   let cloudflare: Awaited<ReturnType<typeof startCloudflare>>;
   beforeAll(async () => {
     cloudflare = await startCloudflare();
@@ -149,7 +148,8 @@ describe("with real Wrangler and a stand-in for Cloudflare", SLOW, () => {
   const boundIds = () =>
     cloudflare.account.workers["shirase-api"].metadata.bindings.flatMap(({ type, id }) => (type === "d1" ? id : []));
 
-  test("deploy --restore fills a new database on an empty account, and wants the backup's master key", async () => {
+  /** Deploy --restore fills a new database on an empty account, and wants the backup's master key. */
+  async function restoreExport() {
     const args = ["deploy", "--restore=backup.sql", "--database=second", "--databases=2"];
     args.push(`--var=PUBLIC_URL=${cloudflare.url}`);
     const { masterKey } = original.folder.state;
@@ -160,9 +160,10 @@ describe("with real Wrangler and a stand-in for Cloudflare", SLOW, () => {
     expect(stderr).not.toContain("Restoring");
     expect(await snapshotOf("second")).toEqual(before);
     expect(boundIds()).toEqual(["second", "second-db2"].map(idOf));
-  });
+  }
 
-  test("a backup holds every database, and its restore goes on after a lost response", async () => {
+  /** A backup holds every database, and its restore goes on after a lost response. */
+  async function backUpAndRestore() {
     await cloudflare.execute(idOf("second-db2"), "INSERT INTO audienceCounts VALUES ('app_x', '', 'google', 7)");
     expect(await run(["backup", "monday", "--json"])).toMatchObject({
       code: 0,
@@ -185,14 +186,23 @@ describe("with real Wrangler and a stand-in for Cloudflare", SLOW, () => {
       await snapshotOf("second-db2"),
     ]);
     expect(boundIds()).toEqual(["third", "third-db2"].map(idOf));
-  });
+  }
 
-  test("a folder with a file from another backup, or with no list of its files, is refused", async () => {
+  /** A folder with a file from another backup, or with no list of its files, is refused. */
+  async function refuseSpoiltFolders() {
     copyFileSync(at("backup.sql"), at("monday/database-2.sql"));
     await expect(readBackup(at("monday"))).rejects.toThrow(
       "database-2.sql has been changed, or is from another backup",
     );
-    await expect(readBackup(at("restored"))).rejects.toThrow("is not a backup that was finished");
+    await expect(readBackup(at(".wrangler"))).rejects.toThrow("is not a backup that was finished");
+  }
+
+  test("an export is restored, backed up and restored again, and a spoilt backup is refused", {
+    timeout: 2 * SLOW.timeout,
+  }, async () => {
+    await restoreExport();
+    await backUpAndRestore();
+    await refuseSpoiltFolders();
   });
 });
 

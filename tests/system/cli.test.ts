@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BINARY, shirase } from "../support/cli.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 
 let stack: TestStack;
@@ -18,7 +19,7 @@ beforeAll(async () => {
 const run = (...args: string[]) => shirase(args, { env });
 const send = (...args: string[]) => run("send", "--title", "Hello", "--body", "World", ...args);
 const received = (device) => device.messages.map(({ text }) => JSON.parse(text).notification);
-const latestId = async () => (await stack.api("GET", "/notifications?limit=1")).body.data[0]?.id;
+const latestId = async (app = stack) => (await app.api("GET", "/notifications?limit=1")).body.data[0]?.id;
 const saying = (text: string) => expect.stringContaining(text);
 
 async function json(...args: string[]) {
@@ -29,19 +30,13 @@ async function json(...args: string[]) {
 
 describe("send", () => {
   test("with no audience it reaches everyone, and --wait returns once it has", async () => {
-    const devices = [await stack.subscribe(), await stack.subscribe()];
-    const ran = await send(
-      "--wait",
-      "--url",
-      "/orders/7",
-      "--data",
-      '{"n":7}',
-      "--extra",
-      '{"tag":"o7"}',
-      "--ttl",
-      "90",
-    );
-    expect(ran).toEqual({ code: 0, stdout: saying("2 sent"), stderr: saying(`Accepted ${await latestId()}`) });
+    const own = await newCustomer(stack);
+    const devices = [await own.subscribe(), await own.subscribe()];
+    const flags = ["--wait", "--url", "/orders/7", "--data", '{"n":7}', "--extra", '{"tag":"o7"}', "--ttl", "90"];
+    const ran = await shirase(["send", "--title", "Hello", "--body", "World", ...flags], {
+      env: { ...env, SHIRASE_API_KEY: own.keys.full },
+    });
+    expect(ran).toEqual({ code: 0, stdout: saying("2 sent"), stderr: saying(`Accepted ${await latestId(own)}`) });
     const content = { title: "Hello", body: "World", navigate: `${stack.url}/orders/7`, tag: "o7" };
     expect(devices.map(received)).toMatchObject([[content], [content]]);
     expect(devices[0].messages[0].text).toContain('{"n":7}');
@@ -116,11 +111,12 @@ describe("send", () => {
 
   test("a scheduled send outlasts the wait, is listed, and can be canceled", async () => {
     const day = new Date(Date.now() + 3 * 86_400_000).toISOString().slice(0, 10);
-    expect((await send("--user", "a", "--in", "48h")).stdout).toMatch(/^Scheduled ntf_\w+ for 1 device.\n$/);
+    await stack.subscribe({ userId: "patient" });
+    expect((await send("--user", "patient", "--in", "48h")).stdout).toMatch(/^Scheduled ntf_\w+ for 1 device.\n$/);
     const { sendAt, createdAt, sentBy } = await json("status", await latestId());
     expect((Date.parse(sendAt) - Date.parse(createdAt)) / 3_600_000).toBeCloseTo(48, 1);
 
-    const ran = await send("--user", "a", "--at", `${day}T09:00+09:00`, "--wait", "--timeout", "1");
+    const ran = await send("--user", "patient", "--at", `${day}T09:00+09:00`, "--wait", "--timeout", "1");
     expect(ran).toMatchObject({ code: 3, stdout: saying(`${day} 00:00:00Z`) });
     expect(ran.stdout).toMatch(new RegExp(`^Sent by +${sentBy.id}$`, "m"));
     const id = await latestId();
@@ -147,7 +143,7 @@ test("a failed push is explained, traced, and delivered by replaying its dead le
 });
 
 test("trace also explains what left no delivery", async () => {
-  await stack.subscribe({ userId: "picky" });
+  for (const userId of ["picky", "bystander"]) await stack.subscribe({ userId });
   await stack.api("PUT", "/users/picky", { preferences: { categories: { ads: false } } });
   await send("--user", "picky", "--category", "ads", "--wait");
   const id = await latestId();
@@ -160,7 +156,7 @@ test("trace also explains what left no delivery", async () => {
   await stack.subscribe({ userId: "late" });
   await stack.api("PUT", "/users/unsubscribed", {});
   expect(await findings("late")).toContain("subscribed after");
-  expect(await findings("a")).toContain("was for: 1 user");
+  expect(await findings("bystander")).toContain("was for: 1 user");
   expect(await findings("unsubscribed")).toContain("no active device. The person has to subscribe");
   await send("--user", "unsubscribed", "--wait");
   expect((await run("trace", "--user", "unsubscribed")).stdout).toMatch(
@@ -220,6 +216,8 @@ test("a reminder is set, skipped, paused and deleted", async () => {
 });
 
 test("stats shows the API's figures", async () => {
+  for (const userId of ["counted", "uncounted"]) await stack.subscribe({ userId });
+  await send("--user", "counted", "--wait");
   const { activeSubscribers, totalSent } = (await stack.api("GET", "/stats")).body;
   expect((await run("stats")).stdout).toMatch(
     new RegExp(`Active subscribers +${activeSubscribers}\n.*Sent +${totalSent}\n`, "s"),

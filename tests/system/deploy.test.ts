@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { keyId } from "../../packages/cli/src/deploy/master-key.ts";
 import { type PushService, startPushService } from "../../packages/sandbox/src/push-service/service.ts";
 import type { VirtualDevice } from "../../packages/sandbox/src/push-service/virtual-device.ts";
@@ -39,7 +39,6 @@ test("a dry run needs no account and no network, and prints the plan", { timeout
   expect(existsSync(join(computer.home, ".config/shirase"))).toBe(false);
 });
 
-// One account, through its life: each test goes on from the one before.
 describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, () => {
   let cloudflare: Awaited<ReturnType<typeof startCloudflare>>;
   let push: PushService;
@@ -48,7 +47,7 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
   let elsewhere: Computer;
   let masterKey: string;
   let apiKey: string;
-  beforeAll(async () => {
+  beforeEach(async () => {
     [cloudflare, push] = await Promise.all([startCloudflare(), startPushService({ port: 0 })]);
     [laptop, elsewhere] = [offlineComputer(), offlineComputer()];
     return () => Promise.all([cloudflare.stop(), push.stop(), laptop.discard(), elsewhere.discard()]);
@@ -86,15 +85,14 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     [{ subdomain: undefined }, "This account has no workers.dev subdomain yet"],
     [{ projects: [{ name: "shirase", canonical_deployment: {} }] }, "serves a site that this would replace"],
   ])("an account with %o is told so, and left as it is", async (trouble, cause) => {
-    const healthy = { ...cloudflare.account };
     Object.assign(cloudflare.account, trouble);
     const { code, stderr } = await install(laptop);
-    Object.assign(cloudflare.account, healthy);
     expect(stderr).toContain(cause);
     expect([code, cloudflare.writes]).toEqual([1, []]);
   });
 
-  test("a first run that fails between the Workers has saved the key that one of them got", async () => {
+  /** A first run that fails between the Workers has saved the key that one of them got. */
+  async function failFirstRun() {
     const { code, stdout, stderr } = await install(
       laptop,
       ["--location=apac", `--var=EXTRA_PUSH_ORIGINS=${push.url}`],
@@ -116,18 +114,20 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
       PUBLIC_URL: "https://shirase-7xq.pages.dev",
       VAPID_SUBJECT: "mailto:operator@example.com",
     });
-  });
+  }
 
-  test("another computer, logged in with a browser, asks for that key and makes none", async () => {
+  /** Another computer, logged in with a browser, asks for that key and makes none. */
+  async function askForKey() {
     const login = join(elsewhere.home, ".config/.wrangler/config");
     mkdirSync(login, { recursive: true });
     writeFileSync(join(login, "default.toml"), `oauth_token = "${TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"`);
     const { code, stderr } = await install(elsewhere, [], { env: { CLOUDFLARE_API_TOKEN: undefined } });
     expect(stderr).toContain("will not replace it. Give your copy in SHIRASE_MASTER_KEY");
     expect([code, cloudflare.writes]).toEqual([1, []]);
-  });
+  }
 
-  test("given the key, it finishes the installation, which delivers a push", async () => {
+  /** Given the key, it finishes the installation, which delivers a push. */
+  async function finishInstalling() {
     const { code, stdout, stderr } = await install(elsewhere, [`--var=PUBLIC_URL=${cloudflare.url}`], {
       env: { SHIRASE_MASTER_KEY: `${masterKey}\n` },
     });
@@ -167,16 +167,18 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
       env: { SHIRASE_URL: cloudflare.url, SHIRASE_API_KEY: apiKey },
     });
     expect(doctor.stdout).toContain("0 faults, 0 warnings");
-  });
+  }
 
-  test("a run that stops while it adds databases binds none of them, and the service goes on", async () => {
+  /** A run that stops while it adds databases binds none of them, and the service goes on. */
+  async function stopAddingDatabases() {
     const { code } = await run(laptop, ["--databases=3"], { failing: new RegExp(`${DATABASE_IDS[2]}/import`) });
     expect([code, cloudflare.account.databases.length]).toEqual([1, 3]);
     expect(WORKERS.map(boundTo)).toEqual(Array(2).fill(["DB shirase"]));
     await expectDelivery("Growing");
-  });
+  }
 
-  test("a rotation that stops between the Workers leaves the service whole", async () => {
+  /** A rotation that stops between the Workers leaves the service whole. */
+  async function stopRotating() {
     const { stderr } = await run(laptop, ["--rotate-master-key"], { failing: /^POST .*shirase-api\/versions/ });
     expect(stderr).toContain("[code: 10013]");
     const [old, next, ...more] = readFileSync(keyFile(), "utf8").trim().split("\n");
@@ -186,9 +188,10 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect(WORKERS.map(boundTo).map(({ length }) => length)).toEqual([3, 1]);
     await expectDelivery("Half way");
     masterKey = next;
-  });
+  }
 
-  test("repeating the command finishes that rotation, and keeps the settings and the password", async () => {
+  /** Repeating the command finishes that rotation, and keeps the settings and the password. */
+  async function finishRotating() {
     const github = { SHIRASE_GITHUB_CLIENT_SECRET: "a client secret", SHIRASE_OPERATOR_PASSWORD: "another password" };
     const args = [
       "--rotate-master-key",
@@ -214,16 +217,18 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     await cloudflare.tick();
     const rotated = () => [...cloudflare.logs.join("").matchAll(/master_key\.rotated.*?"database":(\d)/g)];
     await expect.poll(() => new Set(rotated().map(([, id]) => id)), { timeout: 30_000 }).toEqual(new Set("123"));
-  });
+  }
 
-  test("those runs finished adding the databases, with no flag, and moved nothing", async () => {
+  /** Those runs finished adding the databases, with no flag, and moved nothing. */
+  async function checkDatabases() {
     expect(WORKERS.map(boundTo)).toEqual(Array(2).fill(["DB shirase", "DB_2 shirase-db2", "DB_3 shirase-db3"]));
     const migrations = "SELECT name FROM d1_migrations";
     expect(await inDatabase(3, migrations)).toEqual(await inDatabase(1, migrations));
     expect(await inDatabase(1, "SELECT name FROM apps")).toEqual([{ name: "Shop" }]);
-  });
+  }
 
-  test("the old key stays while the last database needs it, and a dashboard that did not go up is a failure", async () => {
+  /** The old key stays while the last database needs it, and a dashboard that did not go up is a failure. */
+  async function keepOldKey() {
     const [old] = onBoth("PREVIOUS_MASTER_KEY");
     await inDatabase(3, `CREATE TABLE later (sealedSecret); INSERT INTO later VALUES ('${keyId(old)}.x')`);
     const { code, stderr } = await run(elsewhere, [], { pagesStage: { name: "initialize", status: "failure" } });
@@ -231,9 +236,10 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     expect(onBoth("PREVIOUS_MASTER_KEY")).toEqual([old, old]);
     expect(stderr).toContain("The Workers are deployed, but the dashboard is not");
     expect(code).toBe(1);
-  });
+  }
 
-  test("an upgrade needs no key and no local state, and retires the old key", async () => {
+  /** An upgrade needs no key and no local state, and retires the old key. */
+  async function upgrade() {
     // As the first release left it, which had no Durable Objects.
     cloudflare.account.workers["shirase-consumer"].applied = { classes: [] };
     const before = WORKERS.map(cloudflare.settingsOf);
@@ -253,27 +259,31 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     await api("POST", "/notify", { title: "Live", body: "Inbox", inbox: true, to: { userIds: ["ana"] } });
     await expect.poll(() => heard, { timeout: 30_000 }).toEqual(['{"type":"changed"}']);
     socket.close();
-  });
+  }
 
-  test.each([
-    [["--var=EMAIL_FROM=nobody"], "EMAIL_FROM: must be an address"],
-    [["--email=second@example.com"], "Give a password for second@example.com in SHIRASE_OPERATOR_PASSWORD"],
-    [["--database=shirsae"], "The database shirsae is missing or empty"],
-    [["--databases=2"], "There are 3 databases already"],
-    [["--restore=backup.sql"], "The database shirase is not empty"],
-  ])("%s is refused before anything is changed", async (args, cause) => {
-    const { code, stderr } = await run(laptop, args);
-    expect(stderr).toContain(cause);
-    expect([code, cloudflare.writes]).toEqual([1, []]);
-  });
+  async function refuseBadFlags() {
+    for (const [args, cause] of [
+      [["--var=EMAIL_FROM=nobody"], "EMAIL_FROM: must be an address"],
+      [["--email=second@example.com"], "Give a password for second@example.com in SHIRASE_OPERATOR_PASSWORD"],
+      [["--database=shirsae"], "The database shirsae is missing or empty"],
+      [["--databases=2"], "There are 3 databases already"],
+      [["--restore=backup.sql"], "The database shirase is not empty"],
+    ]) {
+      const { code, stderr } = await run(laptop, args);
+      expect(stderr).toContain(cause);
+      expect([code, cloudflare.writes], cause).toEqual([1, []]);
+    }
+  }
 
-  test("a Worker that cannot be read is not taken for a missing one", async () => {
+  /** A Worker that cannot be read is not taken for a missing one. */
+  async function refuseUnreadableWorker() {
     const { code, stderr } = await run(elsewhere, [], { failing: /^GET .*settings$/ });
     expect(stderr).toContain("Cloudflare refused GET");
     expect([code, cloudflare.writes]).toEqual([1, []]);
-  });
+  }
 
-  test("an older version will not run over a newer database", async () => {
+  /** An older version will not run over a newer database. */
+  async function refuseNewerDatabase() {
     await cloudflare.execute(
       cloudflare.account.databases[0].uuid,
       "INSERT INTO d1_migrations (name) VALUES ('9999_next.sql')",
@@ -281,5 +291,22 @@ describe("with real Wrangler and a stand-in for Cloudflare", { timeout: SLOW }, 
     const { code, stderr } = await run(laptop, []);
     expect(stderr).toContain("is from a newer Shirase, which applied 9999_next.sql");
     expect([code, cloudflare.writes]).toEqual([1, []]);
+  }
+
+  test("an account is installed, grown, rotated and upgraded, through a failure at each stage", {
+    timeout: 4 * SLOW,
+  }, async () => {
+    await failFirstRun();
+    await askForKey();
+    await finishInstalling();
+    await stopAddingDatabases();
+    await stopRotating();
+    await finishRotating();
+    await checkDatabases();
+    await keepOldKey();
+    await upgrade();
+    await refuseBadFlags();
+    await refuseUnreadableWorker();
+    await refuseNewerDatabase();
   });
 });

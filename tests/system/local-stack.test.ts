@@ -171,9 +171,11 @@ describe("a running stack", () => {
   });
 
   test("retries three times through the real queues, dead-letters, and replays to that device alone", async () => {
-    const [healthy, failing] = [await stack.subscribe(), await stack.subscribe()];
+    const [healthy, failing] = [await stack.subscribe({ userId: "ann" }), await stack.subscribe({ userId: "ann" })];
     failing.answerAlways({ status: 503 });
-    const { id } = (await stack.api("POST", "/notify", { title: "Outage", body: "Soon over" })).body;
+    const { id } = (
+      await stack.api("POST", "/notify", { title: "Outage", body: "Soon over", to: { userIds: ["ann"] } })
+    ).body;
     const counts = async () => (await stack.api("GET", `/notifications/${id}`)).body.counts;
     const deadLetters = async () => (await stack.api("GET", "/dead-letters")).body.data;
 

@@ -148,6 +148,7 @@ test("a key that a tool made works until a tool deletes it, in an open connectio
 test("another tenant's key reaches nothing of this one's", async () => {
   const device = await stack.subscribe({ userId: "ours" });
   const { id } = (await stack.api("POST", "/notify", { ...HELLO, to: { userIds: ["ours"] } })).body;
+  await expect.poll(async () => (await stack.api("GET", `/notifications/${id}`)).body.status, WAIT).toBe("done");
   const [ourKey] = (await stack.api("GET", "/keys")).body.data;
   const other = await connect(await keyOfAnotherTenant());
 

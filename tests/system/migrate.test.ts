@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { importFile } from "../../packages/migrate/src/import.ts";
 import { shirase } from "../support/cli.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 
 const PATIENT = { timeout: 30_000 };
@@ -33,13 +34,11 @@ const save = (name: string, content) => writeFileSync(join(folder, name), conten
 const heard = (device) => device.messages.map(({ text }) => JSON.parse(text));
 const activeIn = async (stack: TestStack) => (await apiOf(stack)("GET", "/stats")).activeSubscribers;
 
-const devices = {};
-
-test("a OneSignal export is checked, imported once, and reached with its old key, which may come after it", async () => {
+/** A OneSignal export is checked, imported once, and reached with its old key, which may come after it. */
+async function importFromOneSignal() {
   const pair = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const publicKey = pair.publicKey.export({ type: "spki", format: "der" }).subarray(-65).toString("base64url");
   const [stays, left] = [first.push.addDevice(publicKey), first.push.addDevice(publicKey)];
-  devices.onesignal = stays;
   const line = ({ endpoint, keys }, invalid, user) => [endpoint, invalid, user, keys.auth, keys.p256dh].join(";");
   const lines = [
     "Identifier;Invalid_Identifier;external_user_id;web_auth;web_p256",
@@ -68,16 +67,18 @@ test("a OneSignal export is checked, imported once, and reached with its old key
   expect(await apiOf(first)("POST", "/notify", { title: "Moved", body: "In" })).toMatchObject({ queued: 1 });
   await expect.poll(() => heard(stays), PATIENT).toMatchObject([{ title: "Moved", alert: "In" }]);
   expect(left.requests).toEqual([]);
-});
+  return stays;
+}
 
-test("an export imports into another Shirase with nothing lost, and its devices are reached from there", async () => {
+/** An export imports into another Shirase with nothing lost, and its devices are reached from there. */
+async function moveToSecond(imported) {
   const api = apiOf(first);
   const formula = '=HYPERLINK("x"), 京';
   const user = `/users/${encodeURIComponent(formula)}`;
   await api("POST", "/vapid-key/rotate");
   const preferences = { categories: { offers: false }, quietHours: { start: "03:00", end: "03:01" } };
   const replaced = await first.subscribe({ deviceId: "-laptop", preferences });
-  devices.own = await first.subscribe({
+  const own = await first.subscribe({
     deviceId: "-laptop",
     userId: formula,
     tags: ["@a,b"],
@@ -115,45 +116,55 @@ test("an export imports into another Shirase with nothing lost, and its devices 
 
   await apiOf(second)("POST", "/notify", { title: "Tagged", body: "b", to: { tags: { all: ["+vip", "@a,b"] } } });
   await apiOf(second)("POST", "/notify", { title: "By id", body: "b", to: { userIds: ["007"] } });
-  await expect.poll(() => heard(devices.own), PATIENT).toMatchObject([{ notification: { title: "Tagged" } }]);
-  await expect.poll(() => heard(devices.onesignal).at(-1), PATIENT).toMatchObject({ title: "By id", alert: "b" });
+  await expect.poll(() => heard(own), PATIENT).toMatchObject([{ notification: { title: "Tagged" } }]);
+  await expect.poll(() => heard(imported).at(-1), PATIENT).toMatchObject({ title: "By id", alert: "b" });
   expect(replaced.requests).toEqual([]);
-});
+}
 
-test("exported keys import again, `-` is stdout, and a missing folder is named", async () => {
+/** Exported keys import again, `-` is stdout, and a missing folder is named. */
+async function moveKeysAgain() {
   const { stdout: keys } = await cli(first, "vapid", "export");
   save("keys.jsonl", keys);
   expect(JSON.parse((await cli(second, "import", "keys.jsonl", "--json")).stdout)).toMatchObject({ unchanged: 3 });
   expect((await cli(first, "export", "-")).stdout).toContain(keys);
   expect((await cli(first, "export", "no/all.csv")).stderr).toContain("no/all.csv cannot be written (ENOENT");
+}
+
+test("an audience moves in from OneSignal, and on to another Shirase", { timeout: 240_000 }, async () => {
+  const imported = await importFromOneSignal();
+  await moveToSecond(imported);
+  await moveKeysAgain();
 });
 
 test("a file over the plan's limit stores nothing, and one that just fits can be interrupted and run again", async () => {
-  const { keys } = devices.own.subscription;
-  const used = await activeIn(second);
+  const free = await newCustomer(second, "free");
+  await free.subscribe();
+  const { keys } = (await free.subscribe()).subscription;
+  const used = await activeIn(free);
   const rowsOf = (active: number) =>
     Array.from({ length: active + 200 }, (_, n) => {
       const row = { endpoint: `${first.push.url}/many/${n}`, keys, active: n >= 200 };
       return `${JSON.stringify(row)}\n`;
     });
   save("over.jsonl", rowsOf(1001 - used).join(""));
-  const over = await cli(second, "import", "over.jsonl");
+  const over = await cli(free, "import", "over.jsonl");
   expect(over).toMatchObject({ code: 1, stderr: expect.stringContaining(`add ${1001 - used} active subscribers`) });
-  expect(await activeIn(second)).toBe(used);
+  expect(await activeIn(free)).toBe(used);
 
   const file = new Blob(rowsOf(1000 - used));
   const interruption = new AbortController();
   const onProgress = ({ step }) => step === "importing" && interruption.abort();
-  await expect(importFile(apiOf(second), file, { signal: interruption.signal, onProgress })).rejects.toThrow("abort");
-  expect(await importFile(apiOf(second), file)).toMatchObject({ unchanged: 1000, created: 200 - used, rejected: 0 });
-  expect(await activeIn(second)).toBe(1000);
+  await expect(importFile(apiOf(free), file, { signal: interruption.signal, onProgress })).rejects.toThrow("abort");
+  expect(await importFile(apiOf(free), file)).toMatchObject({ unchanged: 1000, created: 200 - used, rejected: 0 });
+  expect(await activeIn(free)).toBe(1000);
 
-  const rest = await importFile(apiOf(second), new Blob(rowsOf(1001 - used)), { upToLimit: true });
+  const rest = await importFile(apiOf(free), new Blob(rowsOf(1001 - used)), { upToLimit: true });
   expect(rest.rejectedRows).toEqual([{ line: 1201 - used, reason: expect.stringContaining("limit") }]);
 });
 
 test("Laravel's User 7 and Admin 7 stay two people", async () => {
-  await importFile(apiOf(first), new Blob([readFileSync(join(SAMPLES, "laravel.csv"))]));
-  const { data } = await apiOf(first)("GET", "/subscriptions?limit=2");
+  const customer = await newCustomer(first);
+  await importFile(apiOf(customer), new Blob([readFileSync(join(SAMPLES, "laravel.csv"))]));
+  const { data } = await apiOf(customer)("GET", "/subscriptions?limit=2");
   expect(data.map(({ userId }) => userId)).toEqual(["Admin:7", "7"]);
 });
