@@ -1,18 +1,17 @@
 import axe from "axe-core";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import type { Stack } from "../../packages/sandbox/src/stack.ts";
 import { launchChromium } from "../support/chromium.ts";
-import { startTestStack } from "../support/stack.ts";
+import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENCE, type Site, startSite, userToken } from "./snippet-site.ts";
 
 export const LIGHT_OR_DARK = '<meta name="color-scheme" content="light dark">';
 
 /** One stack and one Chromium for the enclosing suite. */
-export function useChromium(stackOptions = {}) {
-  const rig = {} as { stack: Stack; chromium: Browser };
+export function useChromium() {
+  const rig = {} as { stack: TestStack; chromium: Browser };
   beforeAll(async () => {
-    [rig.stack, rig.chromium] = await Promise.all([startTestStack(stackOptions), launchChromium()]);
+    [rig.stack, rig.chromium] = await Promise.all([startTestStack(), launchChromium()]);
   });
   afterAll(() => Promise.all([rig.chromium?.close(), rig.stack?.stop()]));
 

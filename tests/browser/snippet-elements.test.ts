@@ -2,6 +2,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { BUNDLING } from "../../packages/browser/build.ts";
 import { describeInChromium } from "../support/chromium.ts";
+import { newCustomer } from "../support/customer.ts";
 import { expectAccessible, expectText, LIGHT_OR_DARK, useChromium } from "./snippet-chromium.ts";
 import { PATIENCE, startSite } from "./snippet-site.ts";
 
@@ -27,7 +28,7 @@ const answering = (answer: string, permission = "default") => ({
 });
 
 describeInChromium("the button and the prompt", () => {
-  const rig = useChromium({ plan: "free" });
+  const rig = useChromium();
   const { visit } = rig;
 
   async function expectExplained(page, code: string, forVisitor: string, forDeveloper: string) {
@@ -187,13 +188,14 @@ describeInChromium("the button and the prompt", () => {
   });
 
   test("an app at its subscriber limit prompts nobody", async () => {
-    const { subscription } = rig.stack.push.addDevice(rig.stack.vapidPublicKey);
+    const full = await newCustomer(rig.stack, "free");
+    const { subscription } = full.push.addDevice(full.vapidPublicKey);
     const subscriptions = Array.from({ length: 1000 }, (_, n) => ({
       ...subscription,
       endpoint: `${subscription.endpoint}?${n}`,
     }));
-    await rig.stack.api("POST", "/subscriptions/import", { subscriptions });
-    const page = await visit(await startSite(rig.stack, BUTTON), answering("granted"));
+    await full.api("POST", "/subscriptions/import", { subscriptions });
+    const page = await visit(await startSite(full, BUTTON), answering("granted"));
     await expectExplained(page, "PLAN_LIMIT_EXCEEDED", "cannot take new subscribers", "subscriber limit");
   });
 });

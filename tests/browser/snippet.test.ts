@@ -21,6 +21,7 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     await page.evaluate((token) => shirase.identify(token), await userToken(rig.stack, userId));
     return { site, page, id: await subscribe(page) };
   }
+  const currentKey = async () => (await rig.stack.api("GET", "/vapid-public-key")).body.publicKey;
   const devicesOf = (userId: string) => activeSubscriptions(rig.stack, `userId=${encodeURIComponent(userId)}`);
 
   test("attributes wait for the subscription, and a page raises only public events", async () => {
@@ -265,7 +266,7 @@ describeInFirefox("the snippet keeps its subscribers", () => {
 
   test("a visit never undoes an opt-out, imported or made by the app's owner, but a click does", async () => {
     const optOut = { userId: "opted-out", status: "inactive", inactiveReason: "unsubscribed" };
-    const { page, state } = await moveIn(rig.stack.vapidPublicKey, optOut);
+    const { page, state } = await moveIn(await currentKey(), optOut);
     expect([state, await devicesOf("opted-out")]).toEqual(["unsubscribed", []]);
 
     const id = await subscribe(page);
@@ -279,7 +280,7 @@ describeInFirefox("the snippet keeps its subscribers", () => {
     ["imported under the app's key", true],
     ["made under a key that the app does not hold", false],
   ])("an earlier provider's subscription, %s, is replaced without a prompt", async (userId, holdsKey) => {
-    const key = holdsKey ? rig.stack.vapidPublicKey : (await generateVapidKeys()).publicKey;
+    const key = holdsKey ? await currentKey() : (await generateVapidKeys()).publicKey;
     const { page, subscriptionId } = await moveIn(key, { userId, tags: ["vip"] });
     expect(await devicesOf(userId)).toMatchObject([{ id: subscriptionId, tags: ["vip"], format: "declarative" }]);
     const oldIsKept = await page.evaluate(async () =>
