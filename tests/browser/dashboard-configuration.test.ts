@@ -2,16 +2,18 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { listen } from "../../packages/sandbox/src/loopback.ts";
 import { generateVapidKeys } from "../../packages/webpush/src/vapid.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENT, type Visit, visit } from "./dashboard-visit.ts";
 
 const MARKUP = "<img src=x>";
 
 describeInChromium("the dashboard, for an owner who moves in and sets up schedules and webhooks", () => {
+  let shared: TestStack;
   let stack: TestStack;
   let browser: Browser;
   let member: Visit;
@@ -28,12 +30,18 @@ describeInChromium("the dashboard, for an owner who moves in and sets up schedul
   beforeAll(async () => {
     hook.origin = `http://127.0.0.1:${await listen(receiver, 0)}`;
     const vars = { EXTRA_WEBHOOK_ORIGINS: hook.origin };
-    [stack, browser] = await Promise.all([startTestStack({ vars }), launchChromium()]);
+    [shared, browser] = await Promise.all([startTestStack({ vars }), launchChromium()]);
+  });
+  beforeEach(async () => {
+    stack = await newCustomer(shared);
     app = `/apps/${stack.appId}`;
     member = await visit(browser, stack.url, problems, stack.cookie);
   });
-  afterAll(() => Promise.all([browser?.close(), stack?.stop(), receiver.close()]));
-  afterEach(() => expect(problems.splice(0)).toEqual([]));
+  afterAll(() => Promise.all([browser?.close(), shared?.stop(), receiver.close()]));
+  afterEach(async () => {
+    await member.page.context().close();
+    expect(problems.splice(0)).toEqual([]);
+  });
 
   test("brings a key and a file, reaches the devices, rotates the key and takes everything out", async () => {
     const { page, dialog } = member;
@@ -102,7 +110,8 @@ describeInChromium("the dashboard, for an owner who moves in and sets up schedul
 
   test("schedules a send, changes it and cancels it", async () => {
     const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
-    await member.menu.follow("Compose");
+    await stack.subscribe();
+    await member.page.goto(`${app}/compose`);
     await member.fill({ Title: "Later", Message: "Not yet" });
     await member.unfold("Delivery");
     await member.field("At a set time").check();
@@ -128,7 +137,7 @@ describeInChromium("the dashboard, for an owner who moves in and sets up schedul
   });
 
   test("previews and saves a schedule in two languages, and keeps what its form does not show", async () => {
-    await member.menu.follow("Schedules");
+    await member.page.goto(`${app}/schedules`);
     await member.press("New schedule");
     await member.dialog.fill({
       Label: "water",
@@ -169,7 +178,7 @@ describeInChromium("the dashboard, for an owner who moves in and sets up schedul
   });
 
   test("adds a webhook, shows why it was disabled, resends its message, and stores an Expo token", async () => {
-    await member.menu.follow("Webhooks");
+    await member.page.goto(`${app}/webhooks`);
     await member.press("New webhook");
     await member.dialog.press("Add the webhook");
     expect(await member.faultOf("URL")).toMatch(/Must be a public https URL/);

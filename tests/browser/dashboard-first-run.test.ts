@@ -7,7 +7,6 @@ import { PATIENT, titlesOn, type Visit, visit } from "./dashboard-visit.ts";
 
 const PASSWORD = "a long enough password";
 
-// One customer's story: each test begins where the last one ended.
 describeInChromium("the dashboard, for a new customer", () => {
   let stack: TestStack;
   let browser: Browser;
@@ -33,7 +32,8 @@ describeInChromium("the dashboard, for a new customer", () => {
   });
   afterEach(() => expect(problems.splice(0)).toEqual([]));
 
-  test("leads from sign-up to a delivered notification and its log", async () => {
+  /** Leads from sign-up to a delivered notification and its log. */
+  async function signUpAndSend() {
     await owner.page.goto("/");
     await owner.follow("Create an account");
     await owner.fill({ "Your name": "Owner", "E-mail address": "owner@example.com", Password: "short" });
@@ -62,9 +62,10 @@ describeInChromium("the dashboard, for a new customer", () => {
       title: "Shop",
       navigate: "https://shop.example.com",
     });
-  });
+  }
 
-  test("counts bytes, tests on one device, asks before a broadcast, and sends once however it is clicked", async () => {
+  /** Counts bytes, tests on one device, asks before a broadcast, and sends once however it is clicked. */
+  async function compose() {
     await owner.menu.follow("Compose");
     await owner.fill({ Title: "Sale", Message: "あ".repeat(1400) });
     const shown = owner.page.getByRole("navigation", { name: "Main" }).getByRole("listitem");
@@ -107,9 +108,10 @@ describeInChromium("the dashboard, for a new customer", () => {
     await owner.row("Shop").see("Done");
     expect(await owner.page.getByRole("link", { name: "Sale" }).count()).toBe(2);
     expect(titlesOn(device)).toEqual(["Shop", "Sale", "Sale"]);
-  });
+  }
 
-  test("shows a secret key once, and revokes it from the keyboard", async () => {
+  /** Shows a secret key once, and revokes it from the keyboard. */
+  async function makeAndRevokeKey() {
     await owner.menu.follow("API keys");
     await owner.press("New key");
     await owner.dialog.fill({ Name: "Server" });
@@ -128,9 +130,10 @@ describeInChromium("the dashboard, for a new customer", () => {
     await owner.page.keyboard.press("Enter");
     await owner.toast("Revoked");
     expect((await stack.api("GET", "/stats", undefined, key)).status).toBe(401);
-  });
+  }
 
-  test("invites a viewer, who can read and not write, and resets a password by e-mail", async () => {
+  /** Invites a viewer, who can read and not write, and resets a password by e-mail. */
+  async function inviteViewer() {
     await owner.menu.follow("Team");
     await owner.press("Invite someone");
     await owner.dialog.fill({ "E-mail address": "viewer@example.com" });
@@ -171,21 +174,10 @@ describeInChromium("the dashboard, for a new customer", () => {
     await viewer.see("Your address is verified");
     expect(await viewer.faults()).toEqual([]);
     await viewer.page.context().close();
-  });
+  }
 
-  test("hands over to GitHub, and says so when the person declines there", async () => {
-    const visitor = await arrive();
-    await visitor.page.route("https://github.com/**", (route) => route.fulfill({ body: "A stand-in" }));
-    await visitor.page.goto("/login");
-    await visitor.press("Continue with GitHub");
-    await visitor.page.waitForURL(/client_id=the-client/);
-    const asked = new URL(visitor.page.url()).searchParams;
-    await visitor.page.goto(`${asked.get("redirect_uri")}?error=access_denied&state=${asked.get("state")}`);
-    await visitor.see("You declined on GitHub");
-    await visitor.page.context().close();
-  });
-
-  test("leads from a limit to the checkout, deletes an app by name, and shows what the operator did", async () => {
+  /** Leads from a limit to the checkout, deletes an app by name, and shows what the operator did. */
+  async function outgrowPlan() {
     await owner.page.goto("/apps/new");
     await owner.see("The Free plan has room for 1 app, and this team has 1");
     expect(await owner.field("App name").count()).toBe(0);
@@ -216,5 +208,27 @@ describeInChromium("the dashboard, for a new customer", () => {
     await owner.page.goto("/plan");
     await owner.card("Pro").see("Your plan");
     await owner.see("This team is suspended");
+  }
+
+  test("leads from sign-up through a first send, a key and a team to the plan's limit", {
+    timeout: 360_000,
+  }, async () => {
+    await signUpAndSend();
+    await compose();
+    await makeAndRevokeKey();
+    await inviteViewer();
+    await outgrowPlan();
+  });
+
+  test("hands over to GitHub, and says so when the person declines there", async () => {
+    const visitor = await arrive();
+    await visitor.page.route("https://github.com/**", (route) => route.fulfill({ body: "A stand-in" }));
+    await visitor.page.goto("/login");
+    await visitor.press("Continue with GitHub");
+    await visitor.page.waitForURL(/client_id=the-client/);
+    const asked = new URL(visitor.page.url()).searchParams;
+    await visitor.page.goto(`${asked.get("redirect_uri")}?error=access_denied&state=${asked.get("state")}`);
+    await visitor.see("You declined on GitHub");
+    await visitor.page.context().close();
   });
 });

@@ -270,7 +270,7 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await member.page.goto(`${app}/compose`);
     await member.fill({ Title: "Test", Message: "Text" });
     await member.press("Send a test");
-    await member.page.getByRole("dialog").getByRole("radio").check();
+    await member.page.getByRole("dialog").getByRole("radio", { name: /^cy\b/ }).check();
     await member.dialog.press("Send the test");
     await member.dialog.see(/not delivered.*paused/i);
     await stack.api("PUT", "/users/cy", { preferences: { pausedUntil: null } });

@@ -38,7 +38,7 @@ describeInChromium("the dashboard, when an import goes wrong", () => {
     expect(await member.faults()).toEqual([]);
     await dialog.confirm("Import the key");
     await member.row(right.publicKey).see(/^1$/);
-    await stack.api("POST", "/notify", { title: "Mended", body: "b" });
+    await stack.api("POST", "/notify", { title: "Mended", body: "b", endpoint: device.endpoint });
     await expect.poll(() => device.messages.length, PATIENT).toBe(1);
 
     await choose([device.subscription]);

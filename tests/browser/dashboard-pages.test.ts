@@ -3,12 +3,14 @@ import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { fillSample } from "../../packages/sandbox/src/sample.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENT, titlesOn, type Visit, visit } from "./dashboard-visit.ts";
 
 const MARKUP = '<img src=x onerror="document.body.remove()">';
 
-describeInChromium("the dashboard, for an app with history", () => {
+describeInChromium("the dashboard's pages", () => {
+  let sample: TestStack;
   let stack: TestStack;
   let browser: Browser;
   let member: Visit;
@@ -16,20 +18,28 @@ describeInChromium("the dashboard, for an app with history", () => {
   const problems = [];
   const get = async (path) => (await stack.api("GET", path)).body;
 
-  beforeAll(async () => {
-    stack = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1" } });
+  async function logIn(customer: TestStack) {
+    stack = customer;
     app = `/apps/${stack.appId}`;
-    await fillSample(stack, 20);
-    browser = await launchChromium();
     member = await visit(browser, stack.url, problems, stack.cookie);
+  }
+
+  beforeAll(async () => {
+    sample = await startTestStack({ vars: { RETRY_DELAYS: "1,1,1" } });
+    await fillSample(sample, 20);
+    browser = await launchChromium();
   });
   afterAll(async () => {
     await browser?.close();
-    await stack?.stop();
+    await sample?.stop();
   });
-  afterEach(() => expect(problems.splice(0)).toEqual([]));
+  afterEach(async () => {
+    await member.page.context().close();
+    expect(problems.splice(0)).toEqual([]);
+  });
 
   test("loads its heaviest page with under 200 kB of script, under a content security policy", async () => {
+    await logIn(sample);
     const scripts = [];
     const collect = (response) => response.url().endsWith(".js") && scripts.push(response.body());
     member.page.on("response", collect);
@@ -44,6 +54,8 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("shows the sample as one, with charts that add up to its history", async () => {
+    await logIn(sample);
+    await member.page.goto(app);
     await member.menu.see("Demo (sample data)");
     const history = (await get("/notifications?status=done")).data;
     const sent = history.reduce((sum, { counts }) => sum + counts.sent, 0);
@@ -56,6 +68,9 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("says why a push did not arrive, keeps a subscriber's text as text, and replays a dead letter", async () => {
+    await logIn(await newCustomer(sample));
+    await member.page.goto(app);
+    await stack.subscribe({ userId: "bystander" });
     const userId = `${MARKUP} 1e3/?#%`;
     const device = await stack.subscribe({ userId, topics: [MARKUP] });
     device.answerAlways({ status: 503, body: MARKUP });
@@ -94,6 +109,7 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("says that a person was not in a campaign's audience, or has no device left", async () => {
+    await logIn(await newCustomer(sample));
     await stack.subscribe({ userId: "baker", topics: ["bread"] });
     const { id: deviceId } = await stack.subscribe({ userId: "cook", topics: ["soup"] });
     const send = async (title, topic) => {
@@ -117,6 +133,8 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("says so too while another person's quiet hours keep the campaign open, and leaves out their own sends", async () => {
+    await logIn(await newCustomer(sample));
+    await stack.subscribe({ userId: "baker", topics: ["bread"] });
     const clock = (hours) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
     const preferences = { quietHours: { start: clock(-1), end: clock(2) } };
     await stack.subscribe({ userId: "sleeper", topics: ["night"], timezone: "UTC", preferences });
@@ -138,6 +156,8 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("writes privately to a user's inbox, and changes their preferences and reminders", async () => {
+    await logIn(await newCustomer(sample));
+    await member.page.goto(app);
     const device = await stack.subscribe({ userId: "reader" });
     await stack.api("PUT", "/users/reader", { preferences: { categories: { deals: false } } });
     await member.menu.follow("Settings");
@@ -179,6 +199,9 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("has no serious fault of accessibility on any page, on a desktop or a phone", async () => {
+    await logIn(sample);
+    await member.page.goto(`${app}/keys`);
+    await member.see("Local stack");
     const menu = member.page.getByRole("navigation", { name: "Main" });
     const folded = menu.locator("details:not([open]) > summary");
     while ((await folded.count()) > 0) await folded.first().click();
@@ -201,6 +224,7 @@ describeInChromium("the dashboard, for an app with history", () => {
   }, 180_000);
 
   test("pages through a long list, and begins again when a filter changes", async () => {
+    await logIn(await newCustomer(sample));
     const device = () => ({ ...stack.push.addDevice(stack.vapidPublicKey).subscription, tags: ["many"] });
     await stack.api("POST", "/subscriptions/import", { subscriptions: Array.from({ length: 51 }, device) });
     const devices = (await get("/subscriptions?tag=many&limit=100")).data;
@@ -220,6 +244,7 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("offers to try again when a list fails to load, but not for what does not exist", async () => {
+    await logIn(sample);
     await member.page.goto(`${app}/users/profile?id=nobody`);
     await member.see("It may have been deleted");
     expect(await member.button("Try again").count()).toBe(0);
@@ -234,9 +259,11 @@ describeInChromium("the dashboard, for an app with history", () => {
   });
 
   test("warns the owner at the monthly limit, and says that a push was skipped for it", async () => {
-    const { endpoint } = await stack.subscribe();
+    await logIn(await newCustomer(sample));
+    const { endpoint } = await stack.subscribe({ userId: "baker" });
     const db = await stack.db();
-    await db.prepare("UPDATE usage SET sends = 5000000 WHERE teamId = ?").bind(stack.teamId).run();
+    const useUp = "INSERT OR REPLACE INTO usage (teamId, month, sends) VALUES (?, strftime('%Y-%m'), 5000000)";
+    await db.prepare(useUp).bind(stack.teamId).run();
     const sendAt = new Date(Date.now() + 3000).toISOString();
     const { id } = (await stack.api("POST", "/notify", { title: "One too many", body: "…", endpoint, sendAt })).body;
     await expect.poll(async () => (await get(`/notifications/${id}`)).status, PATIENT).toBe("done");

@@ -49,7 +49,7 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     await stack.api("PUT", "/schedules/tip", RULE);
     await open("/schedules");
     await loseResponse("**/schedules/tip");
-    await member.press("Pause");
+    await member.row("tip · Everyone").press("Pause");
     await member.dialog.press("Pause the schedule");
     await member.see(/^Paused$/);
     await member.page.locator("dialog [type=submit]").click();

@@ -1,10 +1,12 @@
 import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 import { PATIENT, type Visit, visit } from "./dashboard-visit.ts";
 
 describeInChromium("the dashboard, for someone in support who is asked why a push did not arrive", () => {
+  let shared: TestStack;
   let stack: TestStack;
   let browser: Browser;
   let member: Visit;
@@ -19,12 +21,18 @@ describeInChromium("the dashboard, for someone in support who is asked why a pus
   }
 
   beforeAll(async () => {
-    [stack, browser] = await Promise.all([startTestStack(), launchChromium()]);
+    [shared, browser] = await Promise.all([startTestStack(), launchChromium()]);
+  });
+  beforeEach(async () => {
+    stack = await newCustomer(shared);
     app = `/apps/${stack.appId}`;
     member = await visit(browser, stack.url, problems, stack.cookie);
   });
-  afterAll(() => Promise.all([browser?.close(), stack?.stop()]));
-  afterEach(() => expect(problems.splice(0)).toEqual([]));
+  afterAll(() => Promise.all([browser?.close(), shared?.stop()]));
+  afterEach(async () => {
+    await member.page.context().close();
+    expect(problems.splice(0)).toEqual([]);
+  });
 
   test("gives each send its reason after a logout, and none of other people's", async () => {
     const to = { userIds: ["ana"] };
