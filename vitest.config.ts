@@ -24,6 +24,9 @@ const QUICK_WITH_A_STACK = [
 const PREBUNDLED = ["drizzle-orm", "drizzle-orm/d1", "drizzle-orm/sqlite-core", "zod", "jose", "stripe", "feedsmith"];
 const MIGRATIONS = await readD1Migrations("migrations");
 
+/** A file's tests run out of their written order, so one that needs another before it fails. */
+const SHUFFLED = { shuffle: { tests: true }, seed: Number(process.env.ORDER_SEED ?? 7) };
+
 const inWorkerd = (name: string, include: string[], exclude: string[] = []) => ({
   extends: true as const,
   plugins: [
@@ -48,20 +51,21 @@ const inWorkerd = (name: string, include: string[], exclude: string[] = []) => (
     // Each workerd serves many files: starting one and loading the modules costs more than most files' tests.
     isolate: false,
     maxWorkers: 2,
-    sequence: { groupOrder: 1 },
+    sequence: { ...SHUFFLED, groupOrder: 1 },
   },
 });
 
 /** Files that start a stack share a process, because loading Wrangler takes longer than starting one. */
 const inNode = (name: string, include: string[], exclude: string[] = []) => ({
   extends: true as const,
-  test: { name, include, exclude, isolate: name === "node", maxWorkers: 3, sequence: { groupOrder: 2 } },
+  test: { name, include, exclude, isolate: name === "node", maxWorkers: 3, sequence: { ...SHUFFLED, groupOrder: 2 } },
 });
 
 export default defineConfig({
   test: {
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    sequence: SHUFFLED,
     projects: [
       inWorkerd(
         "workerd",
