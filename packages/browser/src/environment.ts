@@ -21,7 +21,7 @@ export function isPermitted(): boolean {
   return Notification.permission === "granted";
 }
 
-/** WebKit on Linux can call its language "C", which is no language tag, so the server would refuse it. */
+/** WebKitGTK, which has an inbox but no push, can call its language "C". That is no language tag, so the server would refuse it. */
 export function browserLocale(): string {
   return navigator.language.length > 1 ? navigator.language : "en";
 }

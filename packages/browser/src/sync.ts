@@ -2,7 +2,7 @@ import type { Registration, SubscriptionInput, VapidPublicKey } from "@shirase/c
 import { claim, findEarlierSubscription } from "./adoption.ts";
 import { request } from "./api.ts";
 import type { Device } from "./device.ts";
-import { browserLocale, isPermitted } from "./environment.ts";
+import { isPermitted } from "./environment.ts";
 import { ShiraseError } from "./error.ts";
 import { keyOf, postSubscription } from "./push-subscription.ts";
 import { findWorker, type Site, startWorker } from "./worker-registration.ts";
@@ -44,7 +44,7 @@ export async function sync(site: Site, device: Device, renewal?: Renewal): Promi
   const place = {
     timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
     locale: device.locale ?? null,
-    browserLocale: browserLocale(),
+    browserLocale: navigator.language,
   };
   const subscription = await currentSubscription(site);
   const summary = (): string => JSON.stringify([subscription?.endpoint, site.key, place, device.pending]);
