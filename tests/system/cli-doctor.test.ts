@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { freePort, listen } from "../../packages/sandbox/src/loopback.ts";
 import { shirase } from "../support/cli.ts";
+import { newCustomer } from "../support/customer.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
 
 type File = { type?: string; body?: string; status?: number; location?: string };
@@ -25,14 +26,15 @@ beforeAll(async () => {
   });
   site = `http://127.0.0.1:${await listen(server, 0)}`;
   await stack.api("PATCH", `/apps/${stack.appId}`, { siteUrl: site });
-  await stack.tick();
   return async () => {
     server.close();
     await stack.stop();
   };
 });
 
-beforeEach(() => {
+beforeEach(async () => {
+  // On a slow machine, one run at the start would be over three minutes old by the end.
+  await stack.tick();
   files = { "/": page(tag()), "/shirase-sw.js": worker(), "/app.json": { body: '\ufeff{"display":"standalone"}' } };
 });
 
@@ -183,7 +185,11 @@ test("the probe names a cron that does not fire, and a login that is refused", a
 });
 
 test("pushes that a push service refuses are a warning, with the remedy", async () => {
-  (await stack.subscribe({ userId: "u" })).answerAlways({ status: 403 });
-  await shirase(["send", "--title", "T", "--body", "B", "--user", "u", "--wait"], { env: connection() });
-  expect(await doctor(["--no-site"])).toContainEqual(expect.stringMatching(/^warning failures.*Import the VAPID key/));
+  const own = await newCustomer(stack);
+  const env = { ...connection(), SHIRASE_API_KEY: own.keys.full };
+  (await own.subscribe({ userId: "u" })).answerAlways({ status: 403 });
+  await shirase(["send", "--title", "T", "--body", "B", "--user", "u", "--wait"], { env });
+  expect(await doctor(["--no-site"], env)).toContainEqual(
+    expect.stringMatching(/^warning failures.*Import the VAPID key/),
+  );
 });
