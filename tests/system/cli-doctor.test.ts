@@ -1,4 +1,4 @@
-import { createServer } from "node:http";
+import { createServer, request as forward } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { freePort, listen } from "../../packages/sandbox/src/loopback.ts";
@@ -150,9 +150,9 @@ test("a silent cron and a stalled queue are faults", async () => {
   expect(await doctor(["--no-site"])).toEqual([...one(/^fault cron.*not run since/), ...one(/^fault queue.*stalled/)]);
 });
 
-async function probe(flags: string[], password = stack.password) {
+async function probe(flags: string[], password = stack.password, url = stack.url) {
   const { code, stdout } = await shirase(["doctor", "--no-site", "--json", "--email", stack.email, ...flags], {
-    env: { ...connection(), SHIRASE_PASSWORD: password },
+    env: { ...connection(), SHIRASE_URL: url, SHIRASE_PASSWORD: password },
   });
   const { checks } = JSON.parse(stdout);
   return { code, checks, named: (name: string) => checks.find((check) => check.name === name) };
@@ -182,6 +182,36 @@ test("the probe names a cron that does not fire, and a login that is refused", a
     { result: "fault", detail: "No run saw the probe within 1 s.", fix: expect.stringContaining("15 minutes") },
   ]);
   expect((await probe([], "a wrong password")).named("probe")).toMatchObject({ result: "fault" });
+});
+
+/** Stands in front of the stack, and gives each read of a probe the next of `mishaps`: a status, or 0 for no response. */
+async function shakyLine(mishaps: number[]): Promise<string> {
+  const server = createServer((request, response) => {
+    const status = request.url.includes("/probes/") ? mishaps.shift() : undefined;
+    if (status !== undefined) return void (status ? response.writeHead(status).end() : response.destroy());
+    const { method, headers } = request;
+    const onward = forward(stack.url + request.url, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
+    request.pipe(onward);
+  });
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${await listen(server, 0)}`;
+}
+
+test("the probe's wait outlasts a lost response and a server error", async () => {
+  const running = probe([], stack.password, await shakyLine([0, 503]));
+  while (!(await Promise.race([running, sleep(500)]))) await stack.tick();
+  const { code, named } = await running;
+  expect([code, named("probe"), named("cron trigger")?.result]).toEqual([0, undefined, "ok"]);
+});
+
+test("a probe that cannot be read in time does not blame the password", async () => {
+  const { code, named } = await probe(["--timeout", "1"], stack.password, await shakyLine([503, 503]));
+  expect([code, named("probe")]).toMatchObject([
+    2,
+    { detail: expect.stringContaining("HTTP 503"), fix: expect.stringContaining("API Worker's logs") },
+  ]);
 });
 
 test("pushes that a push service refuses are a warning, with the remedy", async () => {

@@ -3,6 +3,16 @@ import { ask } from "./ask.ts";
 
 export type MemberCall = <Answer>(method: "GET" | "POST", path: string, body?: object) => Promise<Answer>;
 
+/** `status` is 0 when no response came. */
+export class MemberError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
 /** Works as a member, for what no API key may do. The login ends with the work, and nothing of it is stored. */
 export async function asMember<Result>(
   url: string,
@@ -23,12 +33,13 @@ export async function asMember<Result>(
       redirect: "manual",
       signal: AbortSignal.timeout(30_000),
     }).catch((error: Error) => {
-      throw new Error(`${url} could not be reached (${((error.cause ?? error) as Error).message}).`);
+      throw new MemberError(`${url} could not be reached (${((error.cause ?? error) as Error).message}).`, 0);
     });
     const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
     if (!response.ok || !answer) {
-      throw new Error(
+      throw new MemberError(
         answer?.error ?? `${url} gave HTTP ${response.status} and no answer of Shirase's. Check the URL.`,
+        response.status,
       );
     }
     const given = response.headers.getSetCookie().map((header) => header.split(";")[0] ?? "");

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Probe, ProbeStep } from "@shirase/contract/probes";
-import { asMember, type MemberCall } from "../member.ts";
+import { asMember, type MemberCall, MemberError } from "../member.ts";
 import { note } from "../output.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
@@ -29,9 +29,19 @@ export async function checkProbe(url: string, email: string, seconds: number): P
   try {
     return await asMember(url, email, (call) => follow(call, seconds));
   } catch (error) {
-    const fix = "Give the operator's address and password, as set by `shirase deploy`, and run one probe at a time.";
-    return [fault("probe", (error as Error).message, fix)];
+    return [fault("probe", (error as Error).message, fixFor(error))];
   }
+}
+
+function isOutage(error: unknown): boolean {
+  return error instanceof MemberError && (error.status === 0 || error.status >= 500);
+}
+
+function fixFor(error: unknown): string {
+  if (isOutage(error)) return "Check your connection and try again. If it fails again, read the API Worker's logs.";
+  if (error instanceof MemberError && error.status === 404)
+    return "Run one probe at a time. If the service is older than this command, run `shirase deploy` first.";
+  return "Give the operator's address and password, as set by `shirase deploy`, and with two-factor login a code.";
 }
 
 async function follow(call: MemberCall, seconds: number): Promise<Check[]> {
@@ -41,8 +51,12 @@ async function follow(call: MemberCall, seconds: number): Promise<Check[]> {
   for (;;) {
     await sleep(POLL_MS);
     const askedAt = performance.now();
-    const probe = await call<Probe>("GET", `/operator/probes/${id}`);
-    if (askedAt < deadline && probe.steps.some(({ status }) => status === "waiting")) continue;
+    const inTime = askedAt < deadline;
+    const probe = await call<Probe>("GET", `/operator/probes/${id}`).catch((error: unknown) => {
+      // The wait can be a thousand requests long, and the probe goes on whatever becomes of one.
+      if (!(inTime && isOutage(error))) throw error;
+    });
+    if (!probe || (inTime && probe.steps.some(({ status }) => status === "waiting"))) continue;
     const ms = Math.round(performance.now() - askedAt);
     return [timed("api", "It answered this computer in", ms), ...judgeProbe(probe, seconds)];
   }
