@@ -13,6 +13,7 @@ const { outputFiles } = await build({
   define: { SHIRASE_OPTIONS: JSON.stringify({ url: setting("SHIRASE_URL"), key: setting("SHIRASE_PUBLIC_KEY") }) },
   bundle: true,
   jsx: "automatic",
+  logLevel: "error",
   minify: true,
   write: false,
 });

@@ -122,7 +122,9 @@ describeInFirefox("the examples, beside npm start", () => {
   });
 
   test("the React app has a live inbox with pushes, and each user's own reminders from the moment they log in", async () => {
-    const { page } = await visit(run("react"));
+    const example = run("react");
+    const { page } = await visit(example);
+    expect(example.stderr).not.toContain("WARNING");
     async function logIn(name: string) {
       await vi.waitFor(() => page.type("[name=name]", name), PATIENCE);
       await click(page, button("Log in"));
