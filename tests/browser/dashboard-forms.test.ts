@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { listen } from "../../packages/sandbox/src/loopback.ts";
 import { describeInChromium, launchChromium } from "../support/chromium.ts";
 import { startTestStack, type TestStack } from "../support/stack.ts";
@@ -190,6 +190,8 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     const ja = { title: "水", body: "飲む", url: "/ja" };
     const payload = { title: "Water", body: "Drink", locales: { ja } };
     await stack.api("PUT", "/schedules/water", { time: "09:00", to: { topics: ["water"] }, payload });
+    // Its next run would be listed among the scheduled sends of other tests.
+    onTestFinished(async () => void (await stack.api("DELETE", "/schedules/water")));
     await member.page.goto(`${app}/schedules`);
     await member.row("Water").press("Change");
     await member.page.getByRole("group", { name: "Japanese" }).getByLabel("Title").fill("お水");
@@ -224,6 +226,29 @@ describeInChromium("the dashboard, on a stale page, a slow line and with mistype
     await call(member, "DELETE", editor.path);
     await editor.menu.follow("Subscribers");
     await editor.see("There is no such page");
+  });
+
+  test("shows a viewer who is in a segment", async () => {
+    await stack.subscribe({ userId: "vera", tags: ["seen"] });
+    await stack.api("PUT", "/segments/seen", { where: { tag: "seen" } });
+    const viewer = await join("vi");
+    await call(member, "PATCH", viewer.path, { role: "viewer" });
+    await viewer.page.goto(`${app}/segments/edit?label=seen`);
+    await viewer.card("Who matches now").see(/^1 device$/);
+    await viewer.card("Who matches now").see("vera");
+  });
+
+  test.each([
+    ["segments", { where: { tag: "old" } }, "Tag name"],
+    ["journeys", { trigger: { event: "old" }, steps: [{ send: { title: "A", body: "B" } }] }, "Event"],
+  ])("keeps what was typed when one of the %s is deleted elsewhere", async (list, body, field) => {
+    await stack.api("PUT", `/${list}/doomed`, body);
+    await member.page.goto(`${app}/${list}/edit?label=doomed`);
+    await member.fill({ [field]: "typed" });
+    await stack.api("DELETE", `/${list}/doomed`);
+    const notices = () => comeBack().then(() => member.page.getByText("It has been deleted").count());
+    await expect.poll(notices, PATIENT).toBe(1);
+    expect(await member.field(field).inputValue()).toBe("typed");
   });
 
   test("keeps a draft through the end of a login", async () => {

@@ -83,6 +83,48 @@ describeInChromium("the dashboard, when a response is lost or the server has mov
     await member.dialog.confirm("Save");
   });
 
+  test.each([
+    {
+      path: "/schedules",
+      save: "Save",
+      theirs: RULE,
+      name: "Label",
+      async start() {
+        await open("/schedules");
+        await startRule("schedule", "taken");
+        await member.dialog.fill({ Title: "" });
+      },
+    },
+    {
+      path: "/segments",
+      save: "Save the segment",
+      theirs: { where: { tag: "theirs" } },
+      name: "Name",
+      async start() {
+        await open("/segments/edit");
+        await member.fill({ Name: "taken" });
+      },
+    },
+    {
+      path: "/templates",
+      save: "Save",
+      theirs: { payload: RULE.payload },
+      name: "Label",
+      async start() {
+        await open("/templates/edit");
+        await member.fill({ Label: "taken", Message: "No title" });
+      },
+    },
+  ])("a refused save in $path gives no claim to its label", async ({ path, save, theirs, name, start }) => {
+    const button = member.page.getByRole("button", { name: save, exact: true });
+    await start();
+    await button.click();
+    await member.page.locator("form .fault").first().waitFor();
+    await stack.api("PUT", `${path}/taken`, theirs);
+    await button.click();
+    expect(await member.faultOf(name)).toMatch(/There is a \w+ with this \w+ already/);
+  });
+
   test("a schedule for a user whom nobody knows is refused", async () => {
     await open("/schedules");
     await startRule("schedule", "typo");

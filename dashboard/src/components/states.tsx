@@ -71,17 +71,21 @@ export function Empty({
 
 interface LoadedProps<Answer> {
   query: UseQueryResult<Answer>;
+  /** For an editor: it stays, with what was typed, when its item is deleted elsewhere. */
+  keep?: boolean;
   children: (answer: Answer) => ReactNode;
 }
 
 /** A query's loading and error states. A failed refresh keeps the last answer, and any form in it, on the page. */
-export function Loaded<Answer>({ query, children }: LoadedProps<Answer>): ReactNode {
-  if (query.error instanceof ApiError && query.error.status === 404) {
+export function Loaded<Answer>({ query, keep, children }: LoadedProps<Answer>): ReactNode {
+  const gone = query.error instanceof ApiError && query.error.status === 404;
+  if (gone && !(keep && query.data !== undefined)) {
     return <Empty title="Not found">It may have been deleted, or belong to another app.</Empty>;
   }
   return (
     <>
-      {query.error && <ErrorNotice error={query.error} retry={() => void query.refetch()} />}
+      {gone && <Notice tone="warn">It has been deleted since you opened it.</Notice>}
+      {query.error && !gone && <ErrorNotice error={query.error} retry={() => void query.refetch()} />}
       {query.data === undefined ? !query.error && <Loading /> : children(query.data)}
     </>
   );

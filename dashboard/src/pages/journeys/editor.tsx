@@ -3,6 +3,7 @@ import { LIMITS } from "@shirase/contract/limits";
 import { useBlocker } from "@tanstack/react-router";
 import { type ReactNode, useRef, useState } from "react";
 import { ApiError, fieldFault } from "../../api/client.ts";
+import { useUnanswered } from "../../api/use-unanswered.ts";
 import { Checkbox, Choices, SelectField, TextField } from "../../components/fields.tsx";
 import { type Fields, Form, type Values } from "../../components/form.tsx";
 import { useApp } from "../../current-app.ts";
@@ -71,15 +72,14 @@ export function Editor({ initial, suggestedLabel, stored, onSaved }: EditorProps
     disabled: edited === untouched.current,
     shouldBlockFn: () => !confirm("Leave this page? The changes are not saved."),
   });
-  // After a lost response, what the server has under this label is the person's own.
-  const unanswered = useRef<string>(undefined);
+  const unanswered = useUnanswered();
 
   /** A save replaces the whole journey, so it must not land on one that the person has not seen. */
   async function checkFree(label: string): Promise<void> {
     // A browser takes "." and ".." in a URL for steps, and would ask another route.
     if (/^\.{0,2}$/.test(label)) throw fieldFault("label", "must be a name such as abandoned-cart");
     const other = (await api.get("/journeys")).data.find((journey) => journey.label === label);
-    if (label === unanswered.current) return;
+    if (unanswered.has(label)) return;
     if (!stored && other) throw fieldFault("label", "there is a journey with this name already");
     if (stored && (other?.version !== stored.opened.version || other.createdAt !== stored.opened.createdAt))
       throw new ApiError(409, "Someone has changed or deleted this journey since you opened it. Reload to see it.");
@@ -90,10 +90,7 @@ export function Editor({ initial, suggestedLabel, stored, onSaved }: EditorProps
     await checkFree(label);
     const enabled = stored ? undefined : values.checked("enabled");
     const body = { ...readDefinition(values, nodes, initial), enabled, running: readRunning(values) };
-    const saved = await api.put("/journeys/:label", { params: { label }, body }).catch((error: unknown) => {
-      if (error instanceof ApiError && (error.status === 0 || error.status >= 500)) unanswered.current = label;
-      throw error;
-    });
+    const saved = await unanswered.watch(label, api.put("/journeys/:label", { params: { label }, body }));
     await onSaved(saved);
     if (saved.version === stored?.opened.version)
       return body.running === "stop" ? "Stopped those who were in it" : "Nothing was changed";

@@ -49,7 +49,7 @@ function StoredJourney({ label }: { label: string }): ReactNode {
   return (
     <Page title={label} back={BACK} actions={canEdit && query.isSuccess && <JourneyActions journey={query.data} />}>
       {/* A journey that was cached before its last change would open as it no longer is. */}
-      <Loaded query={query}>
+      <Loaded query={query} keep>
         {(journey) => (query.isFetchedAfterMount || !query.isFetching ? <OpenJourney journey={journey} /> : null)}
       </Loaded>
     </Page>

@@ -1,6 +1,7 @@
 import type { ReminderInput, ScheduleInput } from "@shirase/contract/reminders";
-import { type ReactNode, useCallback, useRef, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
+import { useUnanswered } from "../../api/use-unanswered.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, TextField } from "../../components/fields.tsx";
 import type { Fields, Values } from "../../components/form.tsx";
@@ -45,8 +46,7 @@ function describeSaved({ enabled, nextAt, warnings = [] }: Rule): string {
 export function EditRule({ list, rule }: EditRuleProps): ReactNode {
   const { api } = useApp();
   const rules = useRuleApi(list);
-  // After a lost response, the rule that has this label is the person's own.
-  const unanswered = useRef<string>(undefined);
+  const unanswered = useUnanswered();
   const [recurrence, setRecurrence] = useState<ReturnType<typeof readRecurrence>>();
   const onValues = useCallback((values: Values) => setRecurrence(readRecurrence(values)), []);
   const hasAudience = list.noun === "schedule";
@@ -63,16 +63,10 @@ export function EditRule({ list, rule }: EditRuleProps): ReactNode {
     // A browser takes "." and ".." in a URL for steps, and would ask another route.
     if (/^\.{0,2}$/.test(label)) throw fieldFault("label", "must be a name such as weekly-digest");
     const { data } = await rules.all();
-    if (label !== unanswered.current && data.some((other) => other.label === label))
+    if (!unanswered.has(label) && data.some((other) => other.label === label))
       throw fieldFault("label", `there is a ${list.noun} with this label already`);
-    unanswered.current = label;
-    const created = await rules.put(label, {
-      ...readRecurrence(values),
-      ...readSettings(values),
-      payload: readPayload(values),
-    });
-    unanswered.current = undefined;
-    return created;
+    const body = { ...readRecurrence(values), ...readSettings(values), payload: readPayload(values) };
+    return unanswered.watch(label, rules.put(label, body));
   };
 
   const save = async (values: Values): Promise<Rule> => {

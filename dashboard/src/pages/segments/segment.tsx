@@ -1,9 +1,10 @@
 import type { Filter } from "@shirase/contract/filters";
 import type { Segment } from "@shirase/contract/segments";
 import { useBlocker, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useCallback, useRef, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { fieldFault } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
+import { useUnanswered } from "../../api/use-unanswered.ts";
 import { TextField } from "../../components/fields.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Page } from "../../components/page.tsx";
@@ -18,8 +19,7 @@ function Editor({ segment }: { segment?: Segment }): ReactNode {
   const [where, setWhere] = useState<Filter>();
   const [unsaved, setUnsaved] = useState(false);
   const onValues = useCallback((values: Values) => setWhere(readFilter(values, "where")), []);
-  // After a lost response, the segment that has this label is the person's own.
-  const unanswered = useRef<string>(undefined);
+  const unanswered = useUnanswered();
 
   useBlocker({ disabled: !unsaved, shouldBlockFn: () => !confirm("Leave this page? The changes are not saved.") });
 
@@ -27,15 +27,15 @@ function Editor({ segment }: { segment?: Segment }): ReactNode {
     // A browser takes "." and ".." in a URL for steps, and would ask another route.
     if (/^\.{0,2}$/.test(label)) throw fieldFault("label", "must be a name such as Readers in Germany");
     const { data } = await api.get("/segments");
-    if (label !== unanswered.current && data.some((other) => other.label === label))
+    if (!unanswered.has(label) && data.some((other) => other.label === label))
       throw fieldFault("label", "there is a segment with this name already");
-    unanswered.current = label;
   }
 
   async function save(values: Values): Promise<void> {
     const label = segment?.label ?? values.text("label");
     if (!segment) await checkLabel(label);
-    await api.put("/segments/:label", { params: { label }, body: { where: readFilter(values, "where") as Filter } });
+    const body = { where: readFilter(values, "where") as Filter };
+    await unanswered.watch(label, api.put("/segments/:label", { params: { label }, body }));
     await navigate({ to: "./segments", ignoreBlocker: true });
   }
 
@@ -62,14 +62,19 @@ function Editor({ segment }: { segment?: Segment }): ReactNode {
           />
         </Form>
       </section>
-      <Matches where={where} />
+      {/* A viewer's fields are disabled, and so read as empty. */}
+      <Matches where={canEdit ? where : segment?.where} />
     </>
   );
 }
 
 function StoredSegment({ label }: { label: string }): ReactNode {
   const query = useGet(useApp().api, "/segments/:label", { params: { label } });
-  return <Loaded query={query}>{(segment) => <Editor segment={segment} />}</Loaded>;
+  return (
+    <Loaded query={query} keep>
+      {(segment) => <Editor segment={segment} />}
+    </Loaded>
+  );
 }
 
 export function SegmentPage(): ReactNode {

@@ -1,8 +1,9 @@
 import type { Template, TemplatePayload } from "@shirase/contract/templates";
 import { useQuery } from "@tanstack/react-query";
 import { useBlocker, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useCallback, useRef, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { ApiError, type AppClient, fieldFault } from "../../api/client.ts";
+import { useUnanswered } from "../../api/use-unanswered.ts";
 import { TextField } from "../../components/fields.tsx";
 import { type Fields, Form, type Values } from "../../components/form.tsx";
 import { Card, Page } from "../../components/page.tsx";
@@ -53,8 +54,7 @@ function Editor({ template }: { template?: Template }): ReactNode {
   const [read, setRead] = useState(initial);
   const [carried, setCarried] = useState<Partial<TemplatePayload>>();
   const [opened, setOpened] = useState<TemplatePayload>();
-  // After a lost response, the template that has this label is the person's own.
-  const unanswered = useRef<string>(undefined);
+  const unanswered = useUnanswered();
   const payload = { ...carried, ...read };
 
   const onValues = useCallback(
@@ -79,12 +79,11 @@ function Editor({ template }: { template?: Template }): ReactNode {
     checkVars(payload.vars);
     const label = template?.label ?? values.text("label");
     const current = await findTemplate(api, label);
-    if (!template && current && label !== unanswered.current)
+    if (!template && current && !unanswered.has(label))
       throw fieldFault("label", "there is a template with this label already");
-    unanswered.current = label;
     // A save replaces the whole template, so the person's changes are laid over what the server holds now.
     const body = { payload: template && current ? { ...current.payload, ...changes } : payload };
-    await api.put("/templates/:label", { params: { label }, body }).catch(withoutPrefix);
+    await unanswered.watch(label, api.put("/templates/:label", { params: { label }, body })).catch(withoutPrefix);
     await navigate({ to: "./templates", ignoreBlocker: true });
     return "The template is saved";
   };
