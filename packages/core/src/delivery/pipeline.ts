@@ -1,4 +1,5 @@
 import type { Core } from "../platform/core.ts";
+import { TeamFenced } from "../platform/fence.ts";
 import { describeError } from "../platform/log.ts";
 import { planPage } from "./plan/plan.ts";
 import { finishTurn } from "./plan/turn.ts";
@@ -24,7 +25,8 @@ export async function plan(core: Core, notificationId: string): Promise<void> {
       return await send(core, [only.id as number]);
     } catch (error) {
       // The queue's retry would be the plan's, which is done. The batch needs a wake-up call of its own.
-      core.log("error", "send.threw", { notificationId, error: describeError(error) });
+      if (!(error instanceof TeamFenced))
+        core.log("error", "send.threw", { notificationId, error: describeError(error) });
     }
   }
   await finishTurn(core, notificationId, waiting);

@@ -26,8 +26,10 @@ export interface Fate {
   faulted?: boolean;
   /** Whether it has made a request since it last spoke to D1. */
   exposed?: boolean;
-  /** Whether D1 took its write of a batch's outcomes. */
+  /** Whether D1 took its write of the outcomes of all the batches that it claimed together. */
   recorded?: boolean;
+  /** The ids of those that are still to be written. */
+  holds?: number[];
   claimedAt?: number;
   leaseUntil?: number;
 }
@@ -59,14 +61,19 @@ export function injectFaults(run: Run, script?: (call: Call) => CallFault | unde
   }
 
   function watch({ queries = [] }: Call, fate: Fate, result) {
-    if (queries.some((query) => RECORD.test(query))) fate.recorded = true;
+    const rowsOf = (pattern: RegExp) => result?.[queries.findIndex((query) => pattern.test(query))]?.results ?? [];
+    if (queries.some((query) => RECORD.test(query))) {
+      fate.holds = fate.holds?.filter((held) => !rowsOf(RECORD).some(({ id }) => id === held));
+      fate.recorded = !fate.holds?.length;
+    }
     // The fence is up for a few calls only, which a story's own requests seldom meet.
     if (!fencedOnce && queries.some((query) => SET_FENCE.test(query))) {
       fencedOnce = true;
       timeline.start(() => run.ask(run.app, "POST", "/resources/unused/resolve"));
     }
-    const claimed = result?.[queries.findIndex((query) => CLAIM.test(query))]?.results[0];
-    if (claimed) Object.assign(fate, { claimedAt: world.now, leaseUntil: claimed.leaseUntil });
+    const claimed = rowsOf(CLAIM);
+    const holds = claimed.map(({ id }) => id);
+    if (claimed[0]) Object.assign(fate, { claimedAt: world.now, leaseUntil: claimed[0].leaseUntil, holds });
   }
 
   timeline.intercept = async (call, perform) => {

@@ -39,6 +39,13 @@ const EFFECTS = [
   ),
 ];
 
+test.each([
+  [612, "a move's fence meets a send that is made on the spot"],
+  [1052, "a stalled sender keeps only one of its two leases"],
+])("seed %i, in which %s", async (seed) => {
+  expect((await simulate(await createTown(), seed)).pushes).not.toEqual([]);
+});
+
 const seeds = chosenSeeds();
 
 test(

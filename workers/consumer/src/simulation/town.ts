@@ -40,6 +40,7 @@ const UNDO = [
   "UPDATE subscriptions SET inactiveReason = NULL WHERE inactiveReason = 'gone'",
   "UPDATE apps SET settings = json_remove(settings, '$.caps')",
   ...["users", "subscriptions"].map((table) => `UPDATE ${table} SET cappedPushes = NULL WHERE cappedPushes NOT NULL`),
+  "UPDATE subscriptions SET lastClick = NULL, lastClickedAt = NULL WHERE lastClickedAt NOT NULL OR lastClick NOT NULL",
   "UPDATE apiKeys SET lastUsedAt = NULL",
   "UPDATE users SET appliedRule = 0",
 ];
