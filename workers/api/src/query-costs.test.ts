@@ -84,7 +84,7 @@ async function measureAll(size: number): Promise<Map<string, Result>> {
 
   const { REMOVALS, ...others } = ROUTE_REQUESTS;
   await world.cron();
-  await measure("cron, idle", world.cron);
+  await measure("cron, idle", world.cron, { atMost: 99 });
   await measure("/healthz", () => world.request("GET", "/healthz"));
   await run(Object.values(others).flat());
 

@@ -1,7 +1,7 @@
 import { DEFAULT_APP_SETTINGS } from "@shirase/contract/apps";
 import { LIMITS } from "@shirase/contract/limits";
 import { and, eq, getTableColumns, lt, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
+import { alias, type SQLiteTable } from "drizzle-orm/sqlite-core";
 import { limitsOf, ofTeam } from "../apps/app.ts";
 import { webhookMessages, webhooks } from "../apps/events-schema.ts";
 import { apps, LARGE_HISTORY, type Pool, storedBytes } from "../apps/schema.ts";
@@ -28,7 +28,7 @@ import { commitOne } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { teamStates } from "../platform/schema.ts";
 import { among, bare } from "../platform/sql.ts";
-import { deleteSome, firstRows, inSteps, ROWS_PER_STEP } from "../platform/steps.ts";
+import { anyRows, deleteSome, firstRows, inSteps, ROWS_PER_STEP } from "../platform/steps.ts";
 import { DAY, HOUR, utcDay } from "../platform/time.ts";
 
 const STEPS = 25;
@@ -103,8 +103,7 @@ export async function pruneLogs(core: Core, round: number): Promise<boolean> {
   });
   const old = (limit: number): SQL =>
     sql`SELECT ${notifications.id} FROM ${notifications} WHERE ${logs} LIMIT ${limit}`;
-  // Asking first spares an idle run the rows that each of those statements reads to find nothing.
-  const anyOld = (await core.db.all(old(1))).length > 0;
+  const anyOld = await anyRows(core, [old(1)]);
   const more = await pruneRound(core, round, [
     deleteSome(webhookMessages, messages),
     ...(anyOld ? deleteLogs(old(BATCHES_PER_STEP)) : []),
@@ -168,13 +167,18 @@ export async function pruneAudience(core: Core, round: number): Promise<boolean>
   const olderThan = (at: DueRows["at"], age: number, kind?: SQLWrapper): Promise<SQL> =>
     expired(core, round, { where: and(kind, lt(at, now - age)), at });
   const dead = await olderThan(subscriptions.updatedAt, core.settings.retentionMs, DISPOSABLE);
+  const old: [SQLiteTable, SQL][] = [
+    [subscriptions, dead],
+    [eventKeys, await olderThan(eventKeys.createdAt, EVENT_KEY_RETENTION)],
+    [eventKeys, await olderThan(eventKeys.createdAt, BRIEF_EVENT_KEY_RETENTION, eventKeys.brief)],
+    [trackedEvents, await olderThan(trackedEvents.createdAt, LIMITS.eventRetention * 1000)],
+    [resourceResolutions, await olderThan(resourceResolutions.resolvedAt, RESOLUTION_RETENTION)],
+  ];
+  const oldest = old.map(([table, where]) => firstRows(table, where, 1));
+  if (!(await anyRows(core, oldest))) return false;
   return pruneRound(core, round, [
     sql`DELETE FROM ${subscriptionLabels} WHERE ${subscriptionLabels.subscriptionId} IN (${firstRows(subscriptions, dead)})`,
-    deleteSome(subscriptions, dead),
-    deleteSome(eventKeys, await olderThan(eventKeys.createdAt, EVENT_KEY_RETENTION)),
-    deleteSome(eventKeys, await olderThan(eventKeys.createdAt, BRIEF_EVENT_KEY_RETENTION, eventKeys.brief)),
-    deleteSome(trackedEvents, await olderThan(trackedEvents.createdAt, LIMITS.eventRetention * 1000)),
-    deleteSome(resourceResolutions, await olderThan(resourceResolutions.resolvedAt, RESOLUTION_RETENTION)),
+    ...old.map(([table, where]) => deleteSome(table, where)),
   ]);
 }
 

@@ -4,6 +4,7 @@ import { rowsInTurns, SHARED_ROUND } from "../apps/turns.ts";
 import { commit } from "../platform/commit.ts";
 import type { Core } from "../platform/core.ts";
 import { bare } from "../platform/sql.ts";
+import { anyRows, firstRows } from "../platform/steps.ts";
 import { returningWakes } from "../platform/wakes.ts";
 import type { WorkKind } from "./work.ts";
 import { WORK } from "./work.ts";
@@ -25,6 +26,8 @@ function sweepTable(core: Core, { table, wake, leaseUntil }: WorkKind, round: nu
 
 export async function sweep(core: Core, round: number): Promise<boolean> {
   const now = core.now();
+  const waiting = WORK.map(({ table }) => firstRows(table, lte(table.sweepAt, now), 1));
+  if (!(await anyRows(core, waiting))) return false;
   const statements = WORK.map((work) => sweepTable(core, work, round));
   const { wakes, rows } = await commit(core, statements);
   const stalled = wakes.filter(({ dueAt }) => Number(dueAt) <= now).length;

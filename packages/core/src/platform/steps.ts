@@ -1,13 +1,19 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { transact } from "./commit.ts";
-import type { Core } from "./core.ts";
+import type { Control, Core } from "./core.ts";
 
 /** D1 has one thread, and every tenant waits while a statement runs. */
 export const ROWS_PER_STEP = 1000;
 
 export function firstRows(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP): SQL {
   return sql`SELECT rowid FROM ${table} WHERE ${where} LIMIT ${limit}`;
+}
+
+/** Asking first spares an idle cron run a transaction, and the rows that each of its statements reads to find nothing. */
+export async function anyRows({ db }: Control | Core, queries: SQL[]): Promise<boolean> {
+  const found = queries.map((query) => sql`EXISTS (${query})`);
+  return (await db.all(sql`SELECT 1 WHERE ${sql.join(found, sql` OR `)}`)).length > 0;
 }
 
 /** Deletes one step's worth of the matching rows, and returns a row for each. */
