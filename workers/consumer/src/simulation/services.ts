@@ -97,15 +97,15 @@ export function serve(run: Run) {
 
   function expoReceipts(init: RequestInit) {
     const ready = JSON.parse(init.body as string).ids.filter(() => dice.chance(0.9));
-    const results = ready.map((id: string) => {
+    const silent = dice.chance(0.1);
+    // A response that never comes takes nothing back.
+    const results = (silent ? [] : ready).map((id: string) => {
       const { push, answer } = receipts.get(id);
       if (answer !== "accepted") run.note("Expo took a push back");
       push.answer = answer;
       return [id, expoResult(answer)];
     });
-    return respond(dice.chance(0.1) ? "silent" : "accepted", init, () =>
-      Response.json({ data: Object.fromEntries(results) }),
-    );
+    return respond(silent ? "silent" : "accepted", init, () => Response.json({ data: Object.fromEntries(results) }));
   }
 
   function receiver(init: RequestInit) {
