@@ -4,7 +4,7 @@ import { MAX_UNRECORDED } from "@shirase/core/delivery/send/send";
 import { type Delivery, isOpen, MAX_RETRIES, unpackDeliveries } from "@shirase/core/delivery/store/deliveries";
 import { expect } from "vitest";
 import { INJECTED } from "./faults.ts";
-import { checkPushes, checkWebhooks } from "./outside.ts";
+import { checkPushes, checkWebhooks, wasReportedGone } from "./outside.ts";
 import type { Pledge } from "./pledges.ts";
 import type { Run } from "./run.ts";
 import type { Device } from "./town.ts";
@@ -47,7 +47,7 @@ function isJustified(run: Run, pledge: Pledge, device: Device, { code, attempts 
   if (attempts > answers.length) return false;
   if (["accepted", "gone", "refused"].includes(code)) return answers.includes(code);
   if (["service_error", "timeout", "network_error"].includes(code)) return failures > MAX_RETRIES;
-  if (code === "device_inactive") return run.characters.get(device) === "gone";
+  if (code === "device_inactive") return wasReportedGone(run, device);
   if (code === "internal_error") {
     const unrecorded = [...run.fates.values()].filter(({ leaseUntil, recorded }) => leaseUntil && !recorded);
     return unrecorded.length >= MAX_UNRECORDED || run.notes.some(({ what }) => what === "d1 goes down");

@@ -2,11 +2,15 @@ import { expect } from "vitest";
 import type { Stored } from "./invariants.ts";
 import type { Run } from "./run.ts";
 import { type Push, RETRY_AFTER } from "./services.ts";
+import type { Device } from "./town.ts";
 
 const FINAL = ["accepted", "gone", "refused"];
 
 /** Only a fault can keep a sender from recording, and only then may its answers be asked for again. */
 const wentUnrecorded = ({ sender }: Push) => sender.faulted && !sender.recorded;
+
+export const wasReportedGone = ({ pushes }: Run, device: Device) =>
+  pushes.some((push) => push.device === device && push.answer === "gone");
 
 function checkRepeat(run: Run, name: string, earlier: Push, push: Push) {
   if (push.tag !== earlier.tag) expect.fail(`${name} was repeated under another tag`);

@@ -1,6 +1,7 @@
 import type { TraceItem } from "@shirase/contract/trace";
 import { expect } from "vitest";
 import type { Stored } from "./invariants.ts";
+import { wasReportedGone } from "./outside.ts";
 import type { Run } from "./run.ts";
 import { type Device, USERS } from "./town.ts";
 
@@ -50,7 +51,7 @@ function explainsSilence(run: Run, { userId, devices }: Person, item: TraceItem,
   if (inbox && !pledge.inbox?.includes(userId)) return false;
 
   if (code === "no_device") return devices.length === 0;
-  if (code === "device_inactive") return devices.every((device) => run.characters.get(device) === "gone");
+  if (code === "device_inactive") return devices.every((device) => wasReportedGone(run, device));
   if (code === "not_in_audience") return owed.length === 0;
   return ["time_passed", "changed_since"].includes(code) && untraceable;
 }
