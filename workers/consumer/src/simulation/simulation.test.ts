@@ -42,7 +42,8 @@ const EFFECTS = [
 test.each([
   [612, "a move's fence meets a send that is made on the spot"],
   [1052, "a stalled sender keeps only one of its two leases"],
-  [2338, "an outage ends the wait for an Expo receipt"],
+  [3692, "an outage outlasts the retries of a batch that waits for Expo's receipts"],
+  [4530, "a device is gone while another story makes its service fail"],
 ])("seed %i, in which %s", async (seed) => {
   expect((await simulate(await createTown(), seed)).pushes).not.toEqual([]);
 });

@@ -8,7 +8,7 @@ import { commit } from "../../platform/commit.ts";
 import type { Core } from "../../platform/core.ts";
 import { newId } from "../../platform/ids.ts";
 import { idCursor, toPage } from "../../platform/pages.ts";
-import { iso } from "../../platform/time.ts";
+import { DAY, HOUR, iso } from "../../platform/time.ts";
 import { due, waking } from "../../platform/wakes.ts";
 import { BATCH_WAKE } from "../store/batches.ts";
 import { type Delivery, isExhausted, MAX_RETRIES } from "../store/deliveries.ts";
@@ -56,10 +56,12 @@ export async function bury(core: Core, claim: Claim): Promise<void> {
   if (recorded) core.log("warn", "dead_letter.created", { appId, deadLetterId: id, ...summary });
 }
 
-/** Ends the retries of what is pending, for a fault of our own. */
-export function giveUp({ deliveries }: Claim): void {
+/** Ends the retries of what is pending, for a fault of our own. A receipt is asked for later, while one can still exist. */
+export function giveUp(core: Core, { deliveries }: Claim): void {
+  const now = core.now();
   for (const delivery of deliveries) {
-    delivery.ticket = null;
+    if (now > delivery.expiresAt + DAY) delivery.ticket = null;
+    if (delivery.ticket !== null) delivery.notBefore = Math.max(delivery.notBefore, now + HOUR);
     if (delivery.outcome !== "pending" || isExhausted(delivery)) continue;
     Object.assign(delivery, { failures: MAX_RETRIES + 1, code: "internal_error", detail: null });
   }
@@ -83,7 +85,7 @@ export async function rescue(core: Core, batchId: number): Promise<void> {
     sql`${isNotNull(batches.dueAt)} AND ${gte(batches.rescues, MAX_RESCUES)}`,
   );
   if (!claim) return;
-  giveUp(claim);
+  giveUp(core, claim);
   await bury(core, claim);
 }
 

@@ -93,7 +93,7 @@ function logFailures(core: Core, { notification, batch }: Claim, attempted: Deli
 export async function sendBatches(core: Core, claims: Claim[]): Promise<void> {
   const sendables: Sendable[] = [];
   for (const claim of claims) {
-    if (claim.batch.unrecorded > MAX_UNRECORDED) giveUp(claim);
+    if (claim.batch.unrecorded > MAX_UNRECORDED) giveUp(core, claim);
     await confirmTickets(core, claim);
     sendables.push(...(await personalize(core, claim, await recheck(core, claim))));
   }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { HELLO, SITE } from "../../../../../tests/harness/tenant.ts";
 import { createWorld, DAY, HOUR, MINUTE } from "../../../../../tests/harness/world.ts";
 import { createExpoBehaviour } from "../../../../sandbox/src/expo/behaviour.ts";
+import { MAX_UNRECORDED } from "../../delivery/send/send.ts";
 
 const tokenOf = (index: number) => `ExponentPushToken[device-${index}]`;
 
@@ -116,6 +117,17 @@ test("errors in tickets and receipts correct the outcome, and only DeviceNotRegi
   });
   expect(await app.stats()).toMatchObject({ activeSubscribers: 3, totalSent: 1, totalFailed: 2 });
   expect(JSON.stringify(world.logs)).not.toContain("device-");
+});
+
+test("a batch that was given up for our own faults asks for its receipts an hour later", async () => {
+  const { world, app, expo, outcomes } = await setUp();
+  expo.devices.set(tokenOf(0), { receiptError: "DeviceNotRegistered" });
+  const id = await app.send();
+  await world.sql("UPDATE batches SET unrecorded = ?", MAX_UNRECORDED);
+  await world.run(HOUR);
+  expect(await outcomes(id)).toEqual(["sent accepted"]);
+  await world.run(20 * MINUTE);
+  expect(await outcomes(id)).toEqual(["gone gone"]);
 });
 
 test("a receipt that says to slow down sends the push again later", async () => {
