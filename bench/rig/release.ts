@@ -10,7 +10,7 @@ export const RELEASE = "31156e7";
 /** Checks it out and builds it once, in the temporary folder. Gives the folder that holds its dist/. */
 export function buildRelease(repository: string): string {
   const root = join(tmpdir(), `shirase-release-${RELEASE}`);
-  const done = join(root, ".built");
+  const done = join(root, "dist/.built");
   if (existsSync(done)) return root;
   progress(`building commit ${RELEASE}`);
   rmSync(root, { recursive: true, force: true });
