@@ -163,6 +163,10 @@ test("cron stays within an invocation's queries when every duty has more to do t
     "INSERT INTO members (id, name, email, emailVerified, createdAt, updatedAt) VALUES ('m', '', 'a@example.com', 1, 0, 0)",
   );
   await world.sql("INSERT INTO memberships (teamId, memberId, role, joinedAt) VALUES (?, 'm', 'owner', 0)", app.teamId);
+  await world.sql(
+    "INSERT INTO trackedEvents (appId, person, name, createdAt) VALUES (?, 'user:ana', 'old', 0)",
+    app.id,
+  );
   // A real backlog for every step of pruning would be half a million rows, so each step is told that it deleted one.
   world.limits.intercept = async ({ queries = [] }, perform) => {
     const result = await perform();
