@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { transact } from "./commit.ts";
-import type { Control, Core } from "./core.ts";
+import type { Core } from "./core.ts";
 
 /** D1 has one thread, and every tenant waits while a statement runs. */
 export const ROWS_PER_STEP = 1000;
@@ -11,7 +11,7 @@ export function firstRows(table: SQLiteTable, where: SQL, limit = ROWS_PER_STEP)
 }
 
 /** Asking first spares an idle cron run a transaction, and the rows that each of its statements reads to find nothing. */
-export async function anyRows({ db }: Control | Core, queries: SQL[]): Promise<boolean> {
+export async function anyRows({ db }: Core, queries: SQL[]): Promise<boolean> {
   const found = queries.map((query) => sql`EXISTS (${query})`);
   return (await db.all(sql`SELECT 1 WHERE ${sql.join(found, sql` OR `)}`)).length > 0;
 }
